@@ -1,0 +1,10 @@
+//! Nearcast tells a multiplayer game server who sees what.
+
+mod error;
+mod id;
+mod memory;
+mod mix;
+
+pub use error::{BatchReport, Error, ErrorKind, Result};
+pub use id::EntityId;
+pub use memory::MAX_BATCH_ROWS;
