@@ -1,10 +1,15 @@
 //! Nearcast tells a multiplayer game server who sees what.
 
 mod error;
+#[doc(hidden)]
+pub mod ffi;
+mod forest;
 mod id;
 mod memory;
 mod mix;
 mod pool;
+mod simd;
+mod storage;
 
 pub use error::{BatchReport, Error, ErrorKind, Result};
 pub use id::EntityId;

@@ -1,0 +1,70 @@
+//! Option structs that carry their size, so that later releases can append fields.
+
+use std::ptr;
+
+use super::Outcome;
+use super::pointers::check;
+use crate::Error;
+
+/// A struct of options.
+///
+/// # Safety
+///
+/// It must be `repr(C)`, start with `size: u32`, and have only fields for which any bits are valid.
+pub(crate) unsafe trait Options: Copy {
+    /// Its size in the first release that had it. Write a literal: this never changes.
+    const FIRST_SIZE: usize;
+
+    /// The defaults. Their `size` is ignored.
+    fn defaults() -> Self;
+}
+
+fn check_size<T: Options>(argument: &'static str, size: usize) -> Outcome {
+    const { assert!(4 <= T::FIRST_SIZE && T::FIRST_SIZE <= size_of::<T>()) };
+    if size < T::FIRST_SIZE {
+        return Err(Error::invalid(
+            argument,
+            "is too small: call the struct's init function with its sizeof",
+        )
+        .into());
+    }
+    if size > size_of::<T>() {
+        return Err(Error::invalid(argument, "is too large: the struct was not initialised, or the header is newer than this library").into());
+    }
+    Ok(())
+}
+
+/// Writes the defaults into the `size` bytes of the caller's struct.
+///
+/// # Safety
+///
+/// `options` must be null, or valid for writing `size` bytes.
+pub(crate) unsafe fn init_options<T: Options>(options: *mut T, size: usize) -> Outcome {
+    check("options", options)?;
+    check_size::<T>("size", size)?;
+    let defaults = T::defaults();
+    // SAFETY: both have at least `size` bytes, and the struct starts with an aligned `u32`.
+    unsafe {
+        ptr::copy_nonoverlapping(ptr::from_ref(&defaults).cast::<u8>(), options.cast(), size);
+        options.cast::<u32>().write(size as u32);
+    }
+    Ok(())
+}
+
+/// Reads the caller's struct. Fields that its header did not have get their defaults.
+///
+/// # Safety
+///
+/// `options` must be null, or valid for reading as many bytes as its `size` field says.
+pub(crate) unsafe fn read_options<T: Options>(options: *const T) -> Outcome<T> {
+    check("options", options)?;
+    // SAFETY: it is aligned and not null, and the struct starts with a `u32`.
+    let size = unsafe { options.cast::<u32>().read() } as usize;
+    check_size::<T>("options.size", size)?;
+    let mut merged = T::defaults();
+    // SAFETY: both have at least `size` bytes, and any bits are a valid `T`.
+    unsafe {
+        ptr::copy_nonoverlapping(options.cast(), ptr::from_mut(&mut merged).cast::<u8>(), size)
+    };
+    Ok(merged)
+}

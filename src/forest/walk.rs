@@ -1,0 +1,63 @@
+//! A depth-first walk that keeps no stack and does constant work in each step.
+
+use super::Forest;
+use crate::storage::{Member, Row, Slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    Rider(Member, Row),
+    /// The step passed a vacant row or climbed a level.
+    Nothing,
+    Done,
+}
+
+/// It borrows the forest only for a step, so that labels can be rewritten along the way.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Walk {
+    top: Slot,
+    /// Whose riders are being read.
+    carrier: Slot,
+    row: Option<Row>,
+}
+
+impl Walk {
+    #[inline]
+    pub(super) fn below<P: Copy>(forest: &Forest<P>, top: Slot) -> Self {
+        Self { top, carrier: top, row: first_rider_row(forest, top) }
+    }
+
+    #[inline]
+    pub(super) fn step<P: Copy>(&mut self, forest: &Forest<P>) -> Step {
+        let rows = &forest.riders.rows;
+        let Some(row) = self.row else {
+            if self.carrier == self.top {
+                return Step::Done;
+            }
+            let finished = forest.node(self.carrier);
+            (self.carrier, self.row) = (finished.carrier, rows.row_after(finished.row));
+            return Step::Nothing;
+        };
+        self.row = rows.row_after(row);
+        let Some(member) = rows.member(row) else { return Step::Nothing };
+        if member.carries() {
+            (self.carrier, self.row) = (member.slot(), first_rider_row(forest, member.slot()));
+        }
+        Step::Rider(member, row)
+    }
+
+    #[inline]
+    pub(super) fn next<P: Copy>(&mut self, forest: &Forest<P>) -> Option<(Member, Row)> {
+        loop {
+            match self.step(forest) {
+                Step::Rider(member, row) => return Some((member, row)),
+                Step::Nothing => {}
+                Step::Done => return None,
+            }
+        }
+    }
+}
+
+#[inline]
+fn first_rider_row<P: Copy>(forest: &Forest<P>, slot: Slot) -> Option<Row> {
+    forest.riders.list(forest.node(slot).riders).first_row()
+}

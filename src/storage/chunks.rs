@@ -1,0 +1,234 @@
+//! Many lists in one pool of eight-row chunks.
+//!
+//! A vector per list would allocate whenever a list passed its own record, and keep the memory of
+//! every crowd that ever went through it. Chunks go back to the pool, for any list to use.
+
+use std::iter;
+
+use super::{NONE, Recyclable, Slab, Slot};
+use crate::Result;
+use crate::simd::prefetch;
+
+const LANES: u32 = 8;
+
+/// Where a list keeps one member: a chunk and a lane in it.
+pub(crate) type Row = u32;
+
+/// A slot in a list, with a flag that spares a walk from visiting leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Member(u32);
+
+impl Member {
+    const VACANT: Self = Self(NONE);
+    const CARRIES: u32 = 1 << 31;
+
+    #[inline]
+    pub(crate) fn new(slot: Slot, carries: bool) -> Self {
+        Self(slot | if carries { Self::CARRIES } else { 0 })
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> Slot {
+        self.0 & !Self::CARRIES
+    }
+
+    /// Whether anything rides in this member.
+    #[inline]
+    pub(crate) fn carries(self) -> bool {
+        self.0 & Self::CARRIES != 0
+    }
+}
+
+/// The ends of one list. Every chunk but the last is full.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct List {
+    first: u32,
+    last: u32,
+    len: u32,
+}
+
+impl List {
+    pub(crate) const EMPTY: Self = Self { first: NONE, last: NONE, len: 0 };
+
+    /// The number of rows, vacant ones included.
+    #[inline]
+    pub(crate) fn len(&self) -> u32 {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn first_row(&self) -> Option<Row> {
+        (self.len > 0).then(|| self.first * LANES)
+    }
+
+    #[inline]
+    pub(crate) fn last_row(&self) -> Option<Row> {
+        (self.len > 0).then(|| self.last * LANES + (self.len - 1) % LANES)
+    }
+}
+
+/// Links come first, so that following a list touches the line that its members are in.
+#[derive(Clone, Debug)]
+#[repr(C)]
+struct Chunk<P> {
+    previous: u32,
+    next: u32,
+    members: [Member; LANES as usize],
+    payloads: [P; LANES as usize],
+}
+
+impl<P> Recyclable for Chunk<P> {
+    fn next_free(&mut self) -> &mut u32 {
+        &mut self.next
+    }
+}
+
+/// The pool. Each row holds a [`Member`] and a payload of type `P`.
+#[derive(Clone, Debug)]
+pub(crate) struct Chunks<P> {
+    chunks: Slab<Chunk<P>>,
+}
+
+impl<P> Default for Chunks<P> {
+    fn default() -> Self {
+        Self { chunks: Slab::default() }
+    }
+}
+
+impl<P: Copy> Chunks<P> {
+    /// Makes room for `pushes` rows, each on a list of its own.
+    #[inline]
+    pub(crate) fn reserve(&mut self, pushes: usize) -> Result<()> {
+        self.chunks.reserve(pushes)
+    }
+
+    /// Makes room for `pushes` rows, if they fill their chunks.
+    pub(crate) fn reserve_packed(&mut self, pushes: usize) -> Result<()> {
+        self.chunks.reserve(pushes.div_ceil(LANES as usize))
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.chunks.clear();
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, list: &mut List, member: Member, payload: P) -> Row {
+        let lane = list.len % LANES;
+        if lane == 0 {
+            let fresh = self.chunks.insert(Chunk {
+                previous: list.last,
+                next: NONE,
+                members: [Member::VACANT; LANES as usize],
+                payloads: [payload; LANES as usize],
+            });
+            match list.last {
+                NONE => list.first = fresh,
+                last => self.chunks[last].next = fresh,
+            }
+            list.last = fresh;
+        }
+        list.len += 1;
+        let row = list.last * LANES + lane;
+        self.set(row, member, payload);
+        row
+    }
+
+    /// Drops the last row of a list that is not empty.
+    #[inline]
+    pub(crate) fn pop(&mut self, list: &mut List) {
+        list.len -= 1;
+        let (emptied, lane) = (list.last, list.len % LANES);
+        self.vacate(emptied * LANES + lane);
+        if lane == 0 {
+            list.last = self.chunks[emptied].previous;
+            match list.last {
+                NONE => list.first = NONE,
+                last => self.chunks[last].next = NONE,
+            }
+            self.chunks.remove(emptied);
+        }
+    }
+
+    /// The member in a row, or `None` if the row is vacant.
+    #[inline]
+    pub(crate) fn member(&self, row: Row) -> Option<Member> {
+        let member = self.chunks[row / LANES].members[(row % LANES) as usize];
+        (member != Member::VACANT).then_some(member)
+    }
+
+    #[inline]
+    pub(crate) fn payload(&self, row: Row) -> &P {
+        &self.chunks[row / LANES].payloads[(row % LANES) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn payload_mut(&mut self, row: Row) -> &mut P {
+        &mut self.chunks[row / LANES].payloads[(row % LANES) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn set_member(&mut self, row: Row, member: Member) {
+        self.chunks[row / LANES].members[(row % LANES) as usize] = member;
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, row: Row, member: Member, payload: P) {
+        self.set_member(row, member);
+        *self.payload_mut(row) = payload;
+    }
+
+    #[inline]
+    pub(crate) fn vacate(&mut self, row: Row) {
+        self.set_member(row, Member::VACANT);
+    }
+
+    /// The next row of the same list. The unused lanes of its last chunk count, as vacant rows.
+    #[inline]
+    pub(crate) fn row_after(&self, row: Row) -> Option<Row> {
+        if row % LANES < LANES - 1 {
+            return Some(row + 1);
+        }
+        let next = self.chunks[row / LANES].next;
+        (next != NONE).then(|| next * LANES)
+    }
+
+    /// A list's rows, vacant ones included, a chunk at a time.
+    #[inline]
+    pub(crate) fn runs(&self, list: List) -> impl Iterator<Item = (&[Member], &[P])> + Clone {
+        let (mut at, mut left) = (list.first, list.len);
+        iter::from_fn(move || {
+            let used = left.min(LANES);
+            (used > 0).then(|| {
+                let chunk = &self.chunks[at];
+                (at, left) = (chunk.next, left - used);
+                (&chunk.members[..used as usize], &chunk.payloads[..used as usize])
+            })
+        })
+    }
+
+    /// A list's members in order, with their payloads.
+    #[inline]
+    pub(crate) fn iter(&self, list: List) -> impl Iterator<Item = (Member, &P)> + Clone {
+        self.runs(list)
+            .flat_map(|(members, payloads)| members.iter().copied().zip(payloads))
+            .filter(|&(member, _)| member != Member::VACANT)
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_row(&self, row: Row) {
+        let (chunk, lane) = (&self.chunks[row / LANES], (row % LANES) as usize);
+        prefetch(&chunk.members[lane]);
+        prefetch(&chunk.payloads[lane]);
+    }
+
+    /// Starts loading the first and last chunk of a list, which is all of a short one.
+    #[inline]
+    pub(crate) fn prefetch_list(&self, list: List) {
+        let (Some(first), Some(last)) = (list.first_row(), list.last_row()) else { return };
+        prefetch(&self.chunks[list.first]);
+        prefetch(self.payload(first + LANES / 2 - 1));
+        prefetch(self.payload(first + LANES - 1));
+        prefetch(&self.chunks[list.last]);
+        prefetch(self.payload(last));
+    }
+}
