@@ -1,0 +1,62 @@
+//! The .NET SDK, and builds of the C# projects.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+
+use crate::{files, shell, tools};
+
+/// `dotnet`, of SDK 10.
+pub fn command() -> Result<Command> {
+    static FOUND: OnceLock<PathBuf> = OnceLock::new();
+    let program = match FOUND.get() {
+        Some(program) => program,
+        None => {
+            let program = find()?;
+            FOUND.get_or_init(|| program)
+        }
+    };
+    let mut command = Command::new(program);
+    command.env("DOTNET_ROOT", program.parent().context("dotnet has no folder")?);
+    command.env("DOTNET_CLI_TELEMETRY_OPTOUT", "1").env("DOTNET_NOLOGO", "1");
+    command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+    Ok(command)
+}
+
+fn find() -> Result<PathBuf> {
+    if let Ok(program) = which::which("dotnet") {
+        let sdks = Command::new(&program).arg("--list-sdks").output()?.stdout;
+        if String::from_utf8_lossy(&sdks).lines().any(|sdk| sdk.starts_with("10.")) {
+            return Ok(program.canonicalize()?);
+        }
+    }
+    let prefix = tools::conda_prefix("dotnet-10", &["dotnet-sdk=10"], "Install the .NET 10 SDK")?;
+    Ok(prefix.join(if cfg!(windows) { "dotnet/dotnet.exe" } else { "lib/dotnet/dotnet" }))
+}
+
+/// Builds a project whose sources are all in its folder, and returns a command that runs it.
+///
+/// Analyzers run in every build, and their warnings are errors: see `Directory.Build.props`.
+pub fn program(project: &str) -> Result<Command> {
+    let project = files::root().join(project);
+    let name = files::stem(&project);
+    let artifacts = files::target()?.join("dotnet");
+    let assembly = artifacts.join(format!("bin/{name}/release/{name}.dll"));
+    let sources = [project.parent().unwrap_or(Path::new("")), Path::new("Directory.Build.props")];
+    if files::is_stale(&assembly, &sources.map(Path::to_owned))? {
+        let mut build = command()?;
+        build.args([
+            "build",
+            "--configuration",
+            "Release",
+            "--disable-build-servers",
+            "--no-incremental",
+        ]);
+        shell::read(build.arg("--artifacts-path").arg(artifacts).arg(project))?;
+    }
+    let mut run = command()?;
+    run.arg(assembly);
+    Ok(run)
+}

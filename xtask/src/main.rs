@@ -1,0 +1,52 @@
+//! Nearcast's task runner. Run `cargo xtask` for its commands.
+
+mod bench;
+mod dotnet;
+mod files;
+mod generate;
+mod native;
+mod replay;
+mod shell;
+mod test;
+mod tools;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use native::{Profile, Program};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  demo                     build the library and run the demo through the C ABI
+  test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
+  replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
+  bench [NAME [CASE...]]   run the benchmarks; CASE is part of a case's name
+  generate                 rewrite the C header and the raw C# imports";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match run(&arguments) {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[&str]) -> Result<ExitCode> {
+    match arguments {
+        ["demo"] => shell::run(&mut Program::demo()?.build(Profile::Release)?)?,
+        ["test", options @ ..] => return test::run(options),
+        ["replay", suite, files @ ..] => return replay::run(suite, files),
+        ["bench", selection @ ..] => bench::run(selection)?,
+        ["generate"] => generate::run()?,
+        [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
+        _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
+    }
+    Ok(ExitCode::SUCCESS)
+}

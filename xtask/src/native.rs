@@ -1,0 +1,130 @@
+//! Builds the library, and C and C++ programs that link it.
+
+use std::collections::BTreeSet;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+
+use crate::{files, shell, tools};
+
+/// Headers that programs of any folder may include.
+const HEADER_FOLDERS: [&str; 2] = ["include", "benches/support"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Profile {
+    /// Quick to build, and checks for overflow.
+    Debug,
+    Release,
+}
+
+/// Builds the library, and returns the path of the shared one.
+pub fn library(profile: Profile) -> Result<PathBuf> {
+    static BUILT: Mutex<BTreeSet<Profile>> = Mutex::new(BTreeSet::new());
+    let (name, folder) = match profile {
+        Profile::Debug => ("dev", "debug"),
+        Profile::Release => ("release", "release"),
+    };
+    let mut built = BUILT.lock().expect("xtask has one thread");
+    if !built.contains(&profile) {
+        shell::run(&mut shell::cargo(&["build", "--package", "nearcast", "--profile", name]))?;
+        built.insert(profile);
+    }
+    Ok(files::target()?.join(folder).join(format!("{DLL_PREFIX}nearcast{DLL_SUFFIX}")))
+}
+
+/// A C99 or C++17 program. Every warning is an error.
+pub struct Program {
+    name: String,
+    sources: Vec<PathBuf>,
+}
+
+impl Program {
+    /// One source file, named by its path from the project's root.
+    pub fn from_file(source: impl AsRef<Path>) -> Self {
+        let source = files::root().join(source);
+        Self { name: program_name(&source), sources: vec![source] }
+    }
+
+    /// All the C files of a folder, or all its C++ files.
+    pub fn from_folder(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = files::root().join(folder);
+        let sources = files::with_extension(&folder, &["c", "cpp"])?;
+        Ok(Self { name: program_name(&folder), sources })
+    }
+
+    pub fn demo() -> Result<Self> {
+        Self::from_folder("examples/demo")
+    }
+
+    /// Builds it beside the shared library, where every system's loader finds that.
+    pub fn build(&self, profile: Profile) -> Result<Command> {
+        let library = library(profile)?;
+        let folder = library.parent().context("the library has no folder")?;
+        let program = folder.join(format!("{}{EXE_SUFFIX}", self.name));
+
+        let own_folders = self.sources.iter().filter_map(|source| source.parent());
+        let mut inputs: Vec<PathBuf> = own_folders.map(Path::to_owned).collect();
+        inputs.extend(HEADER_FOLDERS.iter().chain(&["xtask/src/native.rs"]).map(PathBuf::from));
+        if files::is_stale(&program, &inputs)? {
+            shell::read(&mut self.compile_command(profile, folder, &program)?)?;
+        }
+        Ok(Command::new(program))
+    }
+
+    fn compile_command(&self, profile: Profile, folder: &Path, program: &Path) -> Result<Command> {
+        let is_cpp = files::has_extension(&self.sources[0], &["cpp"]);
+        let compiler = compiler(is_cpp, profile)?;
+        let mut command = compiler.to_command();
+        for headers in HEADER_FOLDERS {
+            command.arg("-I").arg(files::root().join(headers));
+        }
+        if compiler.is_like_msvc() {
+            let objects = folder.join("objects").join(&self.name);
+            fs::create_dir_all(&objects)?;
+            command.current_dir(objects).args(["/WX", "/EHsc", "/D_CRT_SECURE_NO_WARNINGS"]);
+            command.arg(if is_cpp { "/std:c++17" } else { "/std:c11" }).args(&self.sources);
+            command.arg(format!("/Fe{}", program.display())).arg(folder.join("nearcast.dll.lib"));
+        } else {
+            command.arg(if is_cpp { "-std=c++17" } else { "-std=c99" });
+            command.args([
+                "-Wall",
+                "-Wextra",
+                "-Werror",
+                "-pedantic",
+                "-ffp-contract=off",
+                "-pthread",
+            ]);
+            command.args(&self.sources).arg("-o").arg(program);
+            command.arg("-L").arg(folder).args(["-lnearcast", "-lm"]);
+            if cfg!(unix) {
+                let origin = if cfg!(target_os = "macos") { "@loader_path" } else { "$ORIGIN" };
+                // The older kind of path wins over LD_LIBRARY_PATH, where Cargo lists debug builds.
+                command.args(cfg!(target_os = "linux").then_some("-Wl,--disable-new-dtags"));
+                command.arg(format!("-Wl,-rpath,{origin}"));
+            }
+        }
+        Ok(command)
+    }
+}
+
+fn compiler(is_cpp: bool, profile: Profile) -> Result<cc::Tool> {
+    let mut build = cc::Build::new();
+    build.host(env!("HOST_TARGET")).target(env!("HOST_TARGET")).out_dir(files::target()?);
+    build.cargo_metadata(false).cargo_warnings(false).cpp(is_cpp);
+    build
+        .opt_level(if profile == Profile::Release { 3 } else { 0 })
+        .debug(profile == Profile::Debug);
+    let compiler = build.try_get_compiler().context("no C or C++ compiler was found")?;
+    tools::system_program(&compiler.path().to_string_lossy(), &["build-essential"])?;
+    Ok(compiler)
+}
+
+/// `tests/c/index.c` becomes `tests-c-index`.
+fn program_name(source: &Path) -> String {
+    let relative = source.strip_prefix(files::root()).unwrap_or(source).with_extension("");
+    relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,42 @@
+//! Replays traces through the C ABI. `tests/replay/SUITE.cpp` reads `tests/traces/SUITE`.
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Result, ensure};
+
+use crate::files;
+use crate::native::{Profile, Program};
+
+pub fn run(suite: &str, traces: &[&str]) -> Result<ExitCode> {
+    let mut replay = if traces.is_empty() {
+        stored_traces(suite, Profile::Debug)?
+    } else {
+        replayer(suite, Profile::Debug)?
+    };
+    // The replayer has said all there is to say, and its count stays the last line.
+    Ok(if replay.args(traces).status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub fn suites() -> Result<Vec<String>> {
+    Ok(files::with_extension("tests/replay", &["cpp"])?
+        .iter()
+        .map(|file| files::stem(file))
+        .collect())
+}
+
+/// A command that replays all of a suite's committed traces.
+pub fn stored_traces(suite: &str, profile: Profile) -> Result<Command> {
+    let mut replay = replayer(suite, profile)?;
+    replay.args(files::with_extension(format!("tests/traces/{suite}"), &["trace"])?);
+    Ok(replay)
+}
+
+fn replayer(suite: &str, profile: Profile) -> Result<Command> {
+    let known = suites()?;
+    ensure!(
+        known.iter().any(|name| name == suite),
+        "`{suite}` is not a suite: {}",
+        known.join(", ")
+    );
+    Program::from_file(format!("tests/replay/{suite}.cpp")).build(profile)
+}

@@ -1,0 +1,61 @@
+//! Runs other programs, and says which one failed.
+
+use std::env;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, ExitStatus, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::files;
+
+/// The Cargo that started us, set to run at the project's root.
+pub fn cargo(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(files::root()).args(arguments);
+    // `cargo run` describes xtask in these. Build scripts that watch them would run again.
+    for (name, _) in env::vars_os() {
+        let name = name.to_string_lossy();
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&*name);
+        }
+    }
+    command
+}
+
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| cannot_start(command))?;
+    succeeded(command, status)
+}
+
+/// Returns what the program printed. Its error stream still reaches the user.
+pub fn read(command: &mut Command) -> Result<String> {
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| cannot_start(command))?;
+    let text = String::from_utf8_lossy(&output.stdout).into_owned();
+    succeeded(command, output.status).inspect_err(|_| print!("{text}"))?;
+    Ok(text)
+}
+
+/// Hands over each line that the program prints, as it comes.
+pub fn stream(command: &mut Command, mut on_line: impl FnMut(&str)) -> Result<ExitStatus> {
+    let mut child =
+        command.stdout(Stdio::piped()).spawn().with_context(|| cannot_start(command))?;
+    for line in BufReader::new(child.stdout.take().context("no output pipe")?).split(b'\n') {
+        on_line(String::from_utf8_lossy(&line?).trim_end());
+    }
+    Ok(child.wait()?)
+}
+
+pub fn succeeded(command: &Command, status: ExitStatus) -> Result<()> {
+    ensure!(status.success(), "`{}` failed ({status})", describe(command));
+    Ok(())
+}
+
+fn cannot_start(command: &Command) -> String {
+    format!("cannot start `{}`", describe(command))
+}
+
+fn describe(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,55 @@
+//! Keeps the docs true: code in them is an excerpt of an example, and every example runs.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+
+use super::Tally;
+use crate::native::{Profile, Program};
+use crate::{files, shell};
+
+/// Folders whose every source file is compiled and run by some step.
+const EXAMPLE_FOLDERS: &[&str] = &["examples"];
+const LANGUAGES: [&str; 4] = ["c", "cpp", "csharp", "rust"];
+
+pub fn run_examples(tally: &mut Tally) -> Result<()> {
+    let mut programs = vec![Program::demo()?.build(Profile::Debug)?];
+    for source in files::with_extension("examples/c", &["c", "cpp"])? {
+        programs.push(Program::from_file(source).build(Profile::Debug)?);
+    }
+    for source in files::with_extension("examples", &["rs"])? {
+        if source.parent().is_some_and(|folder| folder.ends_with("examples")) {
+            programs.push(shell::cargo(&["run", "--quiet", "--example", &files::stem(&source)]));
+        }
+    }
+    programs.iter_mut().try_for_each(|program| tally.check(shell::read(program).map(drop)))
+}
+
+pub fn check_code_blocks() -> Result<()> {
+    let mut examples = String::new();
+    for folder in EXAMPLE_FOLDERS {
+        for source in files::with_extension(folder, &["c", "h", "cpp", "cs", "rs"])? {
+            examples += &without_layout(&fs::read_to_string(source)?);
+        }
+    }
+    for page in files::with_extension("", &["md"])? {
+        let text = fs::read_to_string(&page)?;
+        for block in text.split("```").skip(1).step_by(2) {
+            let (language, code) = block.split_once('\n').unwrap_or_default();
+            ensure!(
+                !LANGUAGES.contains(&language.trim()) || examples.contains(&without_layout(code)),
+                "{} shows code that is in no example:\n{code}",
+                page.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn without_layout(code: &str) -> String {
+    code.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .flat_map(|line| ["\n", line])
+        .collect()
+}

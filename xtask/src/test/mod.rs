@@ -1,0 +1,91 @@
+//! `cargo xtask test`: every linter and test, as a list of steps.
+
+mod docs;
+mod native;
+mod rust;
+mod tally;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+use crate::{bench, generate};
+pub use tally::Tally;
+
+struct Step {
+    name: &'static str,
+    /// Runs only with `--all`, or when it is named.
+    slow: bool,
+    /// Needs tools that only Linux has. Elsewhere it is reported as skipped.
+    linux_only: bool,
+    run: fn(&mut Tally) -> Result<()>,
+}
+
+impl Step {
+    const fn new(name: &'static str, run: fn(&mut Tally) -> Result<()>) -> Self {
+        Self { name, slow: false, linux_only: false, run }
+    }
+
+    const fn slow(self) -> Self {
+        Self { slow: true, ..self }
+    }
+
+    const fn linux_only(self) -> Self {
+        Self { linux_only: true, ..self }
+    }
+}
+
+const STEPS: &[Step] = &[
+    Step::new("rustfmt", rust::format),
+    Step::new("generated", |tally| tally.check(generate::check_fresh())),
+    Step::new("clippy", rust::clippy),
+    Step::new("rustdoc", rust::documentation),
+    Step::new("rust", rust::tests),
+    Step::new("exports", |tally| tally.check(generate::check_exports())).linux_only(),
+    Step::new("c", native::tests),
+    Step::new("traces", native::traces),
+    Step::new("valgrind", native::tests_under_valgrind).linux_only(),
+    Step::new("examples", docs::run_examples),
+    Step::new("docs", |tally| tally.check(docs::check_code_blocks())),
+    Step::new("benches", |tally| tally.check(bench::check_builds())),
+    Step::new("release", native::release_build).slow(),
+    Step::new("valgrind-traces", native::traces_under_valgrind).slow().linux_only(),
+    Step::new("oldest-rust", rust::oldest_supported).slow(),
+];
+
+pub fn run(options: &[&str]) -> Result<ExitCode> {
+    let all = options.contains(&"--all");
+    let named: Vec<&str> = options.iter().copied().filter(|&option| option != "--all").collect();
+    let names: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
+    if let Some(unknown) = named.iter().find(|name| !names.contains(name)) {
+        bail!("`{unknown}` is not a step: {}", names.join(", "));
+    }
+
+    let mut tally = Tally::default();
+    let mut failed_steps = Vec::new();
+    for step in STEPS {
+        if !(named.contains(&step.name) || named.is_empty() && (all || !step.slow)) {
+            continue;
+        }
+        if step.linux_only && !cfg!(target_os = "linux") {
+            println!("== {}: skipped, since it needs Linux", step.name);
+            tally.skipped += 1;
+            continue;
+        }
+        println!("== {}", step.name);
+        let (start, failed_before) = (Instant::now(), tally.failed);
+        if let Err(error) = (step.run)(&mut tally) {
+            println!("error: {error:#}");
+            tally.failed = tally.failed.max(failed_before + 1);
+            failed_steps.push(step.name);
+        }
+        println!("   {} took {:.0} s", step.name, start.elapsed().as_secs_f64());
+    }
+
+    if !failed_steps.is_empty() {
+        println!("Failed steps: {}", failed_steps.join(", "));
+    }
+    println!("{tally}");
+    Ok(if tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
