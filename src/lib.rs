@@ -7,6 +7,7 @@ mod forest;
 mod id;
 mod memory;
 mod mix;
+pub mod owners;
 mod pool;
 mod simd;
 mod storage;

@@ -1,0 +1,142 @@
+//! Small batches: one pass over the owners answers up to 64 definitions, with no heap memory.
+//!
+//! Reading the owners is most of the cost, so the same pass checks them.
+
+use super::check::Sieve;
+use super::key::Key;
+use super::metric::{distance, ends};
+use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
+use crate::Result;
+use crate::mix::GOLDEN_GAMMA;
+
+const DEFINITIONS_PER_PASS: usize = u64::BITS as usize;
+/// With no more owners than this, repeated passes cost less than hashing each definition.
+const FEW_OWNERS: usize = 16;
+/// Owners are filtered a block at a time, and the survivors compared while still in cache.
+const BLOCK: usize = 256;
+const BUCKET_BITS: u32 = 9;
+
+pub(super) fn is_faster(owners: usize, definitions: usize) -> bool {
+    definitions <= DEFINITIONS_PER_PASS || owners <= FEW_OWNERS
+}
+
+/// Checks the owners too. The first pass meets any bad one, before a result is written.
+pub(super) fn find(
+    owners: &[OwnerCandidate],
+    definitions: &[OwnerDefinition],
+    y_scale: f32,
+    results: &mut [OwnerResult],
+) -> Result<()> {
+    if definitions.is_empty() {
+        return super::check::owners(owners);
+    }
+    let outputs = results.chunks_mut(DEFINITIONS_PER_PASS);
+    for (definitions, results) in definitions.chunks(DEFINITIONS_PER_PASS).zip(outputs) {
+        let mut pass = Pass::new(definitions, y_scale);
+        pass.read(owners).check_owners(owners)?;
+        results.copy_from_slice(&pass.results[..results.len()]);
+    }
+    Ok(())
+}
+
+/// Sorts owners by what a definition must share with them to care: the prefab, the flags and, for
+/// a transform, x. A collision costs only a comparison.
+#[inline(always)]
+fn bucket(prefab: u64, flags: u32, x: f32) -> usize {
+    // The sign is left out, so that -0 goes with 0.
+    let x_bits = if flags & OwnerCandidate::CURVE == 0 { x.to_bits() << 1 } else { 0 };
+    let mixed = prefab.rotate_left(2) ^ u64::from(x_bits ^ flags);
+    (mixed.wrapping_mul(GOLDEN_GAMMA) >> (u64::BITS - BUCKET_BITS)) as usize
+}
+
+struct Pass<'a> {
+    definitions: &'a [OwnerDefinition],
+    y_scale: f32,
+    /// For each bucket, a bit for each definition that an owner there could still improve.
+    interested: [u64; 1 << BUCKET_BITS],
+    /// The distance to beat. It is 0 for a part with a current owner.
+    distances: [f32; DEFINITIONS_PER_PASS],
+    results: [OwnerResult; DEFINITIONS_PER_PASS],
+}
+
+impl<'a> Pass<'a> {
+    #[inline(always)]
+    fn new(definitions: &'a [OwnerDefinition], y_scale: f32) -> Self {
+        let mut pass = Self {
+            definitions,
+            y_scale,
+            interested: [0; _],
+            distances: [0.0; _],
+            results: [OwnerResult::default(); _],
+        };
+        for (at, wanted) in definitions.iter().enumerate() {
+            for kind in [0, OwnerCandidate::CURVE] {
+                *pass.interest(wanted, kind) |= 1 << at;
+            }
+            pass.distances[at] = if wanted.accepts_nearest() { f32::INFINITY } else { 0.0 };
+            pass.results[at] = OwnerResult::new(wanted.current_owner, OwnerMatch::None);
+        }
+        pass
+    }
+
+    fn interest(&mut self, wanted: &OwnerDefinition, kind: u32) -> &mut u64 {
+        &mut self.interested[bucket(wanted.prefab, wanted.flags | kind, wanted.position[0])]
+    }
+
+    fn read(&mut self, owners: &[OwnerCandidate]) -> Sieve {
+        let mut sieve = Sieve::default();
+        let mut survivors = [(0, 0); BLOCK];
+        for block in owners.chunks(BLOCK) {
+            // Whether an owner survives cannot be predicted, so this loop does not branch on it.
+            let mut count = 0;
+            for (at, owner) in block.iter().enumerate() {
+                sieve.add_owner(owner);
+                let mask = self.interested[bucket(owner.prefab, owner.flags, owner.position[0])];
+                survivors[count % BLOCK] = (at, mask);
+                count += usize::from(mask != 0);
+            }
+            for &(at, mut mask) in &survivors[..count] {
+                while mask != 0 {
+                    self.compare(&block[at], mask.trailing_zeros() as usize);
+                    mask &= mask - 1;
+                }
+            }
+        }
+        sieve
+    }
+
+    #[inline(always)]
+    fn compare(&mut self, owner: &OwnerCandidate, at: usize) {
+        let wanted = &self.definitions[at];
+        let wanted_ends = ends(wanted.position, wanted.rotation);
+        let gap = distance(ends(owner.position, owner.rotation), wanted_ends, self.y_scale);
+        // An exact match of either kind has a distance of 0, so one test rejects nearly all.
+        if gap <= self.distances[at] {
+            self.consider(owner, at, gap);
+        }
+    }
+
+    fn consider(&mut self, owner: &OwnerCandidate, at: usize, gap: f32) {
+        let wanted = &self.definitions[at];
+        let kind = owner.flags & OwnerCandidate::CURVE;
+        if owner.prefab != wanted.prefab || owner.flags != wanted.flags | kind {
+            return;
+        }
+        let is_exact = gap == 0.0 && Key::of(owner) == Key::wanted(wanted, kind);
+        let matched = match (self.results[at].matched(), owner.is_curve()) {
+            (OwnerMatch::Transform, _) | (OwnerMatch::Curve, true) => return,
+            (_, false) if is_exact => OwnerMatch::Transform,
+            (_, true) if is_exact => OwnerMatch::Curve,
+            (_, true) if gap < self.distances[at] => OwnerMatch::Nearest,
+            _ => return,
+        };
+        self.results[at] = OwnerResult::new(owner.entity, matched);
+        self.distances[at] = gap;
+        if is_exact {
+            *self.interest(wanted, OwnerCandidate::CURVE) &= !(1 << at);
+            // A later transform still outranks a curve. The two buckets may be the same one.
+            let transforms = self.interest(wanted, 0);
+            *transforms = *transforms & !(1 << at) | u64::from(owner.is_curve()) << at;
+        }
+    }
+}
