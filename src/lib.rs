@@ -10,6 +10,7 @@ mod mix;
 pub mod owners;
 mod pool;
 mod simd;
+pub mod spawn;
 mod storage;
 
 pub use error::{BatchReport, Error, ErrorKind, Result};

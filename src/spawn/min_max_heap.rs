@@ -1,0 +1,88 @@
+//! A heap that gives up its smallest or its largest value in logarithmic time.
+
+use crate::{Result, memory};
+
+/// Levels alternate: a value on an even level is the smallest in its subtree, and one on an odd
+/// level the largest.
+#[derive(Debug, Default)]
+pub(super) struct MinMaxHeap {
+    values: Vec<i64>,
+}
+
+impl MinMaxHeap {
+    /// The values, in no useful order.
+    pub(super) fn values(&self) -> &[i64] {
+        &self.values
+    }
+
+    /// Makes room for `total` values, so that pushing up to that many cannot fail.
+    pub(super) fn make_room(&mut self, total: usize) -> Result<()> {
+        let additional = total.saturating_sub(self.values.len());
+        memory::reserve(&mut self.values, additional)
+    }
+
+    pub(super) fn push(&mut self, value: i64) {
+        let mut at = self.values.len();
+        self.values.push(value);
+        if at > 0 && outranks(parent(at), value, self.values[parent(at)]) {
+            self.values.swap(at, parent(at));
+            at = parent(at);
+        }
+        while at > 2 && outranks(at, value, self.values[grandparent(at)]) {
+            self.values.swap(at, grandparent(at));
+            at = grandparent(at);
+        }
+    }
+
+    #[inline]
+    pub(super) fn pop_min(&mut self) -> Option<i64> {
+        (!self.values.is_empty()).then(|| self.take(0))
+    }
+
+    pub(super) fn pop_max(&mut self) -> Option<i64> {
+        let at = (0..self.values.len().min(3)).max_by_key(|&at| self.values[at])?;
+        Some(self.take(at))
+    }
+
+    /// Removes the root or the larger of its children.
+    fn take(&mut self, mut at: usize) -> i64 {
+        let taken = self.values.swap_remove(at);
+        while let Some(best) = self.best_descendant(at)
+            && outranks(at, self.values[best], self.values[at])
+        {
+            self.values.swap(at, best);
+            let above = parent(best);
+            if above == at {
+                break;
+            }
+            if outranks(above, self.values[best], self.values[above]) {
+                self.values.swap(best, above);
+            }
+            at = best;
+        }
+        taken
+    }
+
+    /// The child or grandchild with the best claim to `at`. A tie goes to the grandchild.
+    fn best_descendant(&self, at: usize) -> Option<usize> {
+        let (children, grandchildren) = (2 * at + 1..2 * at + 3, 4 * at + 3..4 * at + 7);
+        grandchildren.chain(children).filter(|&below| below < self.values.len()).reduce(
+            |best, other| {
+                if outranks(at, self.values[other], self.values[best]) { other } else { best }
+            },
+        )
+    }
+}
+
+/// Whether `value` has a better claim than `other` to a place on the level of `at`.
+fn outranks(at: usize, value: i64, other: i64) -> bool {
+    if (at + 1).ilog2().is_multiple_of(2) { value < other } else { value > other }
+}
+
+fn parent(at: usize) -> usize {
+    (at - 1) / 2
+}
+
+fn grandparent(at: usize) -> usize {
+    parent(parent(at))
+}

@@ -1,0 +1,370 @@
+//! The respawn queue: deaths go in, and a tick returns what is due.
+
+use super::roster::Roster;
+use super::spawner::{Record, Spawner};
+use super::time::{TIME_LIMIT, check_time};
+use super::{PREFETCH_ROWS, SpawnerId, check_room};
+use crate::{BatchReport, Error, ErrorKind, Result};
+
+/// The most timers that one batch may start: 2^26, about 67 million.
+pub const MAX_NEW_TIMERS: usize = 1 << 26;
+
+/// One object that has gone from a spawner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Death {
+    /// Its spawner.
+    pub id: SpawnerId,
+    /// The time until its respawn. `None` draws one from the spawner's delay range.
+    pub delay: Option<i64>,
+}
+
+impl From<SpawnerId> for Death {
+    fn from(id: SpawnerId) -> Self {
+        Self { id, delay: None }
+    }
+}
+
+/// Some objects at one spawner: those to spawn, or those that the host gives back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Respawn {
+    /// The spawner.
+    pub id: SpawnerId,
+    /// How many objects, at least 1.
+    pub count: u32,
+}
+
+/// Keeps a timer for every empty place of every spawner, and says each tick which are due.
+///
+/// Times and durations are in one unit of the caller's choice, from 0 to below [`TIME_LIMIT`].
+/// Only [`tick`](Self::tick) moves the clock: every other call happens at the last tick's time.
+/// A call that returns an error has changed nothing, random state included.
+///
+/// ```
+/// use nearcast::spawn::{Interval, Respawn, RespawnQueue, Spawner, SpawnerId};
+///
+/// let id = SpawnerId(7);
+/// let mut queue = RespawnQueue::new(1, 0)?;
+/// queue.add([Spawner { id, cap: 3, live: 3, delay: Interval::exactly(30), ..Spawner::default() }])?;
+///
+/// queue.despawned([id, id]);
+/// assert_eq!(queue.tick(29, u32::MAX)?.next(), None);
+/// assert_eq!(queue.tick(30, u32::MAX)?.next(), Some(Respawn { id, count: 2 }));
+/// # Ok::<(), nearcast::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct RespawnQueue {
+    roster: Roster,
+    seed: u64,
+    /// The time that has passed, which never falls, whatever the host's clock does.
+    clock: i64,
+    last_now: i64,
+}
+
+impl RespawnQueue {
+    /// An empty queue. The same `seed` and calls give the same delays on every machine.
+    ///
+    /// # Errors
+    /// `now` is out of range.
+    pub fn new(seed: u64, now: i64) -> Result<Self> {
+        check_time("now", now)?;
+        Ok(Self { roster: Roster::new(), seed, clock: 0, last_now: now })
+    }
+
+    /// How many spawners there are.
+    pub fn len(&self) -> usize {
+        self.roster.len()
+    }
+
+    /// Whether there are no spawners.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether a spawner is in the queue.
+    pub fn contains(&self, id: SpawnerId) -> bool {
+        self.roster.get(id).is_ok()
+    }
+
+    /// Adds spawners, and starts a timer for each of their empty places.
+    ///
+    /// # Errors
+    /// An id is present or repeated, a value is out of range, or a limit would be passed.
+    pub fn add(
+        &mut self,
+        spawners: impl IntoIterator<Item = Spawner, IntoIter: Clone>,
+    ) -> Result<()> {
+        let spawners = spawners.into_iter();
+        let (mut rows, mut new_timers) = (0, NewTimers::default());
+        each_row(spawners.clone(), |spawner| {
+            spawner.check_settings()?;
+            let empty_places = spawner.cap.checked_sub(spawner.live);
+            let too_many = Error::invalid("live", "must not be above `cap`");
+            rows += 1;
+            new_timers.count(empty_places.ok_or(too_many)? as usize)
+        })?;
+        let before = self.len();
+        check_room("spawners", before, rows)?;
+        self.roster.make_room(rows)?;
+        each_row(spawners, |spawner| {
+            if self.contains(spawner.id) {
+                let cause = "is in the queue already, or in the batch twice";
+                return Err(Error::new(ErrorKind::Exists, "id", cause).with_id(spawner.id.0));
+            }
+            let mut record = Record::new(self.seed, &spawner);
+            record.make_room(spawner.cap, spawner.live)?;
+            record.configure(self.clock, &spawner);
+            self.roster.push(record);
+            Ok(())
+        })
+        .inspect_err(|_| self.roster.truncate(before))
+    }
+
+    /// Changes the caps and ranges of spawners, and ignores `live`. Timers, holds and random state
+    /// stay. A higher cap starts timers from the new delay range, and a lower one drops the latest.
+    /// While more are alive than the cap allows, a death starts no timer.
+    ///
+    /// # Errors
+    /// An id is unknown or repeated, a value is out of range, or a limit would be passed.
+    pub fn configure(
+        &mut self,
+        spawners: impl IntoIterator<Item = Spawner, IntoIter: Clone>,
+    ) -> Result<()> {
+        let spawners = spawners.into_iter();
+        let mut new_timers = NewTimers::default();
+        self.check_rows(spawners.clone().map(|row| (row.id, row)), |record, spawner| {
+            spawner.check_settings()?;
+            claim_once(record)?;
+            new_timers.count(record.timers_missing(spawner.cap, record.live()))
+        })?;
+        each_row(spawners.clone(), |spawner| {
+            let record = self.roster.get_mut(spawner.id)?;
+            record.make_room(spawner.cap, record.live())
+        })?;
+        each_row(spawners, |spawner| {
+            self.roster.change(spawner.id, |record| {
+                record.configure(self.clock, &spawner);
+                Ok(())
+            })
+        })
+    }
+
+    /// Forgets spawners and their timers.
+    ///
+    /// # Errors
+    /// An id is unknown or repeated.
+    pub fn remove(
+        &mut self,
+        ids: impl IntoIterator<Item = SpawnerId, IntoIter: Clone>,
+    ) -> Result<()> {
+        let ids = ids.into_iter();
+        self.check_rows(ids.clone().map(|id| (id, ())), |record, ()| claim_once(record))?;
+        ids.for_each(|id| self.roster.remove(id));
+        self.roster.give_back_memory();
+        Ok(())
+    }
+
+    /// Reports deaths, each of which starts a timer. An id may repeat.
+    ///
+    /// Rows stand alone, so that a late death from an unloaded dungeon costs no other camp its
+    /// respawn. A row is skipped if its spawner is unknown or has nothing alive, or if its delay is
+    /// out of range.
+    pub fn despawned(&mut self, deaths: impl IntoIterator<Item: Into<Death>>) -> BatchReport {
+        let (mut deaths, mut report) = (deaths.into_iter(), BatchReport::default());
+        let mut chunk = [Death::from(SpawnerId(0)); PREFETCH_ROWS];
+        for first_row in (0..).step_by(PREFETCH_ROWS) {
+            let mut rows = 0;
+            for (place, death) in chunk.iter_mut().zip(&mut deaths) {
+                *place = death.into();
+                self.roster.prefetch(place.id);
+                rows += 1;
+            }
+            for (row, &Death { id, delay }) in (first_row..).zip(&chunk[..rows]) {
+                if let Err(error) =
+                    self.roster.change(id, |record| record.despawn(self.clock, delay))
+                {
+                    report.skip(row, error);
+                }
+            }
+            if rows < PREFETCH_ROWS {
+                break;
+            }
+        }
+        report
+    }
+
+    /// Gives back objects that the host did not spawn. They are offered again after one draw from
+    /// their spawner's check range, and until then that spawner offers nothing. An id may repeat.
+    ///
+    /// # Errors
+    /// An id is unknown, a count is 0, or the rows give back more than a spawner has alive.
+    pub fn refuse(
+        &mut self,
+        refusals: impl IntoIterator<Item = Respawn, IntoIter: Clone>,
+    ) -> Result<()> {
+        let refusals = refusals.into_iter();
+        let mut new_timers = NewTimers::default();
+        self.check_rows(refusals.clone().map(|row| (row.id, row.count)), |record, count| {
+            if count == 0 {
+                return Err(Error::invalid("count", "must be at least 1"));
+            }
+            let too_many = Error::invalid("count", "is more than its spawner has alive");
+            let unclaimed = record.live() - u32::from(record.claimed);
+            let live = unclaimed.checked_sub(count).ok_or(too_many)?;
+            record.claimed += count as u16;
+            new_timers.count(count as usize)?;
+            record.make_room(record.cap(), live)
+        })?;
+        each_row(refusals, |Respawn { id, count }| {
+            self.roster.change(id, |record| {
+                record.refuse(self.clock, count);
+                Ok(())
+            })
+        })
+    }
+
+    /// Moves the clock, and returns what is due, up to `budget` objects in all. [`u32::MAX`] serves
+    /// as no budget. If `now` is before the last tick's, no time passes. Never allocates.
+    ///
+    /// # Errors
+    /// `now` is out of range, or the time that has passed in all would reach [`TIME_LIMIT`].
+    #[inline]
+    pub fn tick(&mut self, now: i64, budget: u32) -> Result<Due<'_>> {
+        check_time("now", now)?;
+        let clock = self.clock + (now - self.last_now).max(0);
+        if clock >= TIME_LIMIT {
+            return Err(Error::new(ErrorKind::Limit, "now", "would take the clock to 2^62"));
+        }
+        (self.clock, self.last_now) = (clock, now);
+        Ok(Due { roster: &mut self.roster, clock, budget })
+    }
+
+    /// A spawner's state, for saving it or showing it.
+    ///
+    /// # Errors
+    /// The id is unknown.
+    pub fn query(&self, id: SpawnerId) -> Result<SpawnerState<'_>> {
+        Ok(SpawnerState { record: self.roster.get(id)?, clock: self.clock })
+    }
+
+    /// Checks each row against its spawner, and clears the claims that `check` leaves on them.
+    fn check_rows<Row>(
+        &mut self,
+        rows: impl Iterator<Item = (SpawnerId, Row)> + Clone,
+        mut check: impl FnMut(&mut Record, Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut reached = 0;
+        let outcome = each_row(rows.clone(), |(id, row)| {
+            let record = self.roster.get_mut(id)?;
+            reached += 1;
+            check(record, row)
+        });
+        each_row(rows.take(reached), |(id, _)| {
+            self.roster.get_mut(id).map(|record| record.claimed = 0)
+        })?;
+        outcome
+    }
+}
+
+/// The respawns of one tick, longest overdue first, and among those by rising id.
+///
+/// An entry counts as spawned once it is yielded. What is not yielded stays due.
+#[derive(Debug)]
+pub struct Due<'q> {
+    roster: &'q mut Roster,
+    clock: i64,
+    budget: u32,
+}
+
+impl Due<'_> {
+    /// Whether anything is still due, within the budget or beyond it.
+    #[inline]
+    pub fn has_more(&self) -> bool {
+        self.roster.has_due(self.clock)
+    }
+}
+
+impl Iterator for Due<'_> {
+    type Item = Respawn;
+
+    #[inline]
+    fn next(&mut self) -> Option<Respawn> {
+        if self.budget == 0 || !self.has_more() {
+            return None;
+        }
+        let (id, count) = self.roster.spawn_next(self.clock, self.budget)?;
+        self.budget -= count;
+        Some(Respawn { id, count })
+    }
+}
+
+/// One spawner as of the last tick. No time left is below 0.
+#[derive(Clone, Copy, Debug)]
+pub struct SpawnerState<'q> {
+    record: &'q Record,
+    clock: i64,
+}
+
+impl SpawnerState<'_> {
+    /// Its settings, and how many of its objects are alive.
+    pub fn spawner(&self) -> Spawner {
+        self.record.describe()
+    }
+
+    /// The time left on the hold that its last refusal set.
+    pub fn hold_left(&self) -> i64 {
+        self.left_until(self.record.held_until())
+    }
+
+    /// How many timers it has: one for each empty place.
+    pub fn timer_count(&self) -> usize {
+        self.record.timers().len()
+    }
+
+    /// The time left on each timer, ascending.
+    pub fn times_left(&self) -> Vec<i64> {
+        let mut times = vec![0; self.timer_count()];
+        self.copy_times_left(&mut times);
+        times
+    }
+
+    /// `times` has one place for each timer.
+    pub(crate) fn copy_times_left(&self, times: &mut [i64]) {
+        for (time, deadline) in times.iter_mut().zip(self.record.timers().deadlines()) {
+            *time = self.left_until(deadline);
+        }
+        times.sort_unstable();
+    }
+
+    fn left_until(&self, deadline: i64) -> i64 {
+        (deadline - self.clock).max(0)
+    }
+}
+
+/// Counts the timers that a batch would start, since a short batch can ask for gigabytes of them.
+#[derive(Default)]
+struct NewTimers(usize);
+
+impl NewTimers {
+    fn count(&mut self, timers: usize) -> Result<()> {
+        self.0 += timers;
+        if self.0 > MAX_NEW_TIMERS {
+            return Err(Error::new(ErrorKind::Limit, "", "the batch starts more than 2^26 timers"));
+        }
+        Ok(())
+    }
+}
+
+/// Stops at the first error, and names its row.
+fn each_row<Row>(
+    rows: impl Iterator<Item = Row>,
+    mut apply: impl FnMut(Row) -> Result<()>,
+) -> Result<()> {
+    rows.enumerate().try_for_each(|(index, row)| apply(row).map_err(|error| error.in_row(index)))
+}
+
+fn claim_once(record: &mut Record) -> Result<()> {
+    if std::mem::replace(&mut record.claimed, 1) != 0 {
+        return Err(Error::invalid("id", "is in the batch twice").with_id(record.id().0));
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! The queue's spawners, found by id or by who is due next.
+
+use hashbrown::HashTable;
+
+use super::agenda::Agenda;
+use super::spawner::Record;
+use super::time::NEVER;
+use super::{SpawnerId, is_mostly_empty};
+use crate::{Error, ErrorKind, Result, memory};
+
+/// Keeps the records, their slots by id, and the agenda in step.
+#[derive(Debug)]
+pub(super) struct Roster {
+    /// Dense: removal moves the last record into the hole.
+    records: Vec<Record>,
+    /// Ids are compared in the records, which keeps this table small enough to stay in cache.
+    slots: HashTable<u32>,
+    hasher: ahash::RandomState,
+    agenda: Agenda,
+}
+
+impl Roster {
+    pub(super) fn new() -> Self {
+        Self {
+            records: Vec::new(),
+            slots: HashTable::new(),
+            hasher: ahash::RandomState::new(),
+            agenda: Agenda::new(),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    #[inline]
+    fn find(&self, id: SpawnerId) -> Option<usize> {
+        let is_match = |&slot: &u32| self.records[slot as usize].id() == id;
+        self.slots.find(self.hasher.hash_one(id), is_match).map(|&slot| slot as usize)
+    }
+
+    pub(super) fn get(&self, id: SpawnerId) -> Result<&Record> {
+        self.find(id).map(|slot| &self.records[slot]).ok_or_else(|| unknown(id))
+    }
+
+    /// For changes that leave the record's wake alone.
+    pub(super) fn get_mut(&mut self, id: SpawnerId) -> Result<&mut Record> {
+        self.find(id).map(|slot| &mut self.records[slot]).ok_or_else(|| unknown(id))
+    }
+
+    /// Starts loading what [`Self::change`] will need. The first match of the hash is a good guess.
+    #[inline]
+    pub(super) fn prefetch(&self, id: SpawnerId) {
+        if let Some(&slot) = self.slots.find(self.hasher.hash_one(id), |_| true) {
+            self.records[slot as usize].prefetch();
+            self.agenda.prefetch(slot as usize);
+        }
+    }
+
+    #[inline]
+    pub(super) fn change(
+        &mut self,
+        id: SpawnerId,
+        change: impl FnOnce(&mut Record) -> Result<()>,
+    ) -> Result<()> {
+        let slot = self.find(id).ok_or_else(|| unknown(id))?;
+        let record = &mut self.records[slot];
+        let old_wake = record.wake();
+        change(record)?;
+        if record.wake() != old_wake {
+            self.agenda.set(slot, record.wake());
+        }
+        Ok(())
+    }
+
+    pub(super) fn make_room(&mut self, additional: usize) -> Result<()> {
+        memory::reserve(&mut self.records, additional)?;
+        let rehash = |&slot: &u32| self.hasher.hash_one(self.records[slot as usize].id());
+        self.slots.try_reserve(additional, rehash).map_err(|_| Error::out_of_memory())?;
+        self.agenda.make_room(self.len() + additional)
+    }
+
+    /// Appends a record with a new id, for which room was made.
+    pub(super) fn push(&mut self, record: Record) {
+        let slot = self.len();
+        let rehash = |&slot: &u32| self.hasher.hash_one(self.records[slot as usize].id());
+        self.slots.insert_unique(self.hasher.hash_one(record.id()), slot as u32, rehash);
+        self.agenda.set(slot, record.wake());
+        self.records.push(record);
+    }
+
+    /// Undoes the pushes that took it past `length`.
+    pub(super) fn truncate(&mut self, length: usize) {
+        while let Some(last) = self.records[length..].last() {
+            self.remove(last.id());
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: SpawnerId) {
+        let is_match = |&slot: &u32| self.records[slot as usize].id() == id;
+        let Ok(entry) = self.slots.find_entry(self.hasher.hash_one(id), is_match) else { return };
+        let (hole, _) = entry.remove();
+        self.records.swap_remove(hole as usize);
+        let last = self.records.len();
+        self.agenda.set(last, NEVER);
+        if let Some(moved) = self.records.get(hole as usize) {
+            let hash = self.hasher.hash_one(moved.id());
+            *self.slots.find_mut(hash, |&slot| slot as usize == last).expect("it has a slot") =
+                hole;
+            self.agenda.set(hole as usize, moved.wake());
+        }
+    }
+
+    /// Moves to smaller tables, if there is memory for them.
+    pub(super) fn give_back_memory(&mut self) {
+        if is_mostly_empty(self.len(), self.records.capacity()) {
+            let mut smaller = Self::new();
+            if smaller.make_room(self.len()).is_ok() {
+                self.records.drain(..).for_each(|record| smaller.push(record));
+                *self = smaller;
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_due(&self, clock: i64) -> bool {
+        self.agenda.has_due(clock)
+    }
+
+    /// Spawns up to `budget` objects at the spawner that is next. Says where, and how many.
+    #[inline]
+    pub(super) fn spawn_next(&mut self, clock: i64, budget: u32) -> Option<(SpawnerId, u32)> {
+        let slot = self.agenda.pop(clock, &self.records)?;
+        let record = &mut self.records[slot];
+        let count = record.spawn_due(clock, budget);
+        if record.wake() != NEVER {
+            self.agenda.set(slot, record.wake());
+        }
+        Some((record.id(), count))
+    }
+}
+
+#[cold]
+fn unknown(id: SpawnerId) -> Error {
+    Error::new(ErrorKind::Unknown, "id", "is not a spawner of this queue").with_id(id.0)
+}

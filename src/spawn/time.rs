@@ -1,0 +1,64 @@
+//! Times, ranges of durations, and the random stream that draws from them.
+
+use super::SpawnerId;
+use crate::mix::{GOLDEN_GAMMA, mix};
+use crate::{Error, Result};
+
+/// Every time and duration is at least 0 and below this: 2^62. So a sum of two never overflows.
+pub const TIME_LIMIT: i64 = 1 << 62;
+
+/// Later than any clock plus any duration.
+pub(super) const NEVER: i64 = i64::MAX;
+
+pub(super) fn check_time(argument: &'static str, time: i64) -> Result<()> {
+    if !(0..TIME_LIMIT).contains(&time) {
+        return Err(Error::invalid(argument, "must be at least 0 and below 2^62"));
+    }
+    Ok(())
+}
+
+/// The durations from `min` to `max`, both included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Interval {
+    /// The shortest.
+    pub min: i64,
+    /// The longest.
+    pub max: i64,
+}
+
+impl Interval {
+    /// The durations from `min` to `max`.
+    pub const fn new(min: i64, max: i64) -> Self {
+        Self { min, max }
+    }
+
+    /// That one duration.
+    pub const fn exactly(duration: i64) -> Self {
+        Self::new(duration, duration)
+    }
+
+    pub(super) fn check(self, min_name: &'static str, max_name: &'static str) -> Result<()> {
+        check_time(min_name, self.min)?;
+        check_time(max_name, self.max)?;
+        if self.min > self.max {
+            return Err(Error::invalid(min_name, "must not be above the maximum of its range"));
+        }
+        Ok(())
+    }
+}
+
+/// One spawner's own SplitMix64 stream, so that its draws do not depend on its neighbours.
+#[derive(Debug)]
+pub(super) struct Stream(u64);
+
+impl Stream {
+    pub(super) fn new(seed: u64, id: SpawnerId) -> Self {
+        Self(mix(seed ^ mix(id.0)))
+    }
+
+    pub(super) fn draw(&mut self, interval: Interval) -> i64 {
+        self.0 = self.0.wrapping_add(GOLDEN_GAMMA);
+        let choices = (interval.max - interval.min + 1) as u64;
+        interval.min + ((u128::from(mix(self.0)) * u128::from(choices)) >> 64) as i64
+    }
+}

@@ -1,0 +1,7 @@
+//! The scheduler and the respawn queue, through the public Rust API.
+
+mod queue_model;
+mod queue_properties;
+mod queue_rules;
+mod scheduler_properties;
+mod scheduler_rules;

@@ -1,0 +1,168 @@
+//! A respawn queue that scans and sorts everything, and makes a batch atomic by copying itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use nearcast::spawn::{Death, Interval, MAX_CAP, Respawn, Spawner, SpawnerId, TIME_LIMIT};
+
+fn mix(z: u64) -> u64 {
+    let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ z >> 31
+}
+
+fn is_time(time: i64) -> bool {
+    (0..TIME_LIMIT).contains(&time)
+}
+
+fn has_good_settings(spawner: &Spawner) -> bool {
+    let is_range = |Interval { min, max }| is_time(min) && is_time(max) && min <= max;
+    spawner.cap <= MAX_CAP && is_range(spawner.delay) && is_range(spawner.check)
+}
+
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+#[derive(Clone)]
+struct Camp {
+    spawner: Spawner,
+    deadlines: Vec<i64>,
+    held_until: i64,
+    random: u64,
+}
+
+impl Camp {
+    fn draw(&mut self, Interval { min, max }: Interval) -> i64 {
+        self.random = self.random.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        min + ((u128::from(mix(self.random)) * (max - min + 1) as u128) >> 64) as i64
+    }
+
+    /// Leaves one timer for each empty place, in order.
+    fn settle(&mut self, mut next_deadline: impl FnMut(&mut Self) -> i64) {
+        let empty_places = self.spawner.cap.saturating_sub(self.spawner.live) as usize;
+        while self.deadlines.len() < empty_places {
+            let deadline = next_deadline(self);
+            self.deadlines.push(deadline);
+        }
+        self.deadlines.sort();
+        self.deadlines.truncate(empty_places);
+    }
+
+    fn wake(&self) -> Option<i64> {
+        Some(self.held_until.max(*self.deadlines.first()?))
+    }
+}
+
+/// Each call says whether it was accepted.
+#[derive(Clone, Default)]
+pub(crate) struct Model {
+    camps: BTreeMap<SpawnerId, Camp>,
+    seed: u64,
+    clock: i64,
+    last_now: i64,
+}
+
+impl Model {
+    pub(crate) fn new(seed: u64, now: i64) -> Self {
+        Self { seed, last_now: now, ..Self::default() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.camps.len()
+    }
+
+    fn batch<Row>(
+        &mut self,
+        rows: &[Row],
+        mut apply: impl FnMut(&mut Self, &Row) -> Option<()>,
+    ) -> bool {
+        let mut changed = self.clone();
+        let accepted = rows.iter().all(|row| apply(&mut changed, row).is_some());
+        if accepted {
+            *self = changed;
+        }
+        accepted
+    }
+
+    pub(crate) fn add(&mut self, spawners: &[Spawner]) -> bool {
+        self.batch(spawners, |model, &spawner| {
+            require(has_good_settings(&spawner) && spawner.live <= spawner.cap)?;
+            let random = mix(model.seed ^ mix(spawner.id.0));
+            let mut camp = Camp { spawner, deadlines: Vec::new(), held_until: 0, random };
+            camp.settle(|camp| model.clock + camp.draw(spawner.delay));
+            require(model.camps.insert(spawner.id, camp).is_none())
+        })
+    }
+
+    pub(crate) fn configure(&mut self, spawners: &[Spawner]) -> bool {
+        let mut seen = BTreeSet::new();
+        self.batch(spawners, |model, &spawner| {
+            require(has_good_settings(&spawner) && seen.insert(spawner.id))?;
+            let camp = model.camps.get_mut(&spawner.id)?;
+            camp.spawner = Spawner { live: camp.spawner.live, ..spawner };
+            camp.settle(|camp| model.clock + camp.draw(spawner.delay));
+            Some(())
+        })
+    }
+
+    pub(crate) fn remove(&mut self, ids: &[SpawnerId]) -> bool {
+        self.batch(ids, |model, id| model.camps.remove(id).map(drop))
+    }
+
+    pub(crate) fn despawned(&mut self, Death { id, delay }: Death) -> bool {
+        let Some(camp) = self.camps.get_mut(&id) else { return false };
+        let accepted = camp.spawner.live > 0 && delay.is_none_or(is_time);
+        if accepted {
+            camp.spawner.live -= 1;
+            camp.settle(|camp| self.clock + delay.unwrap_or_else(|| camp.draw(camp.spawner.delay)));
+        }
+        accepted
+    }
+
+    pub(crate) fn refuse(&mut self, refusals: &[Respawn]) -> bool {
+        self.batch(refusals, |model, &Respawn { id, count }| {
+            let camp = model.camps.get_mut(&id)?;
+            require((1..=camp.spawner.live).contains(&count))?;
+            camp.spawner.live -= count;
+            camp.settle(|_| model.clock);
+            camp.held_until = model.clock + camp.draw(camp.spawner.check);
+            Some(())
+        })
+    }
+
+    /// Returns at most `entries` entries, and whether more is due.
+    pub(crate) fn tick(
+        &mut self,
+        now: i64,
+        mut budget: u32,
+        entries: usize,
+    ) -> Option<(Vec<Respawn>, bool)> {
+        require(is_time(now))?;
+        let clock = self.clock + (now - self.last_now).max(0);
+        require(is_time(clock))?;
+        (self.clock, self.last_now) = (clock, now);
+
+        let is_due = |camp: &Camp| camp.wake().is_some_and(|wake| wake <= clock);
+        let mut due: Vec<_> = self.camps.values_mut().filter(|camp| is_due(camp)).collect();
+        due.sort_by_key(|camp| (camp.wake(), camp.spawner.id));
+        let mut respawns = Vec::new();
+        for camp in due.into_iter().take(entries) {
+            let ready = camp.deadlines.iter().filter(|&&deadline| deadline <= clock).count();
+            let count = budget.min(ready as u32);
+            if count > 0 {
+                camp.deadlines.drain(..count as usize);
+                camp.spawner.live += count;
+                budget -= count;
+                respawns.push(Respawn { id: camp.spawner.id, count });
+            }
+        }
+        Some((respawns, self.camps.values().any(is_due)))
+    }
+
+    /// The spawner, the time left on its hold, and the time left on its timers.
+    pub(crate) fn query(&self, id: SpawnerId) -> Option<(Spawner, i64, Vec<i64>)> {
+        let camp = self.camps.get(&id)?;
+        let left = |deadline: &i64| (deadline - self.clock).max(0);
+        Some((camp.spawner, left(&camp.held_until), camp.deadlines.iter().map(left).collect()))
+    }
+}

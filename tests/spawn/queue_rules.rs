@@ -1,0 +1,134 @@
+//! The rules of the queue that no trace holds.
+
+use nearcast::ErrorKind;
+use nearcast::spawn::{
+    Death, Interval, MAX_CAP, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT,
+};
+
+const CAMP: SpawnerId = SpawnerId(7);
+
+fn camp(cap: u32, live: u32) -> Spawner {
+    Spawner { id: CAMP, cap, live, delay: Interval::exactly(100), check: Interval::exactly(30) }
+}
+
+fn queue_with(spawner: Spawner) -> RespawnQueue {
+    let mut queue = RespawnQueue::new(1, 0).unwrap();
+    queue.add([spawner]).unwrap();
+    queue
+}
+
+fn die_after(queue: &mut RespawnQueue, delays: impl IntoIterator<Item = i64>) {
+    let deaths = delays.into_iter().map(|delay| Death { id: CAMP, delay: Some(delay) });
+    assert_eq!(queue.despawned(deaths).skipped(), 0);
+}
+
+fn times_left(queue: &RespawnQueue) -> Vec<i64> {
+    queue.query(CAMP).unwrap().times_left()
+}
+
+#[test]
+fn a_higher_cap_starts_timers_from_the_new_range_and_keeps_the_old_ones() {
+    let mut queue = queue_with(camp(2, 1));
+    queue.configure([Spawner { delay: Interval::exactly(5), ..camp(4, 0) }]).unwrap();
+    assert_eq!(times_left(&queue), [5, 5, 100]);
+}
+
+#[test]
+fn a_lower_cap_drops_the_latest_timers() {
+    let mut queue = queue_with(camp(5, 5));
+    die_after(&mut queue, [40, 10, 30, 20]);
+    queue.configure([camp(3, 0)]).unwrap();
+    assert_eq!(times_left(&queue), [10, 20]);
+}
+
+#[test]
+fn surplus_deaths_start_no_timer() {
+    let mut queue = queue_with(camp(4, 4));
+    queue.configure([camp(2, 0)]).unwrap();
+    die_after(&mut queue, [10, 20]);
+    assert_eq!(times_left(&queue), []);
+    die_after(&mut queue, [30]);
+    assert_eq!(times_left(&queue), [30]);
+}
+
+#[test]
+fn surplus_refusals_are_not_offered_again() {
+    let mut queue = queue_with(camp(3, 0));
+    let offer = queue.tick(100, u32::MAX).unwrap().next().unwrap();
+    queue.configure([camp(1, 0)]).unwrap();
+    queue.refuse([offer]).unwrap();
+    assert_eq!(queue.tick(130, u32::MAX).unwrap().next(), Some(Respawn { id: CAMP, count: 1 }));
+}
+
+#[test]
+fn configure_keeps_the_random_state() {
+    let spawner = Spawner { delay: Interval::new(0, 1_000_000), ..camp(3, 2) };
+    let (mut configured, mut untouched) = (queue_with(spawner), queue_with(spawner));
+    configured.configure([spawner]).unwrap();
+    for queue in [&mut configured, &mut untouched] {
+        queue.despawned([CAMP, CAMP]);
+    }
+    assert_eq!(times_left(&configured), times_left(&untouched));
+}
+
+#[test]
+fn what_a_tick_does_not_yield_stays_due() {
+    let mut queue = queue_with(camp(1, 0));
+    assert!(queue.tick(100, u32::MAX).unwrap().has_more());
+    assert_eq!(queue.tick(100, u32::MAX).unwrap().count(), 1);
+    assert!(!queue.tick(100, u32::MAX).unwrap().has_more());
+}
+
+#[test]
+fn the_latest_possible_deadline_is_still_a_timer() {
+    let mut queue = queue_with(camp(1, 1));
+    assert_eq!(queue.tick(TIME_LIMIT - 1, u32::MAX).unwrap().count(), 0);
+    die_after(&mut queue, [TIME_LIMIT - 1]);
+    assert_eq!(times_left(&queue), [TIME_LIMIT - 1]);
+}
+
+#[test]
+fn the_largest_spawner_can_be_trimmed_and_drained_one_timer_at_a_time() {
+    let mut delays: Vec<_> = (0..i64::from(MAX_CAP)).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut delays);
+    let mut queue = queue_with(camp(MAX_CAP, MAX_CAP));
+    die_after(&mut queue, delays);
+    for cap in (30_000..MAX_CAP).rev() {
+        queue.configure([camp(cap, 0)]).unwrap();
+    }
+    for now in 0..30_000 {
+        assert_eq!(queue.tick(now, 2).unwrap().next(), Some(Respawn { id: CAMP, count: 1 }));
+    }
+    assert_eq!(times_left(&queue), []);
+}
+
+#[test]
+fn a_batch_that_would_start_gigabytes_of_timers_is_refused() {
+    let spawners = |cap| (0..2000).map(move |id| Spawner { id: SpawnerId(id), ..camp(cap, 0) });
+    let mut queue = RespawnQueue::new(1, 0).unwrap();
+    assert_eq!(queue.add(spawners(MAX_CAP)).unwrap_err().kind(), ErrorKind::Limit);
+    queue.add(spawners(1)).unwrap();
+    assert_eq!(queue.configure(spawners(MAX_CAP)).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(times_left(&queue), [100]);
+}
+
+#[test]
+fn an_error_names_the_row_the_argument_and_the_cause() {
+    let mut queue = queue_with(camp(1, 1));
+    let inverted = Spawner { check: Interval::new(2, 1), ..camp(1, 1) };
+    let errors = [
+        queue.add([camp(1, 1)]),
+        queue.configure([inverted]),
+        queue.remove([CAMP, CAMP]),
+        queue.remove([CAMP, SpawnerId(8)]),
+    ];
+    assert_eq!(
+        errors.map(|outcome| outcome.unwrap_err().to_string()),
+        [
+            "row 0: `id` (7) is in the queue already, or in the batch twice",
+            "row 0: `check_min` must not be above the maximum of its range",
+            "row 1: `id` (7) is in the batch twice",
+            "row 1: `id` (8) is not a spawner of this queue",
+        ]
+    );
+}
