@@ -122,6 +122,144 @@
  */
 #define NEARCAST_MESSAGE_CAPACITY 256
 
+/**
+ * A tick of a scheduler visits this fraction of its list, rounded up.
+ */
+#define NEARCAST_FRAMES_PER_SWEEP 60
+
+/**
+ * The most spawners that one scheduler or one queue holds: 2^26.
+ */
+#define NEARCAST_MAX_SPAWNERS 67108864
+
+/**
+ * The largest cap of a spawner.
+ */
+#define NEARCAST_QUEUE_MAX_CAP 65535
+
+/**
+ * The most timers that one batch may start: 2^26.
+ */
+#define NEARCAST_QUEUE_MAX_NEW_TIMERS 67108864
+
+/**
+ * Every time and duration of a queue is at least 0 and below this: 2^62.
+ */
+#define NEARCAST_QUEUE_TIME_LIMIT 4611686018427387904
+
+/**
+ * As the budget of a tick: return everything that is due.
+ */
+#define NEARCAST_QUEUE_NO_BUDGET 4294967295
+
+/**
+ * As the delay of a death: draw one from the spawner's range.
+ */
+#define NEARCAST_QUEUE_DRAW_DELAY -1
+
+/**
+ * `NEARCAST_OK`, or a `NEARCAST_ERROR_*`. Later releases may add errors.
+ */
+typedef int32_t nearcast_status;
+
+/**
+ * A list of the spawners that have work, of which each tick visits a slice, in exactly the order
+ * of FishMMO's `ObjectSpawnerScheduler`. Their timers stay with you. Any value is a legal id.
+ *
+ * New code is better served by `nearcast_queue`, whose ticks cost only what is due.
+ */
+typedef struct nearcast_scheduler {
+  /**
+   * Opaque. 0 is no scheduler.
+   */
+  uint64_t bits;
+} nearcast_scheduler;
+
+/**
+ * Keeps a timer for every empty place of every spawner, and says each tick which are due.
+ *
+ * Times and durations are in one unit of your choice. Only a tick moves the queue's clock: every
+ * other call happens at the last tick's time.
+ */
+typedef struct nearcast_queue {
+  /**
+   * Opaque. 0 is no queue.
+   */
+  uint64_t bits;
+} nearcast_queue;
+
+/**
+ * A spawner's settings, and how many of its objects are alive. Ranges include both ends.
+ */
+typedef struct nearcast_spawner {
+  /**
+   * Your name for it. Any value is legal, 0 included.
+   */
+  uint64_t id;
+  /**
+   * How many objects it keeps alive, at most `NEARCAST_QUEUE_MAX_CAP`.
+   */
+  uint32_t cap;
+  /**
+   * How many are alive now.
+   */
+  uint32_t live;
+  /**
+   * The shortest time from a death to its respawn.
+   */
+  int64_t delay_min;
+  /**
+   * The longest time from a death to its respawn.
+   */
+  int64_t delay_max;
+  /**
+   * The shortest time from a refusal to the next offer.
+   */
+  int64_t check_min;
+  /**
+   * The longest time from a refusal to the next offer.
+   */
+  int64_t check_max;
+} nearcast_spawner;
+
+/**
+ * The rows that a per-tick batch skipped. Its rows stand alone, so the others took effect.
+ *
+ * If any was skipped, `nearcast_last_error` describes the first.
+ */
+typedef struct nearcast_batch_report {
+  /**
+   * How many rows were skipped.
+   */
+  uint32_t skipped;
+  /**
+   * The first of them, counted from 0. It is 0 if there was none.
+   */
+  uint32_t first_row;
+  /**
+   * Why it was skipped, or `NEARCAST_OK`.
+   */
+  nearcast_status first_status;
+} nearcast_batch_report;
+
+/**
+ * Some objects at one spawner: those to spawn, or those that you give back.
+ */
+typedef struct nearcast_respawn {
+  /**
+   * The spawner.
+   */
+  uint64_t id;
+  /**
+   * How many objects, at least 1.
+   */
+  uint32_t count;
+  /**
+   * Keeps the size the same on every platform. Written as 0, and never read.
+   */
+  uint32_t padding;
+} nearcast_respawn;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -143,6 +281,193 @@ size_t nearcast_live_handle_count(void);
  * for the length alone. Calls that succeed leave the message as it is, unless they say otherwise.
  */
 size_t nearcast_last_error(char *message, size_t capacity);
+
+/**
+ * Creates an empty scheduler.
+ */
+nearcast_status nearcast_scheduler_create(struct nearcast_scheduler *scheduler);
+
+/**
+ * Destroys a scheduler, even in the middle of a tick.
+ */
+nearcast_status nearcast_scheduler_destroy(struct nearcast_scheduler scheduler);
+
+/**
+ * Says, row by row, whether spawners have work. Allowed during a tick.
+ *
+ * One with work joins the end of the list unless it is on it. One without leaves, and the last
+ * entry moves into its place.
+ */
+nearcast_status nearcast_scheduler_refresh(struct nearcast_scheduler scheduler,
+                                           const uint64_t *ids,
+                                           const uint32_t *has_work,
+                                           size_t count);
+
+/**
+ * Takes spawners off the list, in order, and ignores those not on it. Allowed during a tick.
+ */
+nearcast_status nearcast_scheduler_unregister(struct nearcast_scheduler scheduler,
+                                              const uint64_t *ids,
+                                              size_t count);
+
+/**
+ * Empties the list and starts the sweep afresh. Allowed during a tick, which stays open.
+ */
+nearcast_status nearcast_scheduler_clear(struct nearcast_scheduler scheduler);
+
+/**
+ * How many spawners are on the list.
+ */
+nearcast_status nearcast_scheduler_active_count(struct nearcast_scheduler scheduler, size_t *count);
+
+/**
+ * Whether a spawner is on the list.
+ */
+nearcast_status nearcast_scheduler_contains(struct nearcast_scheduler scheduler,
+                                            uint64_t id,
+                                            uint32_t *found);
+
+/**
+ * Opens a tick, and writes its first plan: the ids to visit, in order, if nothing happens.
+ *
+ * Call `nearcast_scheduler_resume` at the plan's end, or straight after a visit that left its
+ * spawner without work or changed the list. A `*count` of 0 means that the tick is closed.
+ *
+ * The plan is cut to `capacity`, which must be at least 1. Any capacity gives the same visits;
+ * about 64 is fastest. While a tick is open this gives `NEARCAST_ERROR_BUSY`. Never allocates.
+ */
+nearcast_status nearcast_scheduler_tick(struct nearcast_scheduler scheduler,
+                                        uint64_t *plan,
+                                        size_t capacity,
+                                        size_t *count);
+
+/**
+ * Reports that the first `made` visits of the plan were made, and writes the next plan.
+ *
+ * `made` is from 1 to the plan's length, and `has_work` is about the last of those spawners. Until
+ * this call, give that spawner's id to no other, even if it has left the list.
+ *
+ * A `*count` of 0 means that the tick is closed. A `capacity` of 0 closes it early: do that, with
+ * `has_work` 1, when a visit fails. With no tick open this gives `NEARCAST_ERROR_OUT_OF_ORDER`.
+ * Never allocates.
+ */
+nearcast_status nearcast_scheduler_resume(struct nearcast_scheduler scheduler,
+                                          size_t made,
+                                          uint32_t has_work,
+                                          uint64_t *plan,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Creates an empty queue at time `now`. The same `seed` and calls give the same delays everywhere.
+ */
+nearcast_status nearcast_queue_create(uint64_t seed, int64_t now, struct nearcast_queue *queue);
+
+/**
+ * Destroys a queue and its timers.
+ */
+nearcast_status nearcast_queue_destroy(struct nearcast_queue queue);
+
+/**
+ * Adds spawners, and starts a timer for each empty place, drawn from the delay range.
+ *
+ * Each id must be new, and `live` at most `cap`.
+ */
+nearcast_status nearcast_queue_add(struct nearcast_queue queue,
+                                   const struct nearcast_spawner *spawners,
+                                   size_t count);
+
+/**
+ * Changes the caps and ranges of spawners. `live` is ignored, and no id may repeat.
+ *
+ * Timers, holds and random state stay. A higher cap starts timers from the new delay range, and a
+ * lower one drops the latest. While more are alive than the cap allows, a death starts no timer.
+ */
+nearcast_status nearcast_queue_configure(struct nearcast_queue queue,
+                                         const struct nearcast_spawner *spawners,
+                                         size_t count);
+
+/**
+ * Forgets spawners and their timers. Each must be present, and no id may repeat.
+ */
+nearcast_status nearcast_queue_remove(struct nearcast_queue queue,
+                                      const uint64_t *ids,
+                                      size_t count);
+
+/**
+ * Reports one death a row, and starts its timer. An id may repeat.
+ *
+ * A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
+ *
+ * Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
+ * is out of range. Allocates only when a spawner has more than 64 timers, and more than ever.
+ */
+nearcast_status nearcast_queue_despawned(struct nearcast_queue queue,
+                                         const uint64_t *ids,
+                                         const int64_t *delays,
+                                         size_t count,
+                                         struct nearcast_batch_report *report);
+
+/**
+ * Gives back objects that a tick returned and you did not spawn. An id may repeat.
+ *
+ * They are offered again after one draw from their spawner's check range, and until then that
+ * spawner offers nothing. The rows may not give back more than a spawner has alive.
+ */
+nearcast_status nearcast_queue_refuse(struct nearcast_queue queue,
+                                      const struct nearcast_respawn *refusals,
+                                      size_t count);
+
+/**
+ * Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
+ *
+ * Each entry counts as spawned at once. If `now` is before the last tick's, no time passes.
+ *
+ * The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
+ * number of entries written, and the rest stays due. `*more` says whether anything is still due,
+ * within the budget or not; it may be NULL. Calling again with the same `now` and what is left of
+ * the budget continues the same list. Never allocates.
+ */
+nearcast_status nearcast_queue_tick(struct nearcast_queue queue,
+                                    int64_t now,
+                                    uint32_t budget,
+                                    struct nearcast_respawn *respawns,
+                                    size_t capacity,
+                                    size_t *count,
+                                    uint32_t *more);
+
+/**
+ * Reads a spawner as of the last tick: its settings and live count, the time left on the hold that
+ * a refusal set, and the time left on each of its timers, ascending. No time left is below 0.
+ *
+ * It has one timer for each empty place. `spawner` and `hold_left` may be NULL. So may `count`, to
+ * leave the timers out.
+ */
+nearcast_status nearcast_queue_query(struct nearcast_queue queue,
+                                     uint64_t id,
+                                     struct nearcast_spawner *spawner,
+                                     int64_t *hold_left,
+                                     int64_t *times_left,
+                                     size_t capacity,
+                                     size_t *count);
+
+/**
+ * How many spawners there are.
+ */
+nearcast_status nearcast_queue_count(struct nearcast_queue queue, size_t *count);
+
+/**
+ * Whether a spawner is in the queue.
+ */
+nearcast_status nearcast_queue_contains(struct nearcast_queue queue, uint64_t id, uint32_t *found);
+
+/**
+ * Copies the ids of all spawners, in an order that depends only on the calls made.
+ */
+nearcast_status nearcast_queue_ids(struct nearcast_queue queue,
+                                   uint64_t *ids,
+                                   size_t capacity,
+                                   size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -18,3 +18,7 @@ mod boundary;
 
 // The header declares its functions in the order of these groups.
 pub mod library;
+
+pub mod scheduler;
+
+pub mod queue;

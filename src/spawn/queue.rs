@@ -85,6 +85,11 @@ impl RespawnQueue {
         self.roster.get(id).is_ok()
     }
 
+    /// The ids of all spawners, in an order that depends only on the calls made.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = SpawnerId> {
+        self.roster.records().iter().map(Record::id)
+    }
+
     /// Adds spawners, and starts a timer for each of their empty places.
     ///
     /// # Errors

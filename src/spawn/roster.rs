@@ -33,6 +33,10 @@ impl Roster {
         self.records.len()
     }
 
+    pub(super) fn records(&self) -> &[Record] {
+        &self.records
+    }
+
     #[inline]
     fn find(&self, id: SpawnerId) -> Option<usize> {
         let is_match = |&slot: &u32| self.records[slot as usize].id() == id;

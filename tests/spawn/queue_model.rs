@@ -67,8 +67,8 @@ impl Model {
         Self { seed, last_now: now, ..Self::default() }
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.camps.len()
+    pub(crate) fn ids(&self) -> Vec<SpawnerId> {
+        self.camps.keys().copied().collect()
     }
 
     fn batch<Row>(

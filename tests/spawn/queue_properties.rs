@@ -139,7 +139,10 @@ impl Trial {
     }
 
     fn compare_spawners(&self) {
-        assert_eq!(self.queue.len(), self.model.len());
+        let mut ids: Vec<_> = self.queue.ids().collect();
+        ids.sort();
+        assert_eq!(self.queue.len(), ids.len());
+        assert_eq!(ids, self.model.ids());
         for id in (0..self.shape.ids).map(Self::nth_id) {
             let state = self.queue.query(id).ok();
             let state = state.map(|state| (state.spawner(), state.hold_left(), state.times_left()));

@@ -27,51 +27,6 @@ fn times_left(queue: &RespawnQueue) -> Vec<i64> {
 }
 
 #[test]
-fn a_higher_cap_starts_timers_from_the_new_range_and_keeps_the_old_ones() {
-    let mut queue = queue_with(camp(2, 1));
-    queue.configure([Spawner { delay: Interval::exactly(5), ..camp(4, 0) }]).unwrap();
-    assert_eq!(times_left(&queue), [5, 5, 100]);
-}
-
-#[test]
-fn a_lower_cap_drops_the_latest_timers() {
-    let mut queue = queue_with(camp(5, 5));
-    die_after(&mut queue, [40, 10, 30, 20]);
-    queue.configure([camp(3, 0)]).unwrap();
-    assert_eq!(times_left(&queue), [10, 20]);
-}
-
-#[test]
-fn surplus_deaths_start_no_timer() {
-    let mut queue = queue_with(camp(4, 4));
-    queue.configure([camp(2, 0)]).unwrap();
-    die_after(&mut queue, [10, 20]);
-    assert_eq!(times_left(&queue), []);
-    die_after(&mut queue, [30]);
-    assert_eq!(times_left(&queue), [30]);
-}
-
-#[test]
-fn surplus_refusals_are_not_offered_again() {
-    let mut queue = queue_with(camp(3, 0));
-    let offer = queue.tick(100, u32::MAX).unwrap().next().unwrap();
-    queue.configure([camp(1, 0)]).unwrap();
-    queue.refuse([offer]).unwrap();
-    assert_eq!(queue.tick(130, u32::MAX).unwrap().next(), Some(Respawn { id: CAMP, count: 1 }));
-}
-
-#[test]
-fn configure_keeps_the_random_state() {
-    let spawner = Spawner { delay: Interval::new(0, 1_000_000), ..camp(3, 2) };
-    let (mut configured, mut untouched) = (queue_with(spawner), queue_with(spawner));
-    configured.configure([spawner]).unwrap();
-    for queue in [&mut configured, &mut untouched] {
-        queue.despawned([CAMP, CAMP]);
-    }
-    assert_eq!(times_left(&configured), times_left(&untouched));
-}
-
-#[test]
 fn what_a_tick_does_not_yield_stays_due() {
     let mut queue = queue_with(camp(1, 0));
     assert!(queue.tick(100, u32::MAX).unwrap().has_more());

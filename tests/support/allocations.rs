@@ -35,7 +35,11 @@ fn admit(growth: isize) -> bool {
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: passed on from our caller.
-        if admit(layout.size() as isize) { unsafe { System.alloc(layout) } } else { std::ptr::null_mut() }
+        if admit(layout.size() as isize) {
+            unsafe { System.alloc(layout) }
+        } else {
+            std::ptr::null_mut()
+        }
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {

@@ -152,6 +152,13 @@ impl<T: Copy> Buffer<'_, T> {
         }
     }
 
+    /// The items written so far.
+    #[inline]
+    pub(crate) fn written(&mut self) -> &mut [T] {
+        // SAFETY: `push` and `extend` have written that many.
+        unsafe { self.items[..self.written].assume_init_mut() }
+    }
+
     /// [`Self::require`], then [`Self::extend`]: all that most reads need.
     #[inline]
     pub(crate) fn fill(

@@ -87,6 +87,30 @@ namespace Nearcast.Native
         ///  A buffer of this many bytes holds any message of `nearcast_last_error`.
         /// </summary>
         internal const uint NEARCAST_MESSAGE_CAPACITY = 256;
+        /// <summary>
+        ///  The largest cap of a spawner.
+        /// </summary>
+        internal const uint NEARCAST_QUEUE_MAX_CAP = 65535;
+        /// <summary>
+        ///  The most timers that one batch may start: 2^26.
+        /// </summary>
+        internal const uint NEARCAST_QUEUE_MAX_NEW_TIMERS = 67108864;
+        /// <summary>
+        ///  Every time and duration of a queue is at least 0 and below this: 2^62.
+        /// </summary>
+        internal const long NEARCAST_QUEUE_TIME_LIMIT = 4611686018427387904;
+        /// <summary>
+        ///  As the budget of a tick: return everything that is due.
+        /// </summary>
+        internal const uint NEARCAST_QUEUE_NO_BUDGET = 4294967295;
+        /// <summary>
+        ///  A tick of a scheduler visits this fraction of its list, rounded up.
+        /// </summary>
+        internal const uint NEARCAST_FRAMES_PER_SWEEP = 60;
+        /// <summary>
+        ///  The most spawners that one scheduler or one queue holds: 2^26.
+        /// </summary>
+        internal const uint NEARCAST_MAX_SPAWNERS = 67108864;
 
 
 
@@ -112,7 +136,281 @@ namespace Nearcast.Native
         [DllImport(__DllName, EntryPoint = "nearcast_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern nuint nearcast_last_error(byte* message, nuint capacity);
 
+        /// <summary>
+        ///  Creates an empty queue at time `now`. The same `seed` and calls give the same delays everywhere.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_create(ulong seed, long now, nearcast_queue* queue);
 
+        /// <summary>
+        ///  Destroys a queue and its timers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_destroy(nearcast_queue queue);
+
+        /// <summary>
+        ///  Adds spawners, and starts a timer for each empty place, drawn from the delay range.
+        ///
+        ///  Each id must be new, and `live` at most `cap`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_add(nearcast_queue queue, nearcast_spawner* spawners, nuint count);
+
+        /// <summary>
+        ///  Changes the caps and ranges of spawners. `live` is ignored, and no id may repeat.
+        ///
+        ///  Timers, holds and random state stay. A higher cap starts timers from the new delay range, and a
+        ///  lower one drops the latest. While more are alive than the cap allows, a death starts no timer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_configure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_configure(nearcast_queue queue, nearcast_spawner* spawners, nuint count);
+
+        /// <summary>
+        ///  Forgets spawners and their timers. Each must be present, and no id may repeat.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_remove(nearcast_queue queue, ulong* ids, nuint count);
+
+        /// <summary>
+        ///  Reports one death a row, and starts its timer. An id may repeat.
+        ///
+        ///  A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
+        ///
+        ///  Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
+        ///  is out of range. Allocates only when a spawner has more than 64 timers, and more than ever.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_despawned", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_despawned(nearcast_queue queue, ulong* ids, long* delays, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  Gives back objects that a tick returned and you did not spawn. An id may repeat.
+        ///
+        ///  They are offered again after one draw from their spawner's check range, and until then that
+        ///  spawner offers nothing. The rows may not give back more than a spawner has alive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_refuse", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_refuse(nearcast_queue queue, nearcast_respawn* refusals, nuint count);
+
+        /// <summary>
+        ///  Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
+        ///
+        ///  Each entry counts as spawned at once. If `now` is before the last tick's, no time passes.
+        ///
+        ///  The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
+        ///  number of entries written, and the rest stays due. `*more` says whether anything is still due,
+        ///  within the budget or not; it may be NULL. Calling again with the same `now` and what is left of
+        ///  the budget continues the same list. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_tick(nearcast_queue queue, long now, uint budget, nearcast_respawn* respawns, nuint capacity, nuint* count, uint* more);
+
+        /// <summary>
+        ///  Reads a spawner as of the last tick: its settings and live count, the time left on the hold that
+        ///  a refusal set, and the time left on each of its timers, ascending. No time left is below 0.
+        ///
+        ///  It has one timer for each empty place. `spawner` and `hold_left` may be NULL. So may `count`, to
+        ///  leave the timers out.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_query", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_query(nearcast_queue queue, ulong id, nearcast_spawner* spawner, long* hold_left, long* times_left, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  How many spawners there are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_count(nearcast_queue queue, nuint* count);
+
+        /// <summary>
+        ///  Whether a spawner is in the queue.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_contains", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_contains(nearcast_queue queue, ulong id, uint* found);
+
+        /// <summary>
+        ///  Copies the ids of all spawners, in an order that depends only on the calls made.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_ids", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_ids(nearcast_queue queue, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Creates an empty scheduler.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_create(nearcast_scheduler* scheduler);
+
+        /// <summary>
+        ///  Destroys a scheduler, even in the middle of a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_destroy(nearcast_scheduler scheduler);
+
+        /// <summary>
+        ///  Says, row by row, whether spawners have work. Allowed during a tick.
+        ///
+        ///  One with work joins the end of the list unless it is on it. One without leaves, and the last
+        ///  entry moves into its place.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_refresh", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_refresh(nearcast_scheduler scheduler, ulong* ids, uint* has_work, nuint count);
+
+        /// <summary>
+        ///  Takes spawners off the list, in order, and ignores those not on it. Allowed during a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_unregister", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_unregister(nearcast_scheduler scheduler, ulong* ids, nuint count);
+
+        /// <summary>
+        ///  Empties the list and starts the sweep afresh. Allowed during a tick, which stays open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_clear(nearcast_scheduler scheduler);
+
+        /// <summary>
+        ///  How many spawners are on the list.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_active_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_active_count(nearcast_scheduler scheduler, nuint* count);
+
+        /// <summary>
+        ///  Whether a spawner is on the list.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_contains", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_contains(nearcast_scheduler scheduler, ulong id, uint* found);
+
+        /// <summary>
+        ///  Opens a tick, and writes its first plan: the ids to visit, in order, if nothing happens.
+        ///
+        ///  Call `nearcast_scheduler_resume` at the plan's end, or straight after a visit that left its
+        ///  spawner without work or changed the list. A `*count` of 0 means that the tick is closed.
+        ///
+        ///  The plan is cut to `capacity`, which must be at least 1. Any capacity gives the same visits;
+        ///  about 64 is fastest. While a tick is open this gives `NEARCAST_ERROR_BUSY`. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_tick(nearcast_scheduler scheduler, ulong* plan, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Reports that the first `made` visits of the plan were made, and writes the next plan.
+        ///
+        ///  `made` is from 1 to the plan's length, and `has_work` is about the last of those spawners. Until
+        ///  this call, give that spawner's id to no other, even if it has left the list.
+        ///
+        ///  A `*count` of 0 means that the tick is closed. A `capacity` of 0 closes it early: do that, with
+        ///  `has_work` 1, when a visit fails. With no tick open this gives `NEARCAST_ERROR_OUT_OF_ORDER`.
+        ///  Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_scheduler_resume", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_scheduler_resume(nearcast_scheduler scheduler, nuint made, uint has_work, ulong* plan, nuint capacity, nuint* count);
+
+
+    }
+
+    /// <summary>
+    ///  The rows that a per-tick batch skipped. Its rows stand alone, so the others took effect.
+    ///
+    ///  If any was skipped, `nearcast_last_error` describes the first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_batch_report
+    {
+        /// <summary>
+        ///  How many rows were skipped.
+        /// </summary>
+        public uint skipped;
+        /// <summary>
+        ///  The first of them, counted from 0. It is 0 if there was none.
+        /// </summary>
+        public uint first_row;
+        /// <summary>
+        ///  Why it was skipped, or `NEARCAST_OK`.
+        /// </summary>
+        public int first_status;
+    }
+
+    /// <summary>
+    ///  Keeps a timer for every empty place of every spawner, and says each tick which are due.
+    ///
+    ///  Times and durations are in one unit of your choice. Only a tick moves the queue's clock: every
+    ///  other call happens at the last tick's time.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_queue
+    {
+        /// <summary>
+        ///  Opaque. 0 is no queue.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  A spawner's settings, and how many of its objects are alive. Ranges include both ends.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_spawner
+    {
+        /// <summary>
+        ///  Your name for it. Any value is legal, 0 included.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  How many objects it keeps alive, at most `NEARCAST_QUEUE_MAX_CAP`.
+        /// </summary>
+        public uint cap;
+        /// <summary>
+        ///  How many are alive now.
+        /// </summary>
+        public uint live;
+        /// <summary>
+        ///  The shortest time from a death to its respawn.
+        /// </summary>
+        public long delay_min;
+        /// <summary>
+        ///  The longest time from a death to its respawn.
+        /// </summary>
+        public long delay_max;
+        /// <summary>
+        ///  The shortest time from a refusal to the next offer.
+        /// </summary>
+        public long check_min;
+        /// <summary>
+        ///  The longest time from a refusal to the next offer.
+        /// </summary>
+        public long check_max;
+    }
+
+    /// <summary>
+    ///  Some objects at one spawner: those to spawn, or those that you give back.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_respawn
+    {
+        /// <summary>
+        ///  The spawner.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  How many objects, at least 1.
+        /// </summary>
+        public uint count;
+        /// <summary>
+        ///  Keeps the size the same on every platform. Written as 0, and never read.
+        /// </summary>
+        public uint padding;
+    }
+
+    /// <summary>
+    ///  A list of the spawners that have work, of which each tick visits a slice, in exactly the order
+    ///  of FishMMO's `ObjectSpawnerScheduler`. Their timers stay with you. Any value is a legal id.
+    ///
+    ///  New code is better served by `nearcast_queue`, whose ticks cost only what is due.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_scheduler
+    {
+        /// <summary>
+        ///  Opaque. 0 is no scheduler.
+        /// </summary>
+        public ulong bits;
     }
 
 

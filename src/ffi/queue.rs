@@ -1,0 +1,340 @@
+//! The respawn queue.
+
+use std::iter::repeat_n;
+
+use super::boundary::{Kind, Table, array, buffer, call, optional_out, out};
+use super::library::{nearcast_batch_report, nearcast_status};
+use crate::spawn::{
+    Death, Interval, MAX_CAP, MAX_NEW_TIMERS, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT,
+};
+
+static TABLE: Table<RespawnQueue> = Table::new(Kind::Queue);
+
+/// The largest cap of a spawner.
+pub const NEARCAST_QUEUE_MAX_CAP: u32 = 65535;
+const _: () = assert!(NEARCAST_QUEUE_MAX_CAP == MAX_CAP);
+
+/// The most timers that one batch may start: 2^26.
+pub const NEARCAST_QUEUE_MAX_NEW_TIMERS: u32 = 67108864;
+const _: () = assert!(NEARCAST_QUEUE_MAX_NEW_TIMERS as usize == MAX_NEW_TIMERS);
+
+/// Every time and duration of a queue is at least 0 and below this: 2^62.
+pub const NEARCAST_QUEUE_TIME_LIMIT: i64 = 4611686018427387904;
+const _: () = assert!(NEARCAST_QUEUE_TIME_LIMIT == TIME_LIMIT);
+
+/// As the budget of a tick: return everything that is due.
+pub const NEARCAST_QUEUE_NO_BUDGET: u32 = 4294967295;
+
+/// As the delay of a death: draw one from the spawner's range.
+pub const NEARCAST_QUEUE_DRAW_DELAY: i64 = -1;
+
+/// Keeps a timer for every empty place of every spawner, and says each tick which are due.
+///
+/// Times and durations are in one unit of your choice. Only a tick moves the queue's clock: every
+/// other call happens at the last tick's time.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct nearcast_queue {
+    /// Opaque. 0 is no queue.
+    pub bits: u64,
+}
+
+/// A spawner's settings, and how many of its objects are alive. Ranges include both ends.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct nearcast_spawner {
+    /// Your name for it. Any value is legal, 0 included.
+    pub id: u64,
+    /// How many objects it keeps alive, at most `NEARCAST_QUEUE_MAX_CAP`.
+    pub cap: u32,
+    /// How many are alive now.
+    pub live: u32,
+    /// The shortest time from a death to its respawn.
+    pub delay_min: i64,
+    /// The longest time from a death to its respawn.
+    pub delay_max: i64,
+    /// The shortest time from a refusal to the next offer.
+    pub check_min: i64,
+    /// The longest time from a refusal to the next offer.
+    pub check_max: i64,
+}
+
+impl nearcast_spawner {
+    fn read(&self) -> Spawner {
+        Spawner {
+            id: SpawnerId(self.id),
+            cap: self.cap,
+            live: self.live,
+            delay: Interval::new(self.delay_min, self.delay_max),
+            check: Interval::new(self.check_min, self.check_max),
+        }
+    }
+
+    fn describing(Spawner { id, cap, live, delay, check }: Spawner) -> Self {
+        let (delay_min, delay_max) = (delay.min, delay.max);
+        Self {
+            id: id.0,
+            cap,
+            live,
+            delay_min,
+            delay_max,
+            check_min: check.min,
+            check_max: check.max,
+        }
+    }
+}
+
+/// Some objects at one spawner: those to spawn, or those that you give back.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct nearcast_respawn {
+    /// The spawner.
+    pub id: u64,
+    /// How many objects, at least 1.
+    pub count: u32,
+    /// Keeps the size the same on every platform. Written as 0, and never read.
+    pub padding: u32,
+}
+
+/// Creates an empty queue at time `now`. The same `seed` and calls give the same delays everywhere.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_create(
+    seed: u64,
+    now: i64,
+    queue: *mut nearcast_queue,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let queue = unsafe { out("queue", queue)? };
+        queue.set(nearcast_queue { bits: TABLE.insert(RespawnQueue::new(seed, now)?)? });
+        Ok(())
+    })
+}
+
+/// Destroys a queue and its timers.
+#[unsafe(no_mangle)]
+pub extern "C" fn nearcast_queue_destroy(queue: nearcast_queue) -> nearcast_status {
+    call(|| TABLE.destroy("queue", queue.bits))
+}
+
+/// Adds spawners, and starts a timer for each empty place, drawn from the delay range.
+///
+/// Each id must be new, and `live` at most `cap`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_add(
+    queue: nearcast_queue,
+    spawners: *const nearcast_spawner,
+    count: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let spawners = unsafe { array("spawners", spawners, count)? };
+        Ok(TABLE.lock("queue", queue.bits)?.add(spawners.iter().map(nearcast_spawner::read))?)
+    })
+}
+
+/// Changes the caps and ranges of spawners. `live` is ignored, and no id may repeat.
+///
+/// Timers, holds and random state stay. A higher cap starts timers from the new delay range, and a
+/// lower one drops the latest. While more are alive than the cap allows, a death starts no timer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_configure(
+    queue: nearcast_queue,
+    spawners: *const nearcast_spawner,
+    count: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let spawners = unsafe { array("spawners", spawners, count)? };
+        let spawners = spawners.iter().map(nearcast_spawner::read);
+        Ok(TABLE.lock("queue", queue.bits)?.configure(spawners)?)
+    })
+}
+
+/// Forgets spawners and their timers. Each must be present, and no id may repeat.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_remove(
+    queue: nearcast_queue,
+    ids: *const u64,
+    count: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let ids = unsafe { array("ids", ids, count)? };
+        Ok(TABLE.lock("queue", queue.bits)?.remove(ids.iter().copied().map(SpawnerId))?)
+    })
+}
+
+/// Reports one death a row, and starts its timer. An id may repeat.
+///
+/// A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
+///
+/// Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
+/// is out of range. Allocates only when a spawner has more than 64 timers, and more than ever.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_despawned(
+    queue: nearcast_queue,
+    ids: *const u64,
+    delays: *const i64,
+    count: usize,
+    report: *mut nearcast_batch_report,
+) -> nearcast_status {
+    call(|| {
+        let delay_count = if delays.is_null() { 0 } else { count };
+        // SAFETY: the pointer rules.
+        let (ids, delays, report) = unsafe {
+            (
+                array("ids", ids, count)?,
+                array("delays", delays, delay_count)?,
+                out("report", report)?,
+            )
+        };
+        let deaths = ids.iter().enumerate().map(|(row, &id)| Death {
+            id: SpawnerId(id),
+            delay: delays.get(row).copied().filter(|&delay| delay != NEARCAST_QUEUE_DRAW_DELAY),
+        });
+        report.set(nearcast_batch_report::announce(
+            TABLE.lock("queue", queue.bits)?.despawned(deaths),
+        ));
+        Ok(())
+    })
+}
+
+/// Gives back objects that a tick returned and you did not spawn. An id may repeat.
+///
+/// They are offered again after one draw from their spawner's check range, and until then that
+/// spawner offers nothing. The rows may not give back more than a spawner has alive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_refuse(
+    queue: nearcast_queue,
+    refusals: *const nearcast_respawn,
+    count: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let refusals = unsafe { array("refusals", refusals, count)? };
+        let rows = refusals.iter().map(|row| Respawn { id: SpawnerId(row.id), count: row.count });
+        Ok(TABLE.lock("queue", queue.bits)?.refuse(rows)?)
+    })
+}
+
+/// Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
+///
+/// Each entry counts as spawned at once. If `now` is before the last tick's, no time passes.
+///
+/// The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
+/// number of entries written, and the rest stays due. `*more` says whether anything is still due,
+/// within the budget or not; it may be NULL. Calling again with the same `now` and what is left of
+/// the budget continues the same list. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_tick(
+    queue: nearcast_queue,
+    now: i64,
+    budget: u32,
+    respawns: *mut nearcast_respawn,
+    capacity: usize,
+    count: *mut usize,
+    more: *mut u32,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (mut respawns, count, more) = unsafe {
+            (
+                buffer("respawns", respawns, capacity)?,
+                out("count", count)?,
+                optional_out("more", more)?,
+            )
+        };
+        let mut queue = TABLE.lock("queue", queue.bits)?;
+        let mut due = queue.tick(now, budget)?;
+        for Respawn { id, count } in due.by_ref().take(capacity) {
+            respawns.push(nearcast_respawn { id: id.0, count, padding: 0 });
+        }
+        count.set(respawns.written().len());
+        more.set(due.has_more().into());
+        Ok(())
+    })
+}
+
+/// Reads a spawner as of the last tick: its settings and live count, the time left on the hold that
+/// a refusal set, and the time left on each of its timers, ascending. No time left is below 0.
+///
+/// It has one timer for each empty place. `spawner` and `hold_left` may be NULL. So may `count`, to
+/// leave the timers out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_query(
+    queue: nearcast_queue,
+    id: u64,
+    spawner: *mut nearcast_spawner,
+    hold_left: *mut i64,
+    times_left: *mut i64,
+    capacity: usize,
+    count: *mut usize,
+) -> nearcast_status {
+    call(|| {
+        let wants_timers = !count.is_null();
+        // SAFETY: the pointer rules.
+        let (spawner, hold_left, mut times_left, count) = unsafe {
+            (
+                optional_out("spawner", spawner)?,
+                optional_out("hold_left", hold_left)?,
+                buffer("times_left", times_left, capacity)?,
+                optional_out("count", count)?,
+            )
+        };
+        let queue = TABLE.lock("queue", queue.bits)?;
+        let state = queue.query(SpawnerId(id))?;
+        if wants_timers {
+            times_left.require(state.timer_count(), count)?;
+            times_left.extend(repeat_n(0, state.timer_count()));
+            state.copy_times_left(times_left.written());
+        }
+        spawner.set(nearcast_spawner::describing(state.spawner()));
+        hold_left.set(state.hold_left());
+        Ok(())
+    })
+}
+
+/// How many spawners there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_count(
+    queue: nearcast_queue,
+    count: *mut usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let count = unsafe { out("count", count)? };
+        count.set(TABLE.lock("queue", queue.bits)?.len());
+        Ok(())
+    })
+}
+
+/// Whether a spawner is in the queue.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_contains(
+    queue: nearcast_queue,
+    id: u64,
+    found: *mut u32,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let found = unsafe { out("found", found)? };
+        found.set(TABLE.lock("queue", queue.bits)?.contains(SpawnerId(id)).into());
+        Ok(())
+    })
+}
+
+/// Copies the ids of all spawners, in an order that depends only on the calls made.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_ids(
+    queue: nearcast_queue,
+    ids: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (ids, count) = unsafe { (buffer("ids", ids, capacity)?, out("count", count)?) };
+        ids.fill(TABLE.lock("queue", queue.bits)?.ids().map(|id| id.0), count)
+    })
+}
