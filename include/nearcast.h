@@ -118,6 +118,11 @@
 #define NEARCAST_MAX_BATCH_ROWS 67108864
 
 /**
+ * The most threads that one object may work on, the calling thread included.
+ */
+#define NEARCAST_MAX_THREADS 256
+
+/**
  * A buffer of this many bytes holds any message of `nearcast_last_error`.
  */
 #define NEARCAST_MESSAGE_CAPACITY 256
@@ -156,6 +161,37 @@
  * As the delay of a death: draw one from the spawner's range.
  */
 #define NEARCAST_QUEUE_DRAW_DELAY -1
+
+/**
+ * Flag of an owner or a definition: it belongs to a tool's preview copy. Temp rows match only
+ * each other.
+ */
+#define NEARCAST_OWNER_TEMP 1
+
+/**
+ * Flag of an owner: it is a curve, with two ends and no transform.
+ */
+#define NEARCAST_OWNER_CURVE 2
+
+/**
+ * No rule found an owner, and the part keeps its current one, which may be 0.
+ */
+#define NEARCAST_OWNER_MATCH_NONE 0
+
+/**
+ * The owner is a transform whose seven numbers equal the definition's.
+ */
+#define NEARCAST_OWNER_MATCH_TRANSFORM 1
+
+/**
+ * The owner is a curve whose start and end equal the definition's.
+ */
+#define NEARCAST_OWNER_MATCH_CURVE 2
+
+/**
+ * The owner is the nearest curve, however far. Only for a part with no current owner.
+ */
+#define NEARCAST_OWNER_MATCH_NEAREST 3
 
 /**
  * `NEARCAST_OK`, or a `NEARCAST_ERROR_*`. Later releases may add errors.
@@ -259,6 +295,105 @@ typedef struct nearcast_respawn {
    */
   uint32_t padding;
 } nearcast_respawn;
+
+/**
+ * A resolver's settings. Fill it with `nearcast_resolver_options_init` first.
+ */
+typedef struct nearcast_resolver_options {
+  /**
+   * The size of this struct in bytes.
+   */
+  uint32_t size;
+  /**
+   * How many threads work on a large batch, the caller's included: 1 to `NEARCAST_MAX_THREADS`.
+   * The default, 1, starts none. Never changes an answer.
+   */
+  uint32_t threads;
+  /**
+   * What a difference in height is multiplied by in a distance: 0 to 1, by default 0.001.
+   */
+  float y_scale;
+} nearcast_resolver_options;
+
+/**
+ * Matches parts to their owners. It holds only options, scratch memory and threads.
+ */
+typedef struct nearcast_resolver {
+  /**
+   * Opaque. 0 is no resolver.
+   */
+  uint64_t bits;
+} nearcast_resolver;
+
+/**
+ * Something that can own parts: a transform, such as a building, or a curve, such as a road.
+ */
+typedef struct nearcast_owner_candidate {
+  /**
+   * Its id, which is not 0. Ids are not checked for repeats.
+   */
+  uint64_t entity;
+  /**
+   * Its prefab: any value.
+   */
+  uint64_t prefab;
+  /**
+   * Its position, or a curve's start.
+   */
+  float position[3];
+  /**
+   * Its quaternion as x, y, z, w. A curve has its end in x, y and z, and its w is ignored.
+   */
+  float rotation[4];
+  /**
+   * Any of `NEARCAST_OWNER_TEMP` and `NEARCAST_OWNER_CURVE`.
+   */
+  uint32_t flags;
+} nearcast_owner_candidate;
+
+/**
+ * A part's description of its owner.
+ */
+typedef struct nearcast_owner_definition {
+  /**
+   * The owner that the part has now, or 0. Only an exact match replaces one.
+   */
+  uint64_t current_owner;
+  /**
+   * The prefab wanted.
+   */
+  uint64_t prefab;
+  /**
+   * The position wanted, or the curve's start.
+   */
+  float position[3];
+  /**
+   * The rotation wanted, or the curve's end in x, y and z. All four must be valid numbers.
+   */
+  float rotation[4];
+  /**
+   * 0 or `NEARCAST_OWNER_TEMP`.
+   */
+  uint32_t flags;
+} nearcast_owner_definition;
+
+/**
+ * The answer to one definition.
+ */
+typedef struct nearcast_owner_result {
+  /**
+   * The part's owner from now on, or 0.
+   */
+  uint64_t owner;
+  /**
+   * How it was found: a `NEARCAST_OWNER_MATCH_*`.
+   */
+  uint32_t matched;
+  /**
+   * Set to 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_owner_result;
 
 #ifdef __cplusplus
 extern "C" {
@@ -468,6 +603,48 @@ nearcast_status nearcast_queue_ids(struct nearcast_queue queue,
                                    uint64_t *ids,
                                    size_t capacity,
                                    size_t *count);
+
+/**
+ * Fills `options` with the defaults. Pass `sizeof *options` as `size`.
+ */
+nearcast_status nearcast_resolver_options_init(struct nearcast_resolver_options *options,
+                                               size_t size);
+
+/**
+ * Makes a resolver, and starts its threads. If the system refuses a thread, it works with fewer.
+ */
+nearcast_status nearcast_resolver_create(const struct nearcast_resolver_options *options,
+                                         struct nearcast_resolver *resolver);
+
+/**
+ * Frees a resolver, and joins its threads. Waits for a call that is in progress on it.
+ */
+nearcast_status nearcast_resolver_destroy(struct nearcast_resolver resolver);
+
+/**
+ * Replaces a resolver's options. Threads are started or joined only if their count changes.
+ */
+nearcast_status nearcast_resolver_configure(struct nearcast_resolver resolver,
+                                            const struct nearcast_resolver_options *options);
+
+/**
+ * Answers `definitions[i]` in `results[i]`. No answer depends on an earlier call.
+ *
+ * The candidates are the owners with the definition's prefab and temp flag. An equal transform
+ * wins, then an equal curve, then, for a part with no current owner, the nearest curve. Ties go
+ * to the first in `owners`.
+ *
+ * The call is `NEARCAST_ERROR_INVALID`, and writes no result, if `result_capacity` is less than
+ * `definition_count`, or if a row has an unknown flag, an owner's id of 0, or a number that is NaN
+ * or beyond 2^60 in magnitude. The message names the array and the row.
+ */
+nearcast_status nearcast_resolver_find(struct nearcast_resolver resolver,
+                                       const struct nearcast_owner_candidate *owners,
+                                       size_t owner_count,
+                                       const struct nearcast_owner_definition *definitions,
+                                       size_t definition_count,
+                                       struct nearcast_owner_result *results,
+                                       size_t result_capacity);
 
 #ifdef __cplusplus
 }  // extern "C"

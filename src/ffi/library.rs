@@ -43,6 +43,10 @@ pub const NEARCAST_ERROR_PANICKED: i32 = 13;
 pub const NEARCAST_MAX_BATCH_ROWS: u32 = 67108864;
 const _: () = assert!(NEARCAST_MAX_BATCH_ROWS as usize == crate::MAX_BATCH_ROWS);
 
+/// The most threads that one object may work on, the calling thread included.
+pub const NEARCAST_MAX_THREADS: u32 = 256;
+const _: () = assert!(NEARCAST_MAX_THREADS as usize == crate::MAX_THREADS);
+
 /// A buffer of this many bytes holds any message of `nearcast_last_error`.
 pub const NEARCAST_MESSAGE_CAPACITY: u32 = 256;
 

@@ -22,3 +22,5 @@ pub mod library;
 pub mod scheduler;
 
 pub mod queue;
+
+pub mod resolver;

@@ -1,5 +1,6 @@
 //! Refuses bad rows. A sieve without branches clears most input; only what it flags is examined.
 
+use super::key::{MAGNITUDES, pairs};
 use super::{OwnerCandidate, OwnerDefinition};
 use crate::{EntityId, Error, Result};
 
@@ -13,19 +14,17 @@ const BAD_FLAG: &str = "has an unknown flag";
 #[derive(Default)]
 pub(super) struct Sieve {
     /// Sign bits, set by a number out of range.
-    overflows: [u32; 4],
+    overflows: [u64; 2],
     flags: u32,
     has_no_id: bool,
 }
 
 impl Sieve {
     #[inline(always)]
-    fn add(&mut self, [x, y, z]: [f32; 3], rotation: [f32; 4], flags: u32) {
-        let overflow = |value: f32| value.abs().to_bits() + (i32::MAX as u32 - LARGEST.to_bits());
-        for numbers in [[x, y, z, rotation[0]], rotation] {
-            for (seen, number) in self.overflows.iter_mut().zip(numbers) {
-                *seen |= overflow(number);
-            }
+    fn add(&mut self, position: [f32; 3], rotation: [f32; 4], flags: u32) {
+        const HEADROOM: u64 = MAGNITUDES - LARGEST.to_bits() as u64 * 0x1_0000_0001;
+        for (at, pair) in pairs(position, rotation, flags).into_iter().enumerate() {
+            self.overflows[at % 2] |= (pair & MAGNITUDES) + HEADROOM;
         }
         self.flags |= flags;
     }
@@ -37,7 +36,7 @@ impl Sieve {
     }
 
     fn is_clear(&self, known_flags: u32) -> bool {
-        self.overflows.iter().all(|bits| bits >> 31 == 0)
+        self.overflows.iter().all(|bits| bits & !MAGNITUDES == 0)
             && self.flags & !known_flags == 0
             && !self.has_no_id
     }

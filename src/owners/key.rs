@@ -4,21 +4,37 @@ use std::hash::{Hash, Hasher};
 
 use super::{OwnerCandidate, OwnerDefinition};
 
-/// Equal for an owner and a definition exactly when they match.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Both halves of a pair of numbers, without their signs.
+pub(super) const MAGNITUDES: u64 = 0x7FFF_FFFF_7FFF_FFFF;
+
+/// A row's seven numbers and its flags, two to a word, as they lie in memory.
+#[inline(always)]
+pub(super) fn pairs([x, y, z]: [f32; 3], [a, b, c, w]: [f32; 4], flags: u32) -> [u64; 4] {
+    let pair = |low: f32, high: u32| u64::from(low.to_bits()) | u64::from(high) << 32;
+    [pair(x, y.to_bits()), pair(z, a.to_bits()), pair(b, c.to_bits()), pair(w, flags)]
+}
+
+/// Turns -0 into 0 in both halves: the sum carries into a sign bit unless the magnitude is 0.
+#[inline(always)]
+fn without_negative_zeros(pair: u64) -> u64 {
+    pair & (((pair & MAGNITUDES) + MAGNITUDES) | MAGNITUDES)
+}
+
+/// Equal for an owner and a definition exactly when they match. With no NaN and no -0 about, equal
+/// numbers have equal bits.
+#[derive(Clone, Copy, Eq)]
 pub(super) struct Key {
     prefab: u64,
-    /// The bits of seven numbers, then an owner's flags.
-    words: [u32; 8],
+    pairs: [u64; 4],
 }
 
 impl Key {
     #[inline(always)]
-    fn new(prefab: u64, [x, y, z]: [f32; 3], [a, b, c, w]: [f32; 4], flags: u32) -> Self {
-        // Adding zero turns -0 into 0. With no NaN about, equal numbers then have equal bits.
-        let [x, y, z, a, b, c, w] = [x, y, z, a, b, c, w].map(|number| (number + 0.0).to_bits());
-        let w = if flags & OwnerCandidate::CURVE == 0 { w } else { 0 };
-        Self { prefab, words: [x, y, z, a, b, c, w, flags] }
+    fn new(prefab: u64, position: [f32; 3], rotation: [f32; 4], flags: u32) -> Self {
+        let mut pairs = pairs(position, rotation, flags).map(without_negative_zeros);
+        // A curve has no w.
+        pairs[3] &= u64::MAX << (32 * u32::from(flags & OwnerCandidate::CURVE != 0));
+        Self { prefab, pairs }
     }
 
     #[inline(always)]
@@ -34,13 +50,22 @@ impl Key {
     }
 }
 
+impl PartialEq for Key {
+    /// Word by word: the derived comparison would first move both keys to memory.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let differences = self.pairs.iter().zip(other.pairs).map(|(ours, theirs)| ours ^ theirs);
+        differences.fold(self.prefab ^ other.prefab, |all, bits| all | bits) == 0
+    }
+}
+
 impl Hash for Key {
     /// Wide writes, because ahash spends one multiplication on each.
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [a, b, c, d] = self.pairs.map(u128::from);
         hasher.write_u64(self.prefab);
-        for words in self.words.as_chunks::<4>().0 {
-            hasher.write_u128(words.iter().rfold(0, |wide, &word| wide << 32 | u128::from(word)));
-        }
+        hasher.write_u128(a | b << 64);
+        hasher.write_u128(c | d << 64);
     }
 }

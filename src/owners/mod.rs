@@ -18,8 +18,8 @@
 //!
 //! let mut results = [OwnerResult::default()];
 //! Resolver::default().find(&roads, &[lamp], &mut results)?;
-//! assert_eq!(results[0].owner(), EntityId(2));
-//! assert_eq!(results[0].matched(), OwnerMatch::Nearest);
+//! assert_eq!(results[0].owner, EntityId(2));
+//! assert_eq!(results[0].matched, OwnerMatch::Nearest);
 //! # Ok::<(), nearcast::Error>(())
 //! ```
 
@@ -113,22 +113,37 @@ impl Resolver {
         definitions: &[OwnerDefinition],
         results: &mut [OwnerResult],
     ) -> Result<()> {
+        let mut written = 0;
+        self.find_into(owners, definitions, results.len(), &mut |next| {
+            results[written..][..next.len()].copy_from_slice(next);
+            written += next.len();
+        })
+    }
+
+    /// [`Self::find`] for a buffer with `room` for results, which `append` is given in order.
+    pub(crate) fn find_into(
+        &mut self,
+        owners: &[OwnerCandidate],
+        definitions: &[OwnerDefinition],
+        room: usize,
+        append: &mut dyn FnMut(&[OwnerResult]),
+    ) -> Result<()> {
         check_rows("owners", owners.len())?;
         check_rows("definitions", definitions.len())?;
-        let results = results
-            .get_mut(..definitions.len())
-            .ok_or(Error::invalid("results", "must be at least as long as `definitions`"))?;
+        if room < definitions.len() {
+            return Err(Error::invalid("results", "must be at least as long as `definitions`"));
+        }
         check::definitions(definitions)?;
 
         let y_scale = self.options.y_scale;
         if scan::is_faster(owners.len(), definitions.len()) {
             self.index.note_demand(0);
-            scan::find(owners, definitions, y_scale, results)
-        } else {
-            check::owners(owners)?;
-            self.index.note_demand(owners.len() + definitions.len());
-            self.index.find(owners, definitions, y_scale, &mut self.pool, results)
+            return scan::find(owners, definitions, y_scale, append);
         }
+        check::owners(owners)?;
+        self.index.note_demand(owners.len() + definitions.len());
+        append(self.index.find(owners, definitions, y_scale, &mut self.pool)?);
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The rows that go in and come out. Their layouts are part of the C ABI.
+//! The rows that go in and come out. The layouts of those that go in are part of the C ABI.
 
 use crate::EntityId;
 
@@ -100,10 +100,10 @@ impl OwnerDefinition {
 
 /// The rule that found an owner. `Transform` is tried first, then `Curve`, then `Nearest`, each on
 /// the owners with the definition's prefab and temp flag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum OwnerMatch {
     /// No rule found one, and the part keeps its current owner, which may be none.
+    #[default]
     None = 0,
     /// A transform whose seven numbers equal the definition's.
     Transform = 1,
@@ -115,31 +115,15 @@ pub enum OwnerMatch {
 
 /// The answer to one definition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
 pub struct OwnerResult {
-    owner: EntityId,
-    /// An integer, since a C caller's buffer may hold anything before it is written.
-    matched: u32,
-    reserved: u32,
+    /// The part's owner from now on, or [`EntityId::NONE`].
+    pub owner: EntityId,
+    /// How the owner was found.
+    pub matched: OwnerMatch,
 }
 
 impl OwnerResult {
     pub(super) const fn new(owner: EntityId, matched: OwnerMatch) -> Self {
-        Self { owner, matched: matched as u32, reserved: 0 }
-    }
-
-    /// The part's owner from now on, or [`EntityId::NONE`].
-    pub const fn owner(&self) -> EntityId {
-        self.owner
-    }
-
-    /// How the owner was found.
-    pub const fn matched(&self) -> OwnerMatch {
-        match self.matched {
-            1 => OwnerMatch::Transform,
-            2 => OwnerMatch::Curve,
-            3 => OwnerMatch::Nearest,
-            _ => OwnerMatch::None,
-        }
+        Self { owner, matched }
     }
 }

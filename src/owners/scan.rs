@@ -8,12 +8,13 @@ use super::metric::{distance, ends};
 use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
 use crate::Result;
 use crate::mix::GOLDEN_GAMMA;
+use crate::simd::prefetch;
 
 const DEFINITIONS_PER_PASS: usize = u64::BITS as usize;
 /// With no more owners than this, repeated passes cost less than hashing each definition.
 const FEW_OWNERS: usize = 16;
 /// Owners are filtered a block at a time, and the survivors compared while still in cache.
-const BLOCK: usize = 256;
+const BLOCK: usize = 64;
 const BUCKET_BITS: u32 = 9;
 
 pub(super) fn is_faster(owners: usize, definitions: usize) -> bool {
@@ -25,16 +26,15 @@ pub(super) fn find(
     owners: &[OwnerCandidate],
     definitions: &[OwnerDefinition],
     y_scale: f32,
-    results: &mut [OwnerResult],
+    append: &mut dyn FnMut(&[OwnerResult]),
 ) -> Result<()> {
     if definitions.is_empty() {
         return super::check::owners(owners);
     }
-    let outputs = results.chunks_mut(DEFINITIONS_PER_PASS);
-    for (definitions, results) in definitions.chunks(DEFINITIONS_PER_PASS).zip(outputs) {
+    for definitions in definitions.chunks(DEFINITIONS_PER_PASS) {
         let mut pass = Pass::new(definitions, y_scale);
         pass.read(owners).check_owners(owners)?;
-        results.copy_from_slice(&pass.results[..results.len()]);
+        append(&pass.results[..definitions.len()]);
     }
     Ok(())
 }
@@ -85,24 +85,45 @@ impl<'a> Pass<'a> {
 
     fn read(&mut self, owners: &[OwnerCandidate]) -> Sieve {
         let mut sieve = Sieve::default();
-        let mut survivors = [(0, 0); BLOCK];
-        for block in owners.chunks(BLOCK) {
-            // Whether an owner survives cannot be predicted, so this loop does not branch on it.
-            let mut count = 0;
-            for (at, owner) in block.iter().enumerate() {
-                sieve.add_owner(owner);
-                let mask = self.interested[bucket(owner.prefab, owner.flags, owner.position[0])];
-                survivors[count % BLOCK] = (at, mask);
-                count += usize::from(mask != 0);
-            }
-            for &(at, mut mask) in &survivors[..count] {
+        let mut survivors = [0; BLOCK];
+        for (number, block) in owners.chunks(BLOCK).enumerate() {
+            let next_block =
+                owners.get((number + 1) * BLOCK..(number + 2) * BLOCK).unwrap_or(block);
+            let count = self.filter(block, next_block, &mut sieve, &mut survivors);
+            for &at in &survivors[..count] {
+                let owner = &block[usize::from(at)];
+                let mut mask = self.interested_in(owner);
                 while mask != 0 {
-                    self.compare(&block[at], mask.trailing_zeros() as usize);
+                    self.compare(owner, mask.trailing_zeros() as usize);
                     mask &= mask - 1;
                 }
             }
         }
         sieve
+    }
+
+    #[inline(always)]
+    fn interested_in(&self, owner: &OwnerCandidate) -> u64 {
+        self.interested[bucket(owner.prefab, owner.flags, owner.position[0])]
+    }
+
+    /// Lists the owners that some definition cares about, without a branch to mispredict.
+    #[inline(never)]
+    fn filter(
+        &self,
+        block: &[OwnerCandidate],
+        next_block: &[OwnerCandidate],
+        sieve: &mut Sieve,
+        survivors: &mut [u8; BLOCK],
+    ) -> usize {
+        let mut count = 0;
+        for (at, (owner, coming)) in block.iter().zip(next_block).enumerate() {
+            prefetch(coming);
+            sieve.add_owner(owner);
+            survivors[count % BLOCK] = at as u8;
+            count += usize::from(self.interested_in(owner) != 0);
+        }
+        count
     }
 
     #[inline(always)]
@@ -123,7 +144,7 @@ impl<'a> Pass<'a> {
             return;
         }
         let is_exact = gap == 0.0 && Key::of(owner) == Key::wanted(wanted, kind);
-        let matched = match (self.results[at].matched(), owner.is_curve()) {
+        let matched = match (self.results[at].matched, owner.is_curve()) {
             (OwnerMatch::Transform, _) | (OwnerMatch::Curve, true) => return,
             (_, false) if is_exact => OwnerMatch::Transform,
             (_, true) if is_exact => OwnerMatch::Curve,

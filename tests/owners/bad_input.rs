@@ -88,7 +88,7 @@ fn results_may_be_longer_than_definitions_but_not_shorter() {
     assert_eq!(results, [OwnerResult::default(); 2]);
 
     resolver.find(&[ROAD], &[LAMP], &mut results).unwrap();
-    assert_eq!(results.map(|result| result.owner()), [ROAD.entity, EntityId::NONE]);
+    assert_eq!(results.map(|result| result.owner), [ROAD.entity, EntityId::NONE]);
 }
 
 #[test]

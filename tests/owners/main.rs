@@ -1,6 +1,9 @@
 //! Owner resolution, through the public API.
 
+#[path = "../support/allocations.rs"]
+mod allocations;
 mod bad_input;
+mod memory;
 mod model;
 mod properties;
 mod shapes;
@@ -22,5 +25,5 @@ fn find(
 ) -> Vec<Answer> {
     let mut results = vec![OwnerResult::default(); definitions.len()];
     resolver.find(owners, definitions, &mut results).unwrap();
-    results.iter().map(|result| (result.owner(), result.matched())).collect()
+    results.iter().map(|result| (result.owner, result.matched)).collect()
 }

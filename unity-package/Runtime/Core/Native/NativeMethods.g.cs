@@ -84,6 +84,10 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_MAX_BATCH_ROWS = 67108864;
         /// <summary>
+        ///  The most threads that one object may work on, the calling thread included.
+        /// </summary>
+        internal const uint NEARCAST_MAX_THREADS = 256;
+        /// <summary>
         ///  A buffer of this many bytes holds any message of `nearcast_last_error`.
         /// </summary>
         internal const uint NEARCAST_MESSAGE_CAPACITY = 256;
@@ -103,6 +107,31 @@ namespace Nearcast.Native
         ///  As the budget of a tick: return everything that is due.
         /// </summary>
         internal const uint NEARCAST_QUEUE_NO_BUDGET = 4294967295;
+        /// <summary>
+        ///  Flag of an owner or a definition: it belongs to a tool's preview copy. Temp rows match only
+        ///  each other.
+        /// </summary>
+        internal const uint NEARCAST_OWNER_TEMP = 1;
+        /// <summary>
+        ///  Flag of an owner: it is a curve, with two ends and no transform.
+        /// </summary>
+        internal const uint NEARCAST_OWNER_CURVE = 2;
+        /// <summary>
+        ///  No rule found an owner, and the part keeps its current one, which may be 0.
+        /// </summary>
+        internal const uint NEARCAST_OWNER_MATCH_NONE = 0;
+        /// <summary>
+        ///  The owner is a transform whose seven numbers equal the definition's.
+        /// </summary>
+        internal const uint NEARCAST_OWNER_MATCH_TRANSFORM = 1;
+        /// <summary>
+        ///  The owner is a curve whose start and end equal the definition's.
+        /// </summary>
+        internal const uint NEARCAST_OWNER_MATCH_CURVE = 2;
+        /// <summary>
+        ///  The owner is the nearest curve, however far. Only for a part with no current owner.
+        /// </summary>
+        internal const uint NEARCAST_OWNER_MATCH_NEAREST = 3;
         /// <summary>
         ///  A tick of a scheduler visits this fraction of its list, rounded up.
         /// </summary>
@@ -231,6 +260,44 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_queue_ids", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_queue_ids(nearcast_queue queue, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Fills `options` with the defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_resolver_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_resolver_options_init(nearcast_resolver_options* options, nuint size);
+
+        /// <summary>
+        ///  Makes a resolver, and starts its threads. If the system refuses a thread, it works with fewer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_resolver_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_resolver_create(nearcast_resolver_options* options, nearcast_resolver* resolver);
+
+        /// <summary>
+        ///  Frees a resolver, and joins its threads. Waits for a call that is in progress on it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_resolver_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_resolver_destroy(nearcast_resolver resolver);
+
+        /// <summary>
+        ///  Replaces a resolver's options. Threads are started or joined only if their count changes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_resolver_configure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_resolver_configure(nearcast_resolver resolver, nearcast_resolver_options* options);
+
+        /// <summary>
+        ///  Answers `definitions[i]` in `results[i]`. No answer depends on an earlier call.
+        ///
+        ///  The candidates are the owners with the definition's prefab and temp flag. An equal transform
+        ///  wins, then an equal curve, then, for a part with no current owner, the nearest curve. Ties go
+        ///  to the first in `owners`.
+        ///
+        ///  The call is `NEARCAST_ERROR_INVALID`, and writes no result, if `result_capacity` is less than
+        ///  `definition_count`, or if a row has an unknown flag, an owner's id of 0, or a number that is NaN
+        ///  or beyond 2^60 in magnitude. The message names the array and the row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_resolver_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_resolver_find(nearcast_resolver resolver, nearcast_owner_candidate* owners, nuint owner_count, nearcast_owner_definition* definitions, nuint definition_count, nearcast_owner_result* results, nuint result_capacity);
 
         /// <summary>
         ///  Creates an empty scheduler.
@@ -396,6 +463,115 @@ namespace Nearcast.Native
         ///  Keeps the size the same on every platform. Written as 0, and never read.
         /// </summary>
         public uint padding;
+    }
+
+    /// <summary>
+    ///  Matches parts to their owners. It holds only options, scratch memory and threads.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_resolver
+    {
+        /// <summary>
+        ///  Opaque. 0 is no resolver.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  A resolver's settings. Fill it with `nearcast_resolver_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_resolver_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many threads work on a large batch, the caller's included: 1 to `NEARCAST_MAX_THREADS`.
+        ///  The default, 1, starts none. Never changes an answer.
+        /// </summary>
+        public uint threads;
+        /// <summary>
+        ///  What a difference in height is multiplied by in a distance: 0 to 1, by default 0.001.
+        /// </summary>
+        public float y_scale;
+    }
+
+    /// <summary>
+    ///  Something that can own parts: a transform, such as a building, or a curve, such as a road.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_owner_candidate
+    {
+        /// <summary>
+        ///  Its id, which is not 0. Ids are not checked for repeats.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  Its prefab: any value.
+        /// </summary>
+        public ulong prefab;
+        /// <summary>
+        ///  Its position, or a curve's start.
+        /// </summary>
+        public fixed float position[3];
+        /// <summary>
+        ///  Its quaternion as x, y, z, w. A curve has its end in x, y and z, and its w is ignored.
+        /// </summary>
+        public fixed float rotation[4];
+        /// <summary>
+        ///  Any of `NEARCAST_OWNER_TEMP` and `NEARCAST_OWNER_CURVE`.
+        /// </summary>
+        public uint flags;
+    }
+
+    /// <summary>
+    ///  A part's description of its owner.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_owner_definition
+    {
+        /// <summary>
+        ///  The owner that the part has now, or 0. Only an exact match replaces one.
+        /// </summary>
+        public ulong current_owner;
+        /// <summary>
+        ///  The prefab wanted.
+        /// </summary>
+        public ulong prefab;
+        /// <summary>
+        ///  The position wanted, or the curve's start.
+        /// </summary>
+        public fixed float position[3];
+        /// <summary>
+        ///  The rotation wanted, or the curve's end in x, y and z. All four must be valid numbers.
+        /// </summary>
+        public fixed float rotation[4];
+        /// <summary>
+        ///  0 or `NEARCAST_OWNER_TEMP`.
+        /// </summary>
+        public uint flags;
+    }
+
+    /// <summary>
+    ///  The answer to one definition.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_owner_result
+    {
+        /// <summary>
+        ///  The part's owner from now on, or 0.
+        /// </summary>
+        public ulong owner;
+        /// <summary>
+        ///  How it was found: a `NEARCAST_OWNER_MATCH_*`.
+        /// </summary>
+        public uint matched;
+        /// <summary>
+        ///  Set to 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
