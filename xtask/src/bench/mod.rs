@@ -5,6 +5,7 @@
 
 mod core;
 mod report;
+mod spawn;
 
 use std::process::Command;
 
@@ -14,7 +15,7 @@ use crate::native::{Profile, Program};
 use crate::{dotnet, shell};
 use report::{Report, Row, Target};
 
-const SUITES: &[Suite] = &[core::SUITE];
+const SUITES: &[Suite] = &[core::SUITE, spawn::SUITE];
 
 struct Suite {
     name: &'static str,
@@ -30,7 +31,6 @@ enum Yardstick {
     /// Keys in random order: the measure of the figures quoted for single calls.
     Shuffled,
     /// Keys a fixed stride apart: the measure of the figures quoted for whole ticks.
-    #[allow(dead_code)]
     Strided,
 }
 

@@ -42,7 +42,6 @@ impl Row {
 }
 
 /// What a result is compared with.
-#[allow(dead_code)]
 pub enum Baseline {
     /// A figure in yardstick lookups that is not measured here: a peer's, or a budget.
     Quoted { name: &'static str, lookups: f64 },
