@@ -2,19 +2,19 @@
 #include "workload.h"
 
 static const workload workloads[] = {
-    {"wait-10", SPAWNERS / 10, 3600000, 3600000, 600, 0, 0},
-    {"wait-100", SPAWNERS, 3600000, 3600000, 600, 0, 0},
-    {"churn-10", SPAWNERS / 10, 30000, 60000, 7200, 7109, 6267},
-    {"churn-100", SPAWNERS, 30000, 60000, 7200, 70807, 62832},
+    {"wait-10", SPAWNERS / 10, 3600000, 3600000, 600, 0, 0, 0},
+    {"wait-100", SPAWNERS, 3600000, 3600000, 600, 0, 0, 0},
+    {"churn-10", SPAWNERS / 10, 30000, 60000, 7200, 0, 7109, 6267},
+    {"churn-100", SPAWNERS, 30000, 60000, 7200, 0, 70807, 62832},
 };
 
-/* Every timer is due in the first timed frame, and the backlog drains at 50 a frame. */
-static const workload backlog = {"backlog-100", SPAWNERS, 10001, 10016, 600, 50 * TIMED_FRAMES, 0};
+/* After a pause every timer is due, and the backlog drains at 50 a frame. */
+static const workload backlog = {"backlog-100", SPAWNERS, 30000, 60000, 0, 60000, 50 * TIMED_FRAMES, 0};
 
 /* An idle frame of the queue is quicker than reading the clock, so those are timed in blocks. */
 enum { IDLE_BLOCK_FRAMES = 60 };
 
-static int64_t time_of(int frame) { return (int64_t)frame * 1000 / 60; }
+static int64_t time_of(const workload *work, int frame) { return work->pause + (int64_t)frame * 1000 / 60; }
 
 /* Each block of frames keeps its best time of all runs, which removes noise but no slow frame. */
 static void measure(const workload *work, const char *name, const subject *measured, uint64_t respawns) {
@@ -24,10 +24,10 @@ static void measure(const workload *work, const char *name, const subject *measu
         int frame = 0;
         uint64_t spawned = 0;
         measured->start(work);
-        while (frame < work->untimed_frames) measured->frame(time_of(++frame));
+        while (frame < work->untimed_frames) measured->frame(time_of(work, ++frame));
         for (int block = 0; block < blocks; block++) {
             double start = now_ns();
-            for (int i = 0; i < block_frames; i++) spawned += measured->frame(time_of(++frame));
+            for (int i = 0; i < block_frames; i++) spawned += measured->frame(time_of(work, ++frame));
             double elapsed = now_ns() - start;
             if (run == 0 || elapsed < best[block]) best[block] = elapsed;
         }

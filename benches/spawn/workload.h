@@ -12,6 +12,8 @@ typedef struct workload {
     size_t active;
     int64_t delay_min, delay_max;
     int untimed_frames;
+    /* How far the clock jumps before the first frame. */
+    int64_t pause;
     /* The respawns in the timed frames. A sweep is late, so it makes fewer. */
     uint64_t queue_respawns, sweep_respawns;
 } workload;

@@ -44,14 +44,15 @@ impl Agenda {
     /// Takes out the due slot with the lowest wake, and among those the lowest id.
     #[inline]
     pub(super) fn pop(&mut self, clock: i64, records: &[Record]) -> Option<usize> {
-        if self.waiting.earliest() <= clock {
-            self.order_due(clock, records);
+        let horizon = self.due.earliest().unwrap_or(clock);
+        if self.waiting.earliest() <= horizon {
+            self.order_due(horizon, records);
         }
         self.due.pop()
     }
 
-    fn order_due(&mut self, clock: i64, records: &[Record]) {
-        for slots in self.waiting.take_due(clock).chunks(PREFETCH_ROWS) {
+    fn order_due(&mut self, horizon: i64, records: &[Record]) {
+        for slots in self.waiting.take_due(horizon).chunks(PREFETCH_ROWS) {
             for &slot in slots {
                 records[slot as usize].prefetch();
                 self.due.prefetch(slot as usize);

@@ -33,6 +33,10 @@ impl DueHeap {
         self.entries.is_empty()
     }
 
+    pub(super) fn earliest(&self) -> Option<i64> {
+        self.entries.first().map(|entry| entry.wake)
+    }
+
     /// Makes room for `slots` slots, so that a tick in which all are due does not allocate.
     pub(super) fn make_room(&mut self, slots: usize) -> Result<()> {
         let slots = slots.max(self.places.len());

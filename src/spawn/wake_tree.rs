@@ -13,6 +13,9 @@ const WIDTH: usize = 8;
 const MAX_HEIGHT: usize = 9;
 const _: () = assert!(WIDTH.pow(MAX_HEIGHT as u32) >= MAX_SPAWNERS);
 
+/// One descent stops near this many slots, so that a backlog costs only as it is drained.
+const ENOUGH: usize = 256;
+
 /// The children of one cell, in one cache line.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -26,9 +29,9 @@ impl Group {
         (a.min(b).min(c.min(d))).min(e.min(f).min(g.min(h)))
     }
 
-    /// A bit for each cell that is due.
-    fn due(&self, clock: i64) -> u32 {
-        self.0.iter().rev().fold(0, |bits, &wake| bits * 2 + u32::from(wake <= clock))
+    /// A bit for each cell that wakes by `horizon`.
+    fn due(&self, horizon: i64) -> u32 {
+        self.0.iter().rev().fold(0, |bits, &wake| bits * 2 + u32::from(wake <= horizon))
     }
 }
 
@@ -44,18 +47,29 @@ impl Level {
         &mut self.groups[cell / WIDTH].0[cell % WIDTH]
     }
 
-    fn find_due(&mut self, groups: &[u32], clock: i64) {
+    /// Lists the cells of `groups` that wake by `horizon`. If they are many, lowers the horizon to
+    /// keep the earliest. Returns the horizon used.
+    fn find_due(&mut self, groups: &[u32], horizon: i64) -> i64 {
         self.due.clear();
         for &group in groups.iter().take(PREFETCH_ROWS) {
             prefetch(&self.groups[group as usize]);
         }
         for &group in groups {
-            let mut bits = self.groups[group as usize].due(clock);
+            let mut bits = self.groups[group as usize].due(horizon);
             while bits != 0 {
                 self.due.push(group * WIDTH as u32 + bits.trailing_zeros());
                 bits &= bits - 1;
             }
         }
+        if self.due.len() > 2 * ENOUGH { self.keep_earliest() } else { horizon }
+    }
+
+    #[cold]
+    fn keep_earliest(&mut self) -> i64 {
+        let wake = |&cell: &u32| self.groups[cell as usize / WIDTH].0[cell as usize % WIDTH];
+        let horizon = wake(self.due.select_nth_unstable_by_key(ENOUGH, wake).1);
+        self.due.retain(|cell| wake(cell) <= horizon);
+        horizon
     }
 }
 
@@ -138,17 +152,18 @@ impl WakeTree {
         self.earliest = wake;
     }
 
-    /// Returns the slots that are due, which then never wake.
-    pub(super) fn take_due(&mut self, clock: i64) -> &[u32] {
+    /// Returns the slots that wake by `horizon`, which then never wake. Of many, it returns only
+    /// the earliest, but always with all that tie with them.
+    pub(super) fn take_due(&mut self, mut horizon: i64) -> &[u32] {
         let Some((leaves, upper)) = self.levels[..self.height].split_first_mut() else {
             return &[];
         };
         let mut groups: &[u32] = &[0];
         for level in upper.iter_mut().rev() {
-            level.find_due(groups, clock);
+            horizon = level.find_due(groups, horizon);
             groups = &level.due;
         }
-        leaves.find_due(groups, clock);
+        leaves.find_due(groups, horizon);
 
         for slot in leaves.due.iter().map(|&slot| slot as usize) {
             leaves.groups[slot / WIDTH].0[slot % WIDTH] = NEVER;

@@ -131,7 +131,10 @@ impl Trial {
         let now = if careless && self.random.u8(..4) == 0 { -self.now } else { self.now };
         let budget = if self.random.bool() { u32::MAX } else { self.random.u32(..8) };
         let entries = if self.random.bool() { usize::MAX } else { self.random.usize(..4) };
+        self.compare_tick(now, budget, entries);
+    }
 
+    fn compare_tick(&mut self, now: i64, budget: u32, entries: usize) {
         let outcome = self.queue.tick(now, budget).ok();
         let outcome = outcome.map(|mut due| (due.by_ref().take(entries).collect(), due.has_more()));
         assert_eq!(outcome, self.model.tick(now, budget, entries));
@@ -197,6 +200,24 @@ fn fine_time_units_agree_with_the_model() {
 }
 
 #[test]
+fn a_long_backlog_agrees_with_the_model() {
+    for (seed, longest_delay) in [(1, 3), (2, 100), (3, 1 << 40)] {
+        let shape = Shape { ids: 8000, largest_cap: 3, longest_delay, largest_batch: 20 };
+        let mut trial = Trial::new(seed, shape);
+        let rows: Vec<_> = (0..shape.ids).map(|n| trial.spawner(Trial::nth_id(n), false)).collect();
+        assert!(trial.queue.add(rows.clone()).is_ok() && trial.model.add(&rows));
+        trial.now += longest_delay;
+        for _ in 0..80 {
+            let budget = trial.random.u32(1..200);
+            trial.compare_tick(trial.now, budget, usize::MAX);
+            trial.report_deaths(false);
+        }
+        trial.compare_spawners();
+        assert!(trial.respawned > 2000);
+    }
+}
+
+#[test]
 fn spawners_that_outlive_a_spike_agree_with_the_model() {
     let shape = Shape { ids: 200, largest_cap: 3, longest_delay: 500, largest_batch: 40 };
     let mut trial = Trial::new(1, shape);
@@ -207,8 +228,7 @@ fn spawners_that_outlive_a_spike_agree_with_the_model() {
     trial.run(16);
     // Leave a backlog, so that the survivors include some that were found due.
     trial.now += 250;
-    let first = trial.queue.tick(trial.now, 1).unwrap().collect();
-    assert_eq!(trial.model.tick(trial.now, 1, 1), Some((first, true)));
+    trial.compare_tick(trial.now, 1, 1);
     let ids: Vec<_> = spike.iter().map(|spawner| spawner.id).collect();
     assert!(trial.queue.remove(ids.clone()).is_ok() && trial.model.remove(&ids));
     trial.run(400);
