@@ -26,7 +26,7 @@ pub use time::{Interval, TIME_LIMIT};
 pub const MAX_SPAWNERS: usize = 1 << 26;
 
 /// How many rows are fetched into the cache together, before any of them is used.
-const PREFETCH_ROWS: usize = 64;
+const PREFETCH_ROWS: usize = 32;
 
 /// The host's name for a spawner. Every value is legal, 0 included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

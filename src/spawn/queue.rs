@@ -1,6 +1,6 @@
 //! The respawn queue: deaths go in, and a tick returns what is due.
 
-use super::roster::Roster;
+use super::roster::{Guess, Roster};
 use super::spawner::{Record, Spawner};
 use super::time::{TIME_LIMIT, check_time};
 use super::{PREFETCH_ROWS, SpawnerId, check_room};
@@ -146,7 +146,7 @@ impl RespawnQueue {
             record.make_room(spawner.cap, record.live())
         })?;
         each_row(spawners, |spawner| {
-            self.roster.change(spawner.id, |record| {
+            self.roster.change(spawner.id, Guess::NONE, |record| {
                 record.configure(self.clock, &spawner);
                 Ok(())
             })
@@ -176,17 +176,18 @@ impl RespawnQueue {
     pub fn despawned(&mut self, deaths: impl IntoIterator<Item: Into<Death>>) -> BatchReport {
         let (mut deaths, mut report) = (deaths.into_iter(), BatchReport::default());
         let mut chunk = [Death::from(SpawnerId(0)); PREFETCH_ROWS];
+        let mut guesses = [Guess::NONE; PREFETCH_ROWS];
         for first_row in (0..).step_by(PREFETCH_ROWS) {
             let mut rows = 0;
             for (place, death) in chunk.iter_mut().zip(&mut deaths) {
                 *place = death.into();
-                self.roster.prefetch(place.id);
                 rows += 1;
             }
-            for (row, &Death { id, delay }) in (first_row..).zip(&chunk[..rows]) {
-                if let Err(error) =
-                    self.roster.change(id, |record| record.despawn(self.clock, delay))
-                {
+            let (chunk, guesses) = (&chunk[..rows], &mut guesses[..rows]);
+            self.roster.look_ahead(chunk.iter().map(|death| death.id), guesses);
+            for (row, (death, &guess)) in (first_row..).zip(chunk.iter().zip(&*guesses)) {
+                let despawn = |record: &mut Record| record.despawn(self.clock, death.delay);
+                if let Err(error) = self.roster.change(death.id, guess, despawn) {
                     report.skip(row, error);
                 }
             }
@@ -220,7 +221,7 @@ impl RespawnQueue {
             record.make_room(record.cap(), live)
         })?;
         each_row(refusals, |Respawn { id, count }| {
-            self.roster.change(id, |record| {
+            self.roster.change(id, Guess::NONE, |record| {
                 record.refuse(self.clock, count);
                 Ok(())
             })

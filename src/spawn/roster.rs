@@ -5,8 +5,16 @@ use hashbrown::HashTable;
 use super::agenda::Agenda;
 use super::spawner::Record;
 use super::time::NEVER;
-use super::{SpawnerId, is_mostly_empty};
+use super::{PREFETCH_ROWS, SpawnerId, is_mostly_empty};
 use crate::{Error, ErrorKind, Result, memory};
+
+/// The slot where a record probably is. A wrong guess costs only time.
+#[derive(Clone, Copy)]
+pub(super) struct Guess(u32);
+
+impl Guess {
+    pub(super) const NONE: Self = Self(u32::MAX);
+}
 
 /// Keeps the records, their slots by id, and the agenda in step.
 #[derive(Debug)]
@@ -52,12 +60,22 @@ impl Roster {
         self.find(id).map(|slot| &mut self.records[slot]).ok_or_else(|| unknown(id))
     }
 
-    /// Starts loading what [`Self::change`] will need. The first match of the hash is a good guess.
+    /// Guesses the slots of up to [`PREFETCH_ROWS`] ids, and starts loading them. Each step has a
+    /// short loop of its own, so that the processor waits for many cache misses at once.
     #[inline]
-    pub(super) fn prefetch(&self, id: SpawnerId) {
-        if let Some(&slot) = self.slots.find(self.hasher.hash_one(id), |_| true) {
-            self.records[slot as usize].prefetch();
-            self.agenda.prefetch(slot as usize);
+    pub(super) fn look_ahead(&self, ids: impl Iterator<Item = SpawnerId>, guesses: &mut [Guess]) {
+        let mut hashes = [0; PREFETCH_ROWS];
+        for (hash, id) in hashes.iter_mut().zip(ids) {
+            *hash = self.hasher.hash_one(id);
+        }
+        for (guess, &hash) in guesses.iter_mut().zip(&hashes) {
+            *guess = self.slots.find(hash, |_| true).map_or(Guess::NONE, |&slot| Guess(slot));
+        }
+        for &Guess(slot) in &*guesses {
+            if let Some(record) = self.records.get(slot as usize) {
+                record.prefetch();
+                self.agenda.prefetch(slot as usize);
+            }
         }
     }
 
@@ -65,9 +83,13 @@ impl Roster {
     pub(super) fn change(
         &mut self,
         id: SpawnerId,
+        Guess(slot): Guess,
         change: impl FnOnce(&mut Record) -> Result<()>,
     ) -> Result<()> {
-        let slot = self.find(id).ok_or_else(|| unknown(id))?;
+        let slot = match self.records.get(slot as usize) {
+            Some(record) if record.id() == id => slot as usize,
+            _ => self.find(id).ok_or_else(|| unknown(id))?,
+        };
         let record = &mut self.records[slot];
         let old_wake = record.wake();
         change(record)?;

@@ -4,8 +4,8 @@
 //! it does not care about the unit of time. Unlike a heap it finds all that is due in one descent,
 //! whose cache misses overlap.
 
+use super::MAX_SPAWNERS;
 use super::time::NEVER;
-use super::{MAX_SPAWNERS, PREFETCH_ROWS};
 use crate::simd::prefetch;
 use crate::{Result, memory};
 
@@ -51,7 +51,7 @@ impl Level {
     /// keep the earliest. Returns the horizon used.
     fn find_due(&mut self, groups: &[u32], horizon: i64) -> i64 {
         self.due.clear();
-        for &group in groups.iter().take(PREFETCH_ROWS) {
+        for &group in groups {
             prefetch(&self.groups[group as usize]);
         }
         for &group in groups {
