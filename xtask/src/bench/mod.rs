@@ -4,6 +4,7 @@
 //! results, and prints `case,subject,threads,ns` for each, with an optional note after a comma.
 
 mod core;
+mod owners;
 mod report;
 mod spawn;
 
@@ -15,7 +16,7 @@ use crate::native::{Profile, Program};
 use crate::{dotnet, shell};
 use report::{Report, Row, Target};
 
-const SUITES: &[Suite] = &[core::SUITE, spawn::SUITE];
+const SUITES: &[Suite] = &[core::SUITE, spawn::SUITE, owners::SUITE];
 
 struct Suite {
     name: &'static str,
