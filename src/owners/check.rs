@@ -1,11 +1,12 @@
 //! Refuses bad rows. A sieve without branches clears most input; only what it flags is examined.
 
-use super::key::{MAGNITUDES, pairs};
 use super::{OwnerCandidate, OwnerDefinition};
 use crate::{EntityId, Error, Result};
 
 /// Within this bound no distance overflows.
 const LARGEST: f32 = (1u64 << 60) as f32;
+/// Both halves of a pair of numbers, without their signs.
+const MAGNITUDES: u64 = 0x7FFF_FFFF_7FFF_FFFF;
 const OWNER_FLAGS: u32 = OwnerCandidate::TEMP | OwnerCandidate::CURVE;
 const BAD_NUMBER: &str = "has a position or rotation that is NaN, infinite or beyond 2^60";
 const BAD_FLAG: &str = "has an unknown flag";
@@ -21,9 +22,13 @@ pub(super) struct Sieve {
 
 impl Sieve {
     #[inline(always)]
-    fn add(&mut self, position: [f32; 3], rotation: [f32; 4], flags: u32) {
+    fn add(&mut self, [x, y, z]: [f32; 3], [a, b, c, w]: [f32; 4], flags: u32) {
         const HEADROOM: u64 = MAGNITUDES - LARGEST.to_bits() as u64 * 0x1_0000_0001;
-        for (at, pair) in pairs(position, rotation, flags).into_iter().enumerate() {
+        // Two numbers to a word, as they lie in memory. Known flags pass for a tiny number.
+        let pair = |low: f32, high: u32| u64::from(low.to_bits()) | u64::from(high) << 32;
+        let pairs =
+            [pair(x, y.to_bits()), pair(z, a.to_bits()), pair(b, c.to_bits()), pair(w, flags)];
+        for (at, pair) in pairs.into_iter().enumerate() {
             self.overflows[at % 2] |= (pair & MAGNITUDES) + HEADROOM;
         }
         self.flags |= flags;

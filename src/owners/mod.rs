@@ -24,8 +24,8 @@
 //! ```
 
 mod check;
+mod exact;
 mod index;
-mod key;
 mod metric;
 mod nearest;
 mod rows;

@@ -3,7 +3,7 @@
 //! Reading the owners is most of the cost, so the same pass checks them.
 
 use super::check::Sieve;
-use super::key::Key;
+use super::exact::{CURVE, TRANSFORM, matches};
 use super::metric::{distance, ends};
 use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
 use crate::Result;
@@ -13,12 +13,16 @@ use crate::simd::prefetch;
 const DEFINITIONS_PER_PASS: usize = u64::BITS as usize;
 /// With no more owners than this, repeated passes cost less than hashing each definition.
 const FEW_OWNERS: usize = 16;
+/// Up to this many pairs, even comparing them all costs about as much as an index.
+const FEW_PAIRS: usize = 1 << 14;
 /// Owners are filtered a block at a time, and the survivors compared while still in cache.
-const BLOCK: usize = 64;
+const BLOCK: usize = u64::BITS as usize;
 const BUCKET_BITS: u32 = 9;
 
 pub(super) fn is_faster(owners: usize, definitions: usize) -> bool {
-    definitions <= DEFINITIONS_PER_PASS || owners <= FEW_OWNERS
+    definitions <= DEFINITIONS_PER_PASS
+        || owners <= FEW_OWNERS
+        || owners.saturating_mul(definitions) <= FEW_PAIRS
 }
 
 /// Checks the owners too. The first pass meets any bad one, before a result is written.
@@ -44,9 +48,19 @@ pub(super) fn find(
 #[inline(always)]
 fn bucket(prefab: u64, flags: u32, x: f32) -> usize {
     // The sign is left out, so that -0 goes with 0.
-    let x_bits = if flags & OwnerCandidate::CURVE == 0 { x.to_bits() << 1 } else { 0 };
+    let x_bits = if flags & CURVE == 0 { x.to_bits() << 1 } else { 0 };
     let mixed = prefab.rotate_left(2) ^ u64::from(x_bits ^ flags);
     (mixed.wrapping_mul(GOLDEN_GAMMA) >> (u64::BITS - BUCKET_BITS)) as usize
+}
+
+/// The places of the bits that are set, from the lowest.
+#[inline(always)]
+fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let at = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(at)
+    })
 }
 
 struct Pass<'a> {
@@ -70,7 +84,7 @@ impl<'a> Pass<'a> {
             results: [OwnerResult::default(); _],
         };
         for (at, wanted) in definitions.iter().enumerate() {
-            for kind in [0, OwnerCandidate::CURVE] {
+            for kind in [TRANSFORM, CURVE] {
                 *pass.interest(wanted, kind) |= 1 << at;
             }
             pass.distances[at] = if wanted.accepts_nearest() { f32::INFINITY } else { 0.0 };
@@ -85,18 +99,11 @@ impl<'a> Pass<'a> {
 
     fn read(&mut self, owners: &[OwnerCandidate]) -> Sieve {
         let mut sieve = Sieve::default();
-        let mut survivors = [0; BLOCK];
         for (number, block) in owners.chunks(BLOCK).enumerate() {
             let next_block =
                 owners.get((number + 1) * BLOCK..(number + 2) * BLOCK).unwrap_or(block);
-            let count = self.filter(block, next_block, &mut sieve, &mut survivors);
-            for &at in &survivors[..count] {
-                let owner = &block[usize::from(at)];
-                let mut mask = self.interested_in(owner);
-                while mask != 0 {
-                    self.compare(owner, mask.trailing_zeros() as usize);
-                    mask &= mask - 1;
-                }
+            for owner in set_bits(self.filter(block, next_block, &mut sieve)).map(|at| &block[at]) {
+                set_bits(self.interested_in(owner)).for_each(|at| self.compare(owner, at));
             }
         }
         sieve
@@ -107,31 +114,29 @@ impl<'a> Pass<'a> {
         self.interested[bucket(owner.prefab, owner.flags, owner.position[0])]
     }
 
-    /// Lists the owners that some definition cares about, without a branch to mispredict.
+    /// A bit for each owner that some definition cares about, with no branch to mispredict.
     #[inline(never)]
-    fn filter(
-        &self,
-        block: &[OwnerCandidate],
-        next_block: &[OwnerCandidate],
-        sieve: &mut Sieve,
-        survivors: &mut [u8; BLOCK],
-    ) -> usize {
-        let mut count = 0;
-        for (at, (owner, coming)) in block.iter().zip(next_block).enumerate() {
+    fn filter(&self, block: &[OwnerCandidate], next: &[OwnerCandidate], sieve: &mut Sieve) -> u64 {
+        let mut survivors = 0;
+        for (owner, coming) in block.iter().zip(next) {
             prefetch(coming);
             sieve.add_owner(owner);
-            survivors[count % BLOCK] = at as u8;
-            count += usize::from(self.interested_in(owner) != 0);
+            survivors = survivors << 1 | u64::from(self.interested_in(owner) != 0);
         }
-        count
+        survivors.reverse_bits() >> (BLOCK - block.len())
     }
 
     #[inline(always)]
     fn compare(&mut self, owner: &OwnerCandidate, at: usize) {
+        // An exact match of either kind has a distance of 0, so these tests serve every rule.
+        // No distance is less than its first term, which alone rejects most owners.
         let wanted = &self.definitions[at];
+        let x = owner.position[0] - wanted.position[0];
+        if x * x > self.distances[at] {
+            return;
+        }
         let wanted_ends = ends(wanted.position, wanted.rotation);
         let gap = distance(ends(owner.position, owner.rotation), wanted_ends, self.y_scale);
-        // An exact match of either kind has a distance of 0, so one test rejects nearly all.
         if gap <= self.distances[at] {
             self.consider(owner, at, gap);
         }
@@ -139,11 +144,11 @@ impl<'a> Pass<'a> {
 
     fn consider(&mut self, owner: &OwnerCandidate, at: usize, gap: f32) {
         let wanted = &self.definitions[at];
-        let kind = owner.flags & OwnerCandidate::CURVE;
+        let kind = owner.flags & CURVE;
         if owner.prefab != wanted.prefab || owner.flags != wanted.flags | kind {
             return;
         }
-        let is_exact = gap == 0.0 && Key::of(owner) == Key::wanted(wanted, kind);
+        let is_exact = gap == 0.0 && matches(owner, wanted, kind);
         let matched = match (self.results[at].matched, owner.is_curve()) {
             (OwnerMatch::Transform, _) | (OwnerMatch::Curve, true) => return,
             (_, false) if is_exact => OwnerMatch::Transform,
@@ -154,9 +159,9 @@ impl<'a> Pass<'a> {
         self.results[at] = OwnerResult::new(owner.entity, matched);
         self.distances[at] = gap;
         if is_exact {
-            *self.interest(wanted, OwnerCandidate::CURVE) &= !(1 << at);
+            *self.interest(wanted, CURVE) &= !(1 << at);
             // A later transform still outranks a curve. The two buckets may be the same one.
-            let transforms = self.interest(wanted, 0);
+            let transforms = self.interest(wanted, TRANSFORM);
             *transforms = *transforms & !(1 << at) | u64::from(owner.is_curve()) << at;
         }
     }

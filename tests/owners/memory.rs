@@ -77,7 +77,7 @@ fn running_out_of_memory_writes_no_result_and_harms_nothing() {
 
 #[test]
 fn memory_comes_back_after_a_spike() {
-    let (mut spike, mut usual) = (Batch::new(20_000, 500), Batch::new(100, 50));
+    let (mut spike, mut usual) = (Batch::new(20_000, 500), Batch::new(200, 50));
     let mut resolver = Resolver::default();
     usual.run(&mut resolver).unwrap();
     let before = allocations::bytes_held();

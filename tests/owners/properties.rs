@@ -97,12 +97,12 @@ fn few_definitions_agree_with_the_model() {
 
 #[test]
 fn few_owners_agree_with_the_model() {
-    assert_agrees_with_model(300..800, 0..20, 0..200);
+    assert_agrees_with_model(300..800, 0..90, 0..200);
 }
 
 #[test]
 fn indexed_batches_agree_with_the_model() {
-    assert_agrees_with_model(800..1000, 17..600, 65..400);
+    assert_agrees_with_model(800..1000, 100..600, 170..400);
 }
 
 #[test]
