@@ -157,6 +157,18 @@ impl Nearest {
         }
     }
 
+    fn search_part(&self, part: usize) {
+        let from_here = &self.queries[part * QUERIES_PER_PART..];
+        let queries = &from_here[..from_here.len().min(QUERIES_PER_PART)];
+        // The parts of one owner tend to come together, with the same definition.
+        for repeats in queries.chunk_by(|a, b| a.wanted == b.wanted && a.group == b.group) {
+            let best = self.search(&repeats[0]);
+            if best < Rank::NONE {
+                repeats.iter().for_each(|query| query.answer.store(best.row(), Relaxed));
+            }
+        }
+    }
+
     fn search(&self, query: &Query) -> Rank {
         let group = &self.groups[query.group as usize];
         if let Some(tree) = group.tree {
@@ -173,14 +185,7 @@ impl Job for Nearest {
     fn run(&self, part: usize, worker: usize) {
         match self.stage {
             Stage::Split => self.splitter.finish_part(part, worker, &self.curves, self.y_scale),
-            Stage::Search => {
-                for query in self.queries[part * QUERIES_PER_PART..].iter().take(QUERIES_PER_PART) {
-                    let best = self.search(query);
-                    if best < Rank::NONE {
-                        query.answer.store(best.row(), Relaxed);
-                    }
-                }
-            }
+            Stage::Search => self.search_part(part),
         }
     }
 }

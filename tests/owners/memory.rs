@@ -41,7 +41,6 @@ fn a_small_batch_never_allocates() {
     assert_eq!(Batch::new(64, 8).allocations(&mut Resolver::default()), 0);
 }
 
-/// Workers run the same code as the calling thread, on memory that it reserved.
 #[test]
 fn a_batch_of_any_shape_allocates_nothing_after_one_as_large() {
     for threads in [1, 3] {

@@ -74,8 +74,12 @@ fn assert_agrees_with_model(seeds: Range<u64>, owners: Range<usize>, definitions
         for _ in 0..rng.usize(owners.clone()) {
             rows.push(batches.owner(&rows));
         }
-        let wanted: Vec<_> =
-            (0..rng.usize(definitions.clone())).map(|_| batches.definition(&rows)).collect();
+        let mut wanted: Vec<OwnerDefinition> = Vec::new();
+        for _ in 0..rng.usize(definitions.clone()) {
+            let fresh = batches.definition(&rows);
+            let repeat = wanted.last().map(|&last| OwnerDefinition { flags: fresh.flags, ..last });
+            wanted.push(repeat.filter(|_| rng.u8(..10) == 0).unwrap_or(fresh));
+        }
         let expected: Vec<_> = wanted.iter().map(|w| model::resolve(&rows, w, y_scale)).collect();
         expected.iter().for_each(|&(_, rule)| rules_seen[rule as usize] = true);
 
@@ -107,5 +111,5 @@ fn indexed_batches_agree_with_the_model() {
 
 #[test]
 fn batches_large_enough_for_threads_agree_with_the_model() {
-    assert_agrees_with_model(1000..1010, 6000..12_000, 2500..3500);
+    assert_agrees_with_model(1000..1010, 6000..10_000, 3500..4500);
 }

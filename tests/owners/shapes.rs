@@ -60,3 +60,9 @@ fn prefabs_that_share_their_low_bits_are_told_apart() {
         |at| (prefab(at), [2.0; 3], [1.0; 3]),
     );
 }
+
+#[test]
+fn a_definition_repeated_at_the_centre_of_a_ring_is_not_searched_again() {
+    let spoke = |at: f32| (1, [0.0; 3], [900.0 * at.cos(), 0.0, 900.0 * at.sin()]);
+    assert_resolves(1.0, spoke, |_| (1, [0.0; 3], [0.0; 3]));
+}
