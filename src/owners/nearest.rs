@@ -152,7 +152,7 @@ impl Nearest {
 
         let this = exclusive(job);
         for group in this.groups.iter_mut().filter(|group| group.deserves_tree()) {
-            let curves = this.splitter.order(group.range()).map(|at| &this.curves[at]);
+            let curves = this.splitter.in_order(group.range(), &this.curves);
             group.tree = Some(this.trees.plant(curves));
         }
     }

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use super::empty_with_room;
 use super::metric::{Bounds, Curve};
 use super::tree::LEAF;
+use crate::simd::prefetch;
 use crate::{Result, memory};
 
 /// The least work worth waking a thread for, in curves.
@@ -90,9 +91,17 @@ impl Splitter {
         }
     }
 
-    /// The places of a group's curves, in k-d order, once every part has run.
-    pub(super) fn order(&self, group: Range<usize>) -> impl Iterator<Item = usize> {
-        self.order[group].iter().map(|place| place.load(Relaxed) as usize)
+    /// A group's curves in k-d order, once every part has run.
+    pub(super) fn in_order<'a>(
+        &self,
+        group: Range<usize>,
+        curves: &'a [Curve],
+    ) -> impl Iterator<Item = &'a Curve> {
+        let curve = |place: &AtomicU32| &curves[place.load(Relaxed) as usize];
+        group.map(move |at| {
+            self.order.get(at + LEAF).map(curve).inspect(|&coming| prefetch(coming));
+            curve(&self.order[at])
+        })
     }
 }
 
