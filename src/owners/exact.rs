@@ -2,15 +2,17 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use ahash::AHasher;
-use hashbrown::HashTable;
-
-use super::{OwnerCandidate, OwnerDefinition};
-use crate::{Error, Result};
+use super::{OwnerCandidate, OwnerDefinition, empty_with_room};
+use crate::Result;
+use crate::simd::prefetch;
 
 /// The `kind` of an owner that is no curve.
 pub(super) const TRANSFORM: u32 = 0;
 pub(super) const CURVE: u32 = OwnerCandidate::CURVE;
+
+/// Rows whose cache misses are waited for together.
+const GROUP: usize = 32;
+const VACANT: u32 = 0;
 
 /// Whether `owner` is exactly what `wanted` describes, as an owner of this `kind`.
 #[inline(always)]
@@ -28,80 +30,142 @@ fn pair(low: f32, high: f32) -> u64 {
     u64::from((low + 0.0).to_bits()) | u64::from((high + 0.0).to_bits()) << 32
 }
 
-/// A definition with the part of its hash that both kinds of owner share.
-pub(super) struct Probe<'a> {
-    wanted: &'a OwnerDefinition,
-    hasher: AHasher,
+/// The definition that would find `owner`, and the owner's kind.
+#[inline(always)]
+fn describe(owner: &OwnerCandidate) -> (OwnerDefinition, u32) {
+    let OwnerCandidate { entity: current_owner, prefab, position, rotation, flags } = *owner;
+    let definition =
+        OwnerDefinition { current_owner, prefab, position, rotation, flags: flags & !CURVE };
+    (definition, flags & CURVE)
 }
 
-impl Probe<'_> {
-    #[inline(always)]
-    fn hash(&self, kind: u32) -> u64 {
-        let w = if kind == CURVE { 0.0 } else { self.wanted.rotation[3] };
-        let mut hasher = self.hasher.clone();
-        hasher.write_u64(pair(0.0, w) | u64::from(self.wanted.flags | kind));
-        hasher.finish()
-    }
-}
-
-/// The first row of each distinct owner. The seed is random, and never reaches a result.
+/// The first row of each distinct owner, by linear probing in a table at most half full.
+///
+/// The time goes into cache misses, and the usual tables have no way to prefetch a slot.
 #[derive(Default)]
 pub(super) struct ExactTable {
+    /// Random, so that no input can force collisions. It never reaches a result.
     seeds: ahash::RandomState,
-    rows: HashTable<u32>,
+    /// A row plus 1 in the bits of `mask`, and part of its hash in the others.
+    slots: Vec<u32>,
+    /// One less than the number of slots.
+    mask: u32,
+    /// Whether there is any transform, and any curve.
+    has_kind: [bool; 2],
 }
 
 impl ExactTable {
     /// Empties the table, and makes room for this many owners.
     pub(super) fn reset(&mut self, owners: usize) -> Result<()> {
-        self.rows.clear();
-        self.rows.try_reserve(owners, |_| 0).map_err(|_| Error::out_of_memory())
+        let slots = (2 * owners).next_power_of_two();
+        empty_with_room(&mut self.slots, slots)?;
+        self.slots.resize(slots, VACANT);
+        self.mask = slots as u32 - 1;
+        self.has_kind = [false; 2];
+        Ok(())
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.rows.len()
+    /// Adds the owners, and calls `distinct` with the row of each that repeats no earlier one.
+    pub(super) fn fill(&mut self, owners: &[OwnerCandidate], mut distinct: impl FnMut(u32)) {
+        let mut hashes = [0; GROUP];
+        for (first_row, group) in (0..).step_by(GROUP).zip(owners.chunks(GROUP)) {
+            for (owner, hash) in group.iter().zip(&mut hashes) {
+                let (itself, kind) = describe(owner);
+                *hash = self.hash_and_prefetch(self.begin_hash(&itself), &itself, kind);
+            }
+            for (row, (owner, &hash)) in (first_row..).zip(group.iter().zip(&hashes)) {
+                let (itself, kind) = describe(owner);
+                if let Err(vacancy) = self.probe(owners, &itself, kind, hash) {
+                    self.slots[vacancy] = self.tag(hash) | (row + 1);
+                    self.has_kind[usize::from(owner.is_curve())] = true;
+                    distinct(row);
+                }
+            }
+        }
     }
 
+    /// Calls `found` for each definition in turn, with its equal transform or else its equal curve.
+    pub(super) fn look_up(
+        &self,
+        owners: &[OwnerCandidate],
+        definitions: &[OwnerDefinition],
+        mut found: impl FnMut(&OwnerDefinition, Option<&OwnerCandidate>),
+    ) {
+        let [has_transforms, has_curves] = self.has_kind;
+        let mut hashes = [[0; 2]; GROUP];
+        for group in definitions.chunks(GROUP) {
+            for (wanted, [as_transform, as_curve]) in group.iter().zip(&mut hashes) {
+                let begun = self.begin_hash(wanted);
+                if has_transforms {
+                    *as_transform = self.hash_and_prefetch(begun.clone(), wanted, TRANSFORM);
+                }
+                *as_curve = self.hash_and_prefetch(begun, wanted, CURVE);
+            }
+            for (wanted, &[as_transform, as_curve]) in group.iter().zip(&hashes) {
+                let mut owner = None;
+                if has_transforms {
+                    owner = self.probe(owners, wanted, TRANSFORM, as_transform).ok();
+                }
+                if has_curves && owner.is_none() {
+                    owner = self.probe(owners, wanted, CURVE, as_curve).ok();
+                }
+                found(wanted, owner);
+            }
+        }
+    }
+
+    /// Hashes what both kinds compare, in wide writes, since each costs one multiplication.
     #[inline(always)]
-    pub(super) fn probe<'a>(&self, wanted: &'a OwnerDefinition) -> Probe<'a> {
+    fn begin_hash(&self, wanted: &OwnerDefinition) -> ahash::AHasher {
         let ([x, y, z], [a, b, c, _]) = (wanted.position, wanted.rotation);
         let mut hasher = self.seeds.build_hasher();
-        // Wide writes, because ahash spends one multiplication on each.
         hasher.write_u128(u128::from(wanted.prefab) | u128::from(pair(x, y)) << 64);
         hasher.write_u128(u128::from(pair(z, a)) | u128::from(pair(b, c)) << 64);
-        Probe { wanted, hasher }
+        hasher
     }
 
     #[inline(always)]
-    pub(super) fn find<'a>(
+    fn hash_and_prefetch(
+        &self,
+        mut begun: impl Hasher,
+        wanted: &OwnerDefinition,
+        kind: u32,
+    ) -> u32 {
+        let w = if kind == CURVE { 0.0 } else { wanted.rotation[3] };
+        begun.write_u64(pair(0.0, w) | u64::from(wanted.flags | kind));
+        let hash = begun.finish() as u32;
+        prefetch(&self.slots[(hash & self.mask) as usize]);
+        hash
+    }
+
+    /// The bits of a hash that did not choose its slot.
+    #[inline(always)]
+    fn tag(&self, hash: u32) -> u32 {
+        hash & !self.mask
+    }
+
+    /// The owner that matches, or else the vacant slot where it would go.
+    #[inline(always)]
+    fn probe<'a>(
         &self,
         owners: &'a [OwnerCandidate],
-        probe: &Probe<'_>,
+        wanted: &OwnerDefinition,
         kind: u32,
-    ) -> Option<&'a OwnerCandidate> {
-        let mut candidates =
-            self.rows.iter_hash(probe.hash(kind)).map(|&row| &owners[row as usize]);
-        candidates.find(|owner| matches(owner, probe.wanted, kind))
-    }
-
-    /// Adds a row, unless an earlier one is the same. Returns whether it did.
-    #[inline(always)]
-    pub(super) fn insert(&mut self, owners: &[OwnerCandidate], row: usize) -> bool {
-        let OwnerCandidate { entity, prefab, position, rotation, flags } = owners[row];
-        let kind = flags & CURVE;
-        let itself = OwnerDefinition {
-            current_owner: entity,
-            prefab,
-            position,
-            rotation,
-            flags: flags ^ kind,
-        };
-        let probe = self.probe(&itself);
-        let is_new = self.find(owners, &probe, kind).is_none();
-        if is_new {
-            let rehash = |_: &u32| unreachable!("`reset` made room for every owner");
-            self.rows.insert_unique(probe.hash(kind), row as u32, rehash);
+        hash: u32,
+    ) -> Result<&'a OwnerCandidate, usize> {
+        let mut at = hash & self.mask;
+        loop {
+            let slot = self.slots[at as usize];
+            if slot == VACANT {
+                return Err(at as usize);
+            }
+            if self.tag(slot) == self.tag(hash) {
+                let owner = &owners[(slot & self.mask) as usize - 1];
+                if matches(owner, wanted, kind) {
+                    return Ok(owner);
+                }
+            }
+            at = (at + 1) & self.mask;
         }
-        is_new
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::exact::{CURVE, ExactTable, TRANSFORM};
+use super::exact::ExactTable;
 use super::nearest::Nearest;
 use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, empty_with_room};
 use crate::Result;
@@ -49,7 +49,6 @@ impl Index {
         empty_with_room(&mut self.results, definitions.len())?;
         exclusive(&mut self.nearest).reset(owners.len(), definitions.len(), pool, y_scale)?;
 
-        self.hash_owners(owners);
         self.match_exactly(owners, definitions);
         exclusive(&mut self.nearest).add_curves(owners, &self.curve_rows);
         Nearest::answer(&mut self.nearest, pool, |definition, owner| {
@@ -58,33 +57,26 @@ impl Index {
         Ok(&self.results)
     }
 
-    fn hash_owners(&mut self, owners: &[OwnerCandidate]) {
-        for (row, owner) in owners.iter().enumerate() {
-            if self.exact.insert(owners, row) && owner.is_curve() {
-                self.curve_rows.push(row as u32);
-            }
-        }
-    }
-
     /// Makes every result, and passes on the definitions that a nearest curve may yet answer.
     fn match_exactly(&mut self, owners: &[OwnerCandidate], definitions: &[OwnerDefinition]) {
-        let (exact, nearest) = (&self.exact, exclusive(&mut self.nearest));
-        let has_curves = !self.curve_rows.is_empty();
-        let has_transforms = self.curve_rows.len() < exact.len();
-        for (row, wanted) in (0..).zip(definitions) {
-            let probe = exact.probe(wanted);
-            let result =
-                if has_transforms && let Some(owner) = exact.find(owners, &probe, TRANSFORM) {
-                    OwnerResult::new(owner.entity, OwnerMatch::Transform)
-                } else if has_curves && let Some(owner) = exact.find(owners, &probe, CURVE) {
-                    OwnerResult::new(owner.entity, OwnerMatch::Curve)
-                } else {
-                    if has_curves && wanted.accepts_nearest() {
-                        nearest.ask(row, wanted);
-                    }
-                    OwnerResult::new(wanted.current_owner, OwnerMatch::None)
-                };
+        self.exact.fill(owners, |row| {
+            if owners[row as usize].is_curve() {
+                self.curve_rows.push(row);
+            }
+        });
+        let nearest = exclusive(&mut self.nearest);
+        self.exact.look_up(owners, definitions, |wanted, found| {
+            let result = match found {
+                Some(curve) if curve.is_curve() => {
+                    OwnerResult::new(curve.entity, OwnerMatch::Curve)
+                }
+                Some(transform) => OwnerResult::new(transform.entity, OwnerMatch::Transform),
+                None => OwnerResult::new(wanted.current_owner, OwnerMatch::None),
+            };
+            if found.is_none() && wanted.accepts_nearest() && !self.curve_rows.is_empty() {
+                nearest.ask(self.results.len() as u32, wanted);
+            }
             self.results.push(result);
-        }
+        });
     }
 }
