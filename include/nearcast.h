@@ -128,6 +128,196 @@
 #define NEARCAST_MESSAGE_CAPACITY 256
 
 /**
+ * The most regions that the box of one collect call may touch: 2^24.
+ */
+#define NEARCAST_MAX_COLLECTED_REGIONS 16777216
+
+/**
+ * The tolerance for `nearcast_grid_matches` that allows for a trip through `float`.
+ */
+#define NEARCAST_GRID_TOLERANCE 0.001
+
+/**
+ * The container index that means no container.
+ */
+#define NEARCAST_CONTAINER_NONE 65535
+
+/**
+ * The container index of one that is carried by the entity `net_id`.
+ */
+#define NEARCAST_CONTAINER_DYNAMIC 65534
+
+/**
+ * The container index of one that was registered as `net_id` while the game runs.
+ */
+#define NEARCAST_CONTAINER_RUNTIME 65533
+
+/**
+ * In a region, where a scan of the regions near a player finds it.
+ */
+#define NEARCAST_PLACEMENT_REGION 0
+
+/**
+ * In the list of items that are visible from beyond the scan's radius.
+ */
+#define NEARCAST_PLACEMENT_WIDE 1
+
+/**
+ * In the list of items that everyone sees.
+ */
+#define NEARCAST_PLACEMENT_GLOBAL 2
+
+/**
+ * That was its carrier already.
+ */
+#define NEARCAST_LINK_UNCHANGED 0
+
+/**
+ * It is now the carrier's last rider.
+ */
+#define NEARCAST_LINK_LINKED 1
+
+/**
+ * It got off.
+ */
+#define NEARCAST_LINK_DETACHED 2
+
+/**
+ * The item is absent. The request is not remembered.
+ */
+#define NEARCAST_LINK_UNKNOWN_ITEM 3
+
+/**
+ * The carrier is the item itself, or rides in it. The old link stays.
+ */
+#define NEARCAST_LINK_CYCLE 4
+
+/**
+ * How many gateways one publisher serves.
+ */
+#define NEARCAST_MAX_GATEWAYS 64
+
+/**
+ * The gateways that hold an entity wherever it is, such as its owner's.
+ */
+#define NEARCAST_MASK_STICKY 0
+
+/**
+ * The gateways that hold an entity while it sits in the wide list.
+ */
+#define NEARCAST_MASK_WIDE 1
+
+/**
+ * The gateways that hold an entity while it sits in a region, besides that region's.
+ */
+#define NEARCAST_MASK_REACH 2
+
+/**
+ * `nearcast_index_add` of `id` to the region `target`, with `value`.
+ */
+#define NEARCAST_CHANGE_ADD 1
+
+/**
+ * `nearcast_index_add_wide` of `id`, with `value`.
+ */
+#define NEARCAST_CHANGE_ADD_WIDE 2
+
+/**
+ * `nearcast_index_add_global` of `id`, with `value`.
+ */
+#define NEARCAST_CHANGE_ADD_GLOBAL 3
+
+/**
+ * `nearcast_index_move` of `id` to the region `target`.
+ */
+#define NEARCAST_CHANGE_MOVE 4
+
+/**
+ * `nearcast_index_set_carrier` of `id` to the carrier `target`.
+ */
+#define NEARCAST_CHANGE_SET_CARRIER 5
+
+/**
+ * `nearcast_index_remove` of `id`.
+ */
+#define NEARCAST_CHANGE_REMOVE 6
+
+/**
+ * `nearcast_publisher_subscribe` of `gateway` to the region `target`.
+ */
+#define NEARCAST_CHANGE_SUBSCRIBE 7
+
+/**
+ * `nearcast_publisher_unsubscribe` of `gateway` from the region `target`.
+ */
+#define NEARCAST_CHANGE_UNSUBSCRIBE 8
+
+/**
+ * `nearcast_publisher_add_gateway` of `gateway`, with no receiver.
+ */
+#define NEARCAST_CHANGE_ADD_GATEWAY 9
+
+/**
+ * `nearcast_publisher_remove_gateway` of `gateway`. It makes the batch look at every entity.
+ */
+#define NEARCAST_CHANGE_REMOVE_GATEWAY 10
+
+/**
+ * Sets the sticky mask of `id` to `target`.
+ */
+#define NEARCAST_CHANGE_SET_STICKY_MASK 11
+
+/**
+ * Sets the wide mask of `id` to `target`.
+ */
+#define NEARCAST_CHANGE_SET_WIDE_MASK 12
+
+/**
+ * Sets the reach mask of `id` to `target`.
+ */
+#define NEARCAST_CHANGE_SET_REACH_MASK 13
+
+/**
+ * The update starts from the empty set. Only its first message is asked.
+ */
+#define NEARCAST_SUBSCRIBE_FULL 1
+
+/**
+ * This is the update's last message.
+ */
+#define NEARCAST_SUBSCRIBE_COMMIT 2
+
+/**
+ * The message is part of an open update, or a harmless resend.
+ */
+#define NEARCAST_APPLIED_ACCEPTED 0
+
+/**
+ * The message ended an update. Pass the receiver to the publisher now.
+ */
+#define NEARCAST_APPLIED_COMMITTED 1
+
+/**
+ * The set is back at the last commit. The gateway should send a full update.
+ */
+#define NEARCAST_APPLIED_REJECTED 2
+
+/**
+ * The slot's mask is complete.
+ */
+#define NEARCAST_NEED_NOTHING 0
+
+/**
+ * The entity sits in the wide list, and only you know its audience.
+ */
+#define NEARCAST_NEED_WIDE 1
+
+/**
+ * The entity sits in a region, and you may add gateways that see it from afar.
+ */
+#define NEARCAST_NEED_REACH 2
+
+/**
  * A tick of a scheduler visits this fraction of its list, rounded up.
  */
 #define NEARCAST_FRAMES_PER_SWEEP 60
@@ -199,6 +389,472 @@
 typedef int32_t nearcast_status;
 
 /**
+ * A point or a size.
+ */
+typedef struct nearcast_double3 {
+  /**
+   * The first axis.
+   */
+  double x;
+  /**
+   * Height.
+   */
+  double y;
+  /**
+   * The third axis.
+   */
+  double z;
+} nearcast_double3;
+
+/**
+ * How space is cut into regions. Fill it in yourself, or call `nearcast_grid_init`.
+ *
+ * Keys and geometry give `NEARCAST_ERROR_INVALID` on a grid that is not valid, and for NaN on an
+ * axis in use. An infinite position is clamped to the outermost region on its side.
+ */
+typedef struct nearcast_grid {
+  /**
+   * A region's size.
+   */
+  struct nearcast_double3 edge;
+  /**
+   * Where region 0 starts.
+   */
+  struct nearcast_double3 offset;
+  /**
+   * 1 if regions are columns of endless height, and no y is ever read. Otherwise 0.
+   */
+  uint32_t planar;
+  /**
+   * Padding, never read.
+   */
+  uint32_t reserved;
+} nearcast_grid;
+
+/**
+ * The rows that a per-tick batch skipped. Its rows stand alone, so the others took effect.
+ *
+ * If any was skipped, `nearcast_last_error` describes the first.
+ */
+typedef struct nearcast_batch_report {
+  /**
+   * How many rows were skipped.
+   */
+  uint32_t skipped;
+  /**
+   * The first of them, counted from 0. It is 0 if there was none.
+   */
+  uint32_t first_row;
+  /**
+   * Why it was skipped, or `NEARCAST_OK`.
+   */
+  nearcast_status first_status;
+} nearcast_batch_report;
+
+/**
+ * A region's coordinates.
+ */
+typedef struct nearcast_coord {
+  /**
+   * From -2^20 to 2^20 - 1.
+   */
+  int32_t x;
+  /**
+   * Likewise. It is 0 on a planar grid.
+   */
+  int32_t y;
+  /**
+   * Likewise.
+   */
+  int32_t z;
+} nearcast_coord;
+
+/**
+ * A region's box. It includes `min` and not `max`.
+ */
+typedef struct nearcast_bounds {
+  /**
+   * The lowest corner.
+   */
+  struct nearcast_double3 min;
+  /**
+   * The highest corner.
+   */
+  struct nearcast_double3 max;
+} nearcast_bounds;
+
+/**
+ * Items by region, with carriers that move as one unit.
+ *
+ * An item has a non-zero id, a 64-bit value of yours, the placement it asked for, and perhaps a
+ * link to a carrier. The carrier may be absent; such a link is pending. After every call, each item
+ * sits at the own placement of its outermost present carrier, its root.
+ */
+typedef struct nearcast_index {
+  /**
+   * Opaque. 0 is no index.
+   */
+  uint64_t bits;
+} nearcast_index;
+
+/**
+ * An index's totals. They go by where items sit, not by their own placement.
+ */
+typedef struct nearcast_index_totals {
+  /**
+   * All items.
+   */
+  uint32_t items;
+  /**
+   * The regions that hold at least one.
+   */
+  uint32_t regions;
+  /**
+   * The items in the wide list.
+   */
+  uint32_t wide;
+  /**
+   * The items in the global list.
+   */
+  uint32_t global;
+} nearcast_index_totals;
+
+/**
+ * Where an item is. For an absent item, all fields are 0.
+ */
+typedef struct nearcast_place {
+  /**
+   * 1 if the item is present.
+   */
+  uint32_t found;
+  /**
+   * A `NEARCAST_PLACEMENT_*`.
+   */
+  uint32_t placement;
+  /**
+   * Its region, or 0 in the wide and global lists.
+   */
+  uint64_t region;
+} nearcast_place;
+
+/**
+ * An item, as a bucket lists it.
+ */
+typedef struct nearcast_entry {
+  /**
+   * Its id.
+   */
+  uint64_t id;
+  /**
+   * The value stored with it.
+   */
+  uint64_t value;
+} nearcast_entry;
+
+/**
+ * The messages that a change of mask calls for.
+ */
+typedef struct nearcast_rebucket {
+  /**
+   * The gateways that gain the entity.
+   */
+  uint64_t spawn;
+  /**
+   * The gateways that lose it.
+   */
+  uint64_t forget;
+} nearcast_rebucket;
+
+/**
+ * Knows which gateways want each region. It does not record what a gateway has been sent.
+ *
+ * Gateways are numbered from 0 to 63, and a mask has a bit for each. A call for a `gateway`
+ * outside that range does nothing and is no error: hosts pass -1 for one that has no bit.
+ */
+typedef struct nearcast_publisher {
+  /**
+   * Opaque. 0 is no publisher.
+   */
+  uint64_t bits;
+} nearcast_publisher;
+
+/**
+ * The worker's copy of what one gateway wants, kept from its snapshots and deltas.
+ */
+typedef struct nearcast_receiver {
+  /**
+   * Opaque. 0 is no receiver.
+   */
+  uint64_t bits;
+} nearcast_receiver;
+
+/**
+ * A publisher's totals.
+ */
+typedef struct nearcast_publisher_totals {
+  /**
+   * The linked gateways: the audience of a global entity.
+   */
+  uint64_t linked_mask;
+  /**
+   * How many regions some gateway wants.
+   */
+  uint64_t subscribed_regions;
+  /**
+   * How many items sat in regions at the last `nearcast_publisher_build_groups`.
+   */
+  uint64_t total_entities;
+  /**
+   * How many of those sat in regions that some gateway wants.
+   */
+  uint64_t filtered_entities;
+} nearcast_publisher_totals;
+
+/**
+ * The occupied regions that one set of gateways wants.
+ */
+typedef struct nearcast_group {
+  /**
+   * The gateways. It is never 0.
+   */
+  uint64_t mask;
+  /**
+   * How many regions it has in `nearcast_publisher_group_regions`.
+   */
+  uint32_t region_count;
+  /**
+   * How many items sit in them.
+   */
+  uint32_t entity_count;
+} nearcast_group;
+
+/**
+ * What a call published. The lists wait in the publisher until the next such call.
+ *
+ * Each entity's net change is listed once: who held it before the call, against who holds it
+ * after. Send all of `nearcast_publisher_spawns`, then all of `nearcast_publisher_forgets`.
+ */
+typedef struct nearcast_publication {
+  /**
+   * The length of the spawn list.
+   */
+  uint32_t spawn_count;
+  /**
+   * The length of the forget list.
+   */
+  uint32_t forget_count;
+  /**
+   * The rows that were skipped.
+   */
+  struct nearcast_batch_report report;
+} nearcast_publication;
+
+/**
+ * Lists the followers of a handover: the riders that leave this worker with their ship.
+ *
+ * Nothing is published about them, though they look like orphans once the ship is removed.
+ */
+typedef struct nearcast_handover {
+  /**
+   * Opaque. 0 is no scope.
+   */
+  uint64_t bits;
+} nearcast_handover;
+
+/**
+ * One row of `nearcast_publisher_publish`. Fields that its kind does not name are not read.
+ */
+typedef struct nearcast_change {
+  /**
+   * A `NEARCAST_CHANGE_*`.
+   */
+  uint32_t kind;
+  /**
+   * The gateway.
+   */
+  int32_t gateway;
+  /**
+   * The entity.
+   */
+  uint64_t id;
+  /**
+   * A region, a carrier or a mask.
+   */
+  uint64_t target;
+  /**
+   * The value to store with a new entity.
+   */
+  uint64_t value;
+} nearcast_change;
+
+/**
+ * One entity, and the gateways to tell about it.
+ */
+typedef struct nearcast_notice {
+  /**
+   * The entity.
+   */
+  uint64_t id;
+  /**
+   * The gateways' mask. It is never 0.
+   */
+  uint64_t gateways;
+} nearcast_notice;
+
+/**
+ * One message of an update. All of an update's messages have the same `seq`.
+ */
+typedef struct nearcast_subscribe_message {
+  /**
+   * The update's number.
+   */
+  uint32_t seq;
+  /**
+   * The update that a delta builds on.
+   */
+  uint32_t base_seq;
+  /**
+   * `NEARCAST_SUBSCRIBE_*` bits.
+   */
+  uint32_t flags;
+  /**
+   * How many regions the set must have after the commit.
+   */
+  uint32_t set_count;
+  /**
+   * The `nearcast_subscription_hash` that it must have then.
+   */
+  uint64_t set_hash;
+  /**
+   * The gateway's grid. It is read as the wire carries it, rounded to `float`.
+   */
+  struct nearcast_grid grid;
+  /**
+   * Regions to put in, after `remove`.
+   */
+  const uint64_t *add;
+  /**
+   * The length of `add`.
+   */
+  size_t add_count;
+  /**
+   * Regions to take out.
+   */
+  const uint64_t *remove;
+  /**
+   * The length of `remove`.
+   */
+  size_t remove_count;
+  /**
+   * The regions that the gateway's players look from. Only a commit's are kept.
+   */
+  const uint64_t *foci_regions;
+  /**
+   * The length of `foci_regions`.
+   */
+  size_t foci_region_count;
+  /**
+   * The entities that the gateway asks for by name. Only a commit's are kept.
+   */
+  const uint64_t *entities;
+  /**
+   * The length of `entities`.
+   */
+  size_t entity_count;
+} nearcast_subscribe_message;
+
+/**
+ * A receiver's state. While an update is open, the set shows the changes so far.
+ */
+typedef struct nearcast_receiver_state {
+  /**
+   * The grid that messages must match. One that is not valid matches all.
+   */
+  struct nearcast_grid grid;
+  /**
+   * The `nearcast_subscription_hash` of the set.
+   */
+  uint64_t hash;
+  /**
+   * How many regions the set has.
+   */
+  uint64_t count;
+  /**
+   * The number of the last committed update.
+   */
+  uint32_t seq;
+  /**
+   * 1 if an update is open.
+   */
+  uint32_t is_staging;
+} nearcast_receiver_state;
+
+/**
+ * A handover scope's totals.
+ */
+typedef struct nearcast_handover_totals {
+  /**
+   * How many handovers are open.
+   */
+  uint64_t depth;
+  /**
+   * How many followers there are.
+   */
+  uint64_t followers;
+} nearcast_handover_totals;
+
+/**
+ * Publishes one change at a time. One object is reused for every change.
+ *
+ * Capture the item, change the index, and resolve. Then send spawns from the first slot to the
+ * last, and forgets from the last to the first, each by `nearcast_publisher_rebucket_bits`.
+ */
+typedef struct nearcast_transition {
+  /**
+   * Opaque. 0 is no transition.
+   */
+  uint64_t bits;
+} nearcast_transition;
+
+/**
+ * One entity of a transition. Until the resolve, `to`, `to_region` and `after` are 0.
+ */
+typedef struct nearcast_slot {
+  /**
+   * The entity.
+   */
+  uint64_t id;
+  /**
+   * Its region at the capture, or 0 if it sat in none.
+   */
+  uint64_t from_region;
+  /**
+   * Its region now, or `from_region` if it sits in none or is gone.
+   */
+  uint64_t to_region;
+  /**
+   * Its mask at the capture.
+   */
+  uint64_t before;
+  /**
+   * Its mask now, or `before` if it is gone or follows a handover.
+   */
+  uint64_t after;
+  /**
+   * Where it sat at the capture: a `NEARCAST_PLACEMENT_*`.
+   */
+  uint16_t from;
+  /**
+   * Where it sits now, or `from` if it is gone.
+   */
+  uint16_t to;
+  /**
+   * A `NEARCAST_NEED_*`: what `nearcast_transition_supply_masks` may add.
+   */
+  uint32_t need;
+} nearcast_slot;
+
+/**
  * A list of the spawners that have work, of which each tick visits a slice, in exactly the order
  * of FishMMO's `ObjectSpawnerScheduler`. Their timers stay with you. Any value is a legal id.
  *
@@ -257,26 +913,6 @@ typedef struct nearcast_spawner {
    */
   int64_t check_max;
 } nearcast_spawner;
-
-/**
- * The rows that a per-tick batch skipped. Its rows stand alone, so the others took effect.
- *
- * If any was skipped, `nearcast_last_error` describes the first.
- */
-typedef struct nearcast_batch_report {
-  /**
-   * How many rows were skipped.
-   */
-  uint32_t skipped;
-  /**
-   * The first of them, counted from 0. It is 0 if there was none.
-   */
-  uint32_t first_row;
-  /**
-   * Why it was skipped, or `NEARCAST_OK`.
-   */
-  nearcast_status first_status;
-} nearcast_batch_report;
 
 /**
  * Some objects at one spawner: those to spawn, or those that you give back.
@@ -416,6 +1052,863 @@ size_t nearcast_live_handle_count(void);
  * for the length alone. Calls that succeed leave the message as it is, unless they say otherwise.
  */
 size_t nearcast_last_error(char *message, size_t capacity);
+
+/**
+ * Makes a grid with one edge for all axes, and region 0 at the origin.
+ */
+nearcast_status nearcast_grid_init(struct nearcast_grid *grid, double edge, uint32_t planar);
+
+/**
+ * Makes a grid that lines up with the cells in which a game streams its world.
+ *
+ * `cell_size` is the edge wanted, or 64 if it is not above 0. A world cell of 0 or less leaves that
+ * axis at the edge wanted. With `cells_centred`, cell 0 has its middle at the origin.
+ */
+nearcast_status nearcast_grid_resolve(struct nearcast_grid *grid,
+                                      float cell_size,
+                                      uint32_t planar,
+                                      double world_cell_x,
+                                      double world_cell_y,
+                                      double world_cell_z,
+                                      uint32_t cells_centred);
+
+/**
+ * The edge near `wanted` that divides `world_cell` evenly, or `wanted` if the cell is 0 or less.
+ */
+nearcast_status nearcast_grid_snap_edge(double wanted, double world_cell, double *edge);
+
+/**
+ * Whether, on each axis in use, the edge is finite and above 0 and the offset is finite.
+ */
+nearcast_status nearcast_grid_is_valid(const struct nearcast_grid *grid, uint32_t *valid);
+
+/**
+ * Whether two machines use the same grid, to within `tolerance`. NaN matches nothing.
+ */
+nearcast_status nearcast_grid_matches(const struct nearcast_grid *grid,
+                                      const struct nearcast_grid *other,
+                                      double tolerance,
+                                      uint32_t *matches);
+
+/**
+ * Whether all edges, all offsets and `planar` are equal.
+ */
+nearcast_status nearcast_grid_equals(const struct nearcast_grid *grid,
+                                     const struct nearcast_grid *other,
+                                     uint32_t *equal);
+
+/**
+ * The key of the region that holds a position. A border belongs to the higher region.
+ */
+nearcast_status nearcast_grid_region_of(const struct nearcast_grid *grid,
+                                        double x,
+                                        double y,
+                                        double z,
+                                        uint64_t *region);
+
+/**
+ * Sets `regions[i]` to the key of position i, XORed with `salt`.
+ *
+ * A position is three doubles, and each starts `stride` bytes after the last, so they can lie in
+ * your own structs. A row with NaN is skipped, and its region left as it was. `report` may be null.
+ */
+nearcast_status nearcast_grid_region_of_batch_f64(const struct nearcast_grid *grid,
+                                                  uint64_t salt,
+                                                  const double *positions,
+                                                  size_t stride,
+                                                  size_t count,
+                                                  uint64_t *regions,
+                                                  struct nearcast_batch_report *report);
+
+/**
+ * `nearcast_grid_region_of_batch_f64`, for positions that are three floats.
+ */
+nearcast_status nearcast_grid_region_of_batch_f32(const struct nearcast_grid *grid,
+                                                  uint64_t salt,
+                                                  const float *positions,
+                                                  size_t stride,
+                                                  size_t count,
+                                                  uint64_t *regions,
+                                                  struct nearcast_batch_report *report);
+
+/**
+ * The cell that holds a position, clamped to the coordinates of near keys.
+ */
+nearcast_status nearcast_grid_coord_of(const struct nearcast_grid *grid,
+                                       double x,
+                                       double y,
+                                       double z,
+                                       struct nearcast_coord *coord);
+
+/**
+ * The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+ */
+nearcast_status nearcast_grid_bounds_of(const struct nearcast_grid *grid,
+                                        uint64_t region,
+                                        struct nearcast_bounds *bounds);
+
+/**
+ * The middle of an unsalted key's box. On a planar grid, y is 0.
+ */
+nearcast_status nearcast_grid_center_of(const struct nearcast_grid *grid,
+                                        uint64_t region,
+                                        struct nearcast_double3 *center);
+
+/**
+ * The squared distance from a position to an unsalted key's box: 0 inside it.
+ */
+nearcast_status nearcast_grid_sqr_distance_to_region(const struct nearcast_grid *grid,
+                                                     uint64_t region,
+                                                     double x,
+                                                     double y,
+                                                     double z,
+                                                     double *sqr_distance);
+
+/**
+ * Copies the keys of the regions that the box between two corners touches.
+ *
+ * Near regions come first, by rising x, then y, then z; then far ones likewise. A grid that is not
+ * valid gives none. A box past `NEARCAST_MAX_COLLECTED_REGIONS` is `NEARCAST_ERROR_LIMIT`.
+ */
+nearcast_status nearcast_grid_collect_box(const struct nearcast_grid *grid,
+                                          double min_x,
+                                          double min_y,
+                                          double min_z,
+                                          double max_x,
+                                          double max_y,
+                                          double max_z,
+                                          uint64_t *regions,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Copies the keys of those regions of the box around a position that are within `radius` of it.
+ *
+ * The order and the limit are those of `nearcast_grid_collect_box`. A negative radius gives none.
+ */
+nearcast_status nearcast_grid_collect_disc(const struct nearcast_grid *grid,
+                                           double x,
+                                           double y,
+                                           double z,
+                                           double radius,
+                                           uint64_t *regions,
+                                           size_t capacity,
+                                           size_t *count);
+
+/**
+ * The near key with these coordinates. One that is out of range wraps.
+ */
+uint64_t nearcast_keys_pack(int32_t x, int32_t y, int32_t z);
+
+/**
+ * The coordinates of an unsalted key. Those of a far key count blocks of 32 cells.
+ */
+nearcast_status nearcast_keys_unpack(uint64_t region, struct nearcast_coord *coord);
+
+/**
+ * Whether an unsalted key is a far one: beyond the cells that a near key can count.
+ */
+uint32_t nearcast_keys_is_far(uint64_t region);
+
+/**
+ * The salt that keeps a scope's regions apart from others at the same coordinates.
+ *
+ * Instance 0 is the public world, and frame key 0 means no frame. Together they give salt 0.
+ */
+uint64_t nearcast_keys_salt_of(uint64_t instance, uint64_t frame_key);
+
+/**
+ * A region's key inside a scope and frame: the key XOR their salt.
+ */
+uint64_t nearcast_keys_salt(uint64_t region, uint64_t instance, uint64_t frame_key);
+
+/**
+ * Undoes `nearcast_keys_salt`, as all geometry needs.
+ */
+uint64_t nearcast_keys_unsalt(uint64_t key, uint64_t instance, uint64_t frame_key);
+
+/**
+ * The frame key of a container, such as a turning planet.
+ *
+ * `container` is a `NEARCAST_CONTAINER_*`, or the number of a static one, which ignores `net_id`.
+ */
+uint64_t nearcast_keys_frame_key_of(uint16_t container, uint64_t net_id);
+
+/**
+ * Creates an empty index. It holds up to 2^28 items.
+ */
+nearcast_status nearcast_index_create(struct nearcast_index *index);
+
+/**
+ * Destroys an index.
+ */
+nearcast_status nearcast_index_destroy(struct nearcast_index index);
+
+/**
+ * Drops all items and links, and keeps the memory for reuse.
+ */
+nearcast_status nearcast_index_clear(struct nearcast_index index);
+
+/**
+ * Inserts an item into a region, or sets the value and own placement of one that is present.
+ *
+ * A present item keeps its link and its riders, and `*old_value` gets the value it had. For a new
+ * item `*old_value` is left alone; it gains the riders that were waiting for it. `old_value` may be
+ * null. Id 0 is `NEARCAST_ERROR_INVALID`.
+ */
+nearcast_status nearcast_index_add(struct nearcast_index index,
+                                   uint64_t id,
+                                   uint64_t region,
+                                   uint64_t value,
+                                   uint64_t *old_value);
+
+/**
+ * `nearcast_index_add`, into the wide list.
+ */
+nearcast_status nearcast_index_add_wide(struct nearcast_index index,
+                                        uint64_t id,
+                                        uint64_t value,
+                                        uint64_t *old_value);
+
+/**
+ * `nearcast_index_add`, into the global list.
+ */
+nearcast_status nearcast_index_add_global(struct nearcast_index index,
+                                          uint64_t id,
+                                          uint64_t value,
+                                          uint64_t *old_value);
+
+/**
+ * Moves an item, with all that it carries, at a cost that ignores the load.
+ *
+ * `*moved` is 0, and nothing changes, if the item is absent, has a link, or is wide or global.
+ * `moved` may be null.
+ */
+nearcast_status nearcast_index_move(struct nearcast_index index,
+                                    uint64_t id,
+                                    uint64_t region,
+                                    uint32_t *moved);
+
+/**
+ * Replaces an item's value. `*found` is 0 if the item is absent. `found` may be null.
+ */
+nearcast_status nearcast_index_set_value(struct nearcast_index index,
+                                         uint64_t id,
+                                         uint64_t value,
+                                         uint32_t *found);
+
+/**
+ * Puts an item in a carrier, which need not be present yet. Carrier 0 lets it off.
+ *
+ * A region item that gets off in a region stays in that region. Any other goes to its own
+ * placement. `*link` gets a `NEARCAST_LINK_*`; a cycle is such an answer, not an error. `link` may
+ * be null.
+ */
+nearcast_status nearcast_index_set_carrier(struct nearcast_index index,
+                                           uint64_t id,
+                                           uint64_t carrier,
+                                           uint32_t *link);
+
+/**
+ * Removes an item. Its riders get off, and do not board again if the id comes back.
+ *
+ * `*found` is 0 if the item is absent. Otherwise `*old_value` gets its value. Both may be null.
+ */
+nearcast_status nearcast_index_remove(struct nearcast_index index,
+                                      uint64_t id,
+                                      uint32_t *found,
+                                      uint64_t *old_value);
+
+/**
+ * `nearcast_index_add` for each row.
+ *
+ * An id of 0 refuses the whole batch. `old_values[i]` is written only if row i replaced a value;
+ * `old_values` may be null. Memory for the rows is reserved first. Should it still run out, the
+ * message names the row, and the rows before it have been added.
+ */
+nearcast_status nearcast_index_add_batch(struct nearcast_index index,
+                                         const uint64_t *ids,
+                                         const uint64_t *regions,
+                                         const uint64_t *values,
+                                         size_t count,
+                                         uint64_t *old_values);
+
+/**
+ * `nearcast_index_move` for each row.
+ *
+ * Rows stand alone. One whose item cannot move is skipped, and reported as
+ * `NEARCAST_ERROR_UNKNOWN` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
+ * `report` may be null.
+ */
+nearcast_status nearcast_index_move_batch(struct nearcast_index index,
+                                          const uint64_t *ids,
+                                          const uint64_t *regions,
+                                          size_t count,
+                                          struct nearcast_batch_report *report);
+
+/**
+ * `nearcast_index_set_carrier` for each row. `links[i]` gets row i's answer; `links` may be null.
+ *
+ * Should memory run out, the message names the row, and the rows before it have taken effect.
+ */
+nearcast_status nearcast_index_set_carrier_batch(struct nearcast_index index,
+                                                 const uint64_t *ids,
+                                                 const uint64_t *carriers,
+                                                 size_t count,
+                                                 uint32_t *links);
+
+/**
+ * `nearcast_index_remove` for each row.
+ *
+ * `*removed` gets the number that were present, and `old_values[i]` is written only for those.
+ * Both may be null. Should memory run out, the message names the row, and the rows before it have
+ * taken effect.
+ */
+nearcast_status nearcast_index_remove_batch(struct nearcast_index index,
+                                            const uint64_t *ids,
+                                            size_t count,
+                                            size_t *removed,
+                                            uint64_t *old_values);
+
+/**
+ * The index's totals, in constant time.
+ */
+nearcast_status nearcast_index_counts(struct nearcast_index index,
+                                      struct nearcast_index_totals *totals);
+
+/**
+ * Whether an item is present.
+ */
+nearcast_status nearcast_index_contains(struct nearcast_index index, uint64_t id, uint32_t *found);
+
+/**
+ * An item's value. For an absent item, `*found` and `*value` are 0.
+ */
+nearcast_status nearcast_index_get_value(struct nearcast_index index,
+                                         uint64_t id,
+                                         uint32_t *found,
+                                         uint64_t *value);
+
+/**
+ * Where an item sits: at its root's own placement.
+ */
+nearcast_status nearcast_index_get_placement(struct nearcast_index index,
+                                             uint64_t id,
+                                             struct nearcast_place *place);
+
+/**
+ * The placement that an item asked for.
+ */
+nearcast_status nearcast_index_get_own_placement(struct nearcast_index index,
+                                                 uint64_t id,
+                                                 struct nearcast_place *place);
+
+/**
+ * An item's link, pending or not. It is 0 without one, and for an absent item.
+ */
+nearcast_status nearcast_index_carrier_of(struct nearcast_index index,
+                                          uint64_t id,
+                                          uint64_t *carrier);
+
+/**
+ * An item's outermost present carrier. Without one, and for an absent item, it is `id`.
+ */
+nearcast_status nearcast_index_root_of(struct nearcast_index index, uint64_t id, uint64_t *root);
+
+/**
+ * How many present carriers are above an item. The cost is that number.
+ */
+nearcast_status nearcast_index_depth_of(struct nearcast_index index, uint64_t id, uint32_t *depth);
+
+/**
+ * Whether any item links to this id, which may be absent.
+ */
+nearcast_status nearcast_index_has_carried(struct nearcast_index index,
+                                           uint64_t id,
+                                           uint32_t *carries);
+
+/**
+ * Copies the ids of everything aboard an item, or waiting for an absent one.
+ *
+ * The order is breadth first, with each carrier's riders in the order in which they linked.
+ */
+nearcast_status nearcast_index_collect_carried(struct nearcast_index index,
+                                               uint64_t id,
+                                               uint64_t *ids,
+                                               size_t capacity,
+                                               size_t *count);
+
+/**
+ * Copies the keys of the regions that hold at least one item. Any change may reorder them.
+ */
+nearcast_status nearcast_index_regions(struct nearcast_index index,
+                                       uint64_t *regions,
+                                       size_t capacity,
+                                       size_t *count);
+
+/**
+ * How many items sit in a bucket, in constant time.
+ *
+ * A bucket is a `NEARCAST_PLACEMENT_*` and, only for `NEARCAST_PLACEMENT_REGION`, a region key.
+ */
+nearcast_status nearcast_index_bucket_count(struct nearcast_index index,
+                                            uint32_t placement,
+                                            uint64_t region,
+                                            size_t *count);
+
+/**
+ * The entry at `position` in a bucket. The cost is that position, so read a bucket to walk it.
+ */
+nearcast_status nearcast_index_bucket_entry(struct nearcast_index index,
+                                            uint32_t placement,
+                                            uint64_t region,
+                                            size_t position,
+                                            struct nearcast_entry *entry);
+
+/**
+ * Copies everything that sits in a bucket, riders included. Any change may reorder it.
+ */
+nearcast_status nearcast_index_read_bucket(struct nearcast_index index,
+                                           uint32_t placement,
+                                           uint64_t region,
+                                           struct nearcast_entry *entries,
+                                           size_t capacity,
+                                           size_t *count);
+
+/**
+ * Copies the entries of many regions, one region after another.
+ *
+ * `ends[i]` gets the position just past the entries of `regions[i]`. `ends` may be null.
+ */
+nearcast_status nearcast_index_read_regions(struct nearcast_index index,
+                                            const uint64_t *regions,
+                                            size_t region_count,
+                                            size_t *ends,
+                                            struct nearcast_entry *entries,
+                                            size_t capacity,
+                                            size_t *count);
+
+/**
+ * One gateway's bit, or 0 for a number outside 0 to 63.
+ */
+uint64_t nearcast_publisher_bit(int32_t gateway);
+
+/**
+ * Turns two masks into messages. Gateways in `sticky_mask` need neither.
+ */
+nearcast_status nearcast_publisher_rebucket_bits(uint64_t from_mask,
+                                                 uint64_t to_mask,
+                                                 uint64_t sticky_mask,
+                                                 struct nearcast_rebucket *rebucket);
+
+/**
+ * Creates a publisher with no gateways.
+ */
+nearcast_status nearcast_publisher_create(struct nearcast_publisher *publisher);
+
+/**
+ * Destroys a publisher.
+ */
+nearcast_status nearcast_publisher_destroy(struct nearcast_publisher publisher);
+
+/**
+ * Goes back to the state of a new publisher. Receivers are untouched.
+ */
+nearcast_status nearcast_publisher_clear(struct nearcast_publisher publisher);
+
+/**
+ * Links a gateway and subscribes it to the receiver's regions. Earlier subscriptions stay.
+ *
+ * `receiver` may be the zero handle. If it is destroyed later, the link keeps its last state.
+ */
+nearcast_status nearcast_publisher_add_gateway(struct nearcast_publisher publisher,
+                                               int32_t gateway,
+                                               struct nearcast_receiver receiver);
+
+/**
+ * Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
+ *
+ * Call it after each commit. With the zero handle for `receiver`, it does nothing.
+ */
+nearcast_status nearcast_publisher_apply_changes(struct nearcast_publisher publisher,
+                                                 int32_t gateway,
+                                                 struct nearcast_receiver receiver);
+
+/**
+ * Unlinks a gateway and clears its bit everywhere, so that its next holder inherits nothing.
+ */
+nearcast_status nearcast_publisher_remove_gateway(struct nearcast_publisher publisher,
+                                                  int32_t gateway);
+
+/**
+ * Sets a gateway's bit in a region's mask. Calls are not counted, and need no link.
+ */
+nearcast_status nearcast_publisher_subscribe(struct nearcast_publisher publisher,
+                                             int32_t gateway,
+                                             uint64_t region);
+
+/**
+ * Clears a gateway's bit in a region's mask.
+ */
+nearcast_status nearcast_publisher_unsubscribe(struct nearcast_publisher publisher,
+                                               int32_t gateway,
+                                               uint64_t region);
+
+/**
+ * The publisher's totals.
+ */
+nearcast_status nearcast_publisher_counts(struct nearcast_publisher publisher,
+                                          struct nearcast_publisher_totals *totals);
+
+/**
+ * The gateways that want a region.
+ */
+nearcast_status nearcast_publisher_mask_of(struct nearcast_publisher publisher,
+                                           uint64_t region,
+                                           uint64_t *mask);
+
+/**
+ * Who gains and who loses an entity that goes from one region to another.
+ */
+nearcast_status nearcast_publisher_rebucket(struct nearcast_publisher publisher,
+                                            uint64_t from_region,
+                                            uint64_t to_region,
+                                            struct nearcast_rebucket *rebucket);
+
+/**
+ * The gateways whose receiver has a focus region within `radius` of a position.
+ *
+ * `salt` is that of the position's scope: `nearcast_keys_salt_of`, or 0 for the public world.
+ * A NaN position, and a negative or NaN radius, are `NEARCAST_ERROR_INVALID`.
+ */
+nearcast_status nearcast_publisher_wide_mask(struct nearcast_publisher publisher,
+                                             const struct nearcast_grid *grid,
+                                             uint64_t salt,
+                                             double x,
+                                             double y,
+                                             double z,
+                                             double radius,
+                                             uint64_t *mask);
+
+/**
+ * The gateways whose receiver names this entity.
+ */
+nearcast_status nearcast_publisher_explicit_mask(struct nearcast_publisher publisher,
+                                                 uint64_t id,
+                                                 uint64_t *mask);
+
+/**
+ * Stores one of an entity's masks, a `NEARCAST_MASK_*`, and publishes nothing.
+ *
+ * Only the calls that publish read it; transitions do not. It stays until it is set to 0, or the
+ * entity's removal is published.
+ */
+nearcast_status nearcast_publisher_set_entity_mask(struct nearcast_publisher publisher,
+                                                   uint64_t id,
+                                                   uint32_t which,
+                                                   uint64_t mask);
+
+/**
+ * One of the masks stored for an entity, or 0.
+ */
+nearcast_status nearcast_publisher_get_entity_mask(struct nearcast_publisher publisher,
+                                                   uint64_t id,
+                                                   uint32_t which,
+                                                   uint64_t *mask);
+
+/**
+ * Groups the index's occupied regions by their mask, so that each group can share one packet.
+ *
+ * The result waits in the publisher. The zero handle for `index` gives no groups.
+ */
+nearcast_status nearcast_publisher_build_groups(struct nearcast_publisher publisher,
+                                                struct nearcast_index index);
+
+/**
+ * Copies the groups of the last `nearcast_publisher_build_groups`.
+ */
+nearcast_status nearcast_publisher_groups(struct nearcast_publisher publisher,
+                                          struct nearcast_group *groups,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Copies the regions of those groups, one group after another.
+ */
+nearcast_status nearcast_publisher_group_regions(struct nearcast_publisher publisher,
+                                                 uint64_t *regions,
+                                                 size_t capacity,
+                                                 size_t *count);
+
+/**
+ * Moves each id to its region, as `nearcast_index_move_batch` does, and publishes the result.
+ *
+ * An entity that goes out and comes back sends nothing. Its stored sticky and reach masks count.
+ * `publication` may be null. Once the lists have grown to the load, this does not allocate.
+ */
+nearcast_status nearcast_publisher_move_and_publish(struct nearcast_publisher publisher,
+                                                    struct nearcast_index index,
+                                                    const uint64_t *ids,
+                                                    const uint64_t *regions,
+                                                    size_t count,
+                                                    struct nearcast_publication *publication);
+
+/**
+ * Applies any mix of changes in order, and publishes the result.
+ *
+ * An entity is held by the gateways of its place and of its stored masks. So a new one is spawned
+ * at all of those, sticky ones included, and a removed one is forgotten by all, and its stored
+ * masks are dropped. Nothing is listed about the followers of `handover`, which may be the zero
+ * handle.
+ *
+ * An unknown kind, or adding id 0, refuses the whole batch. A move or link that the index declines
+ * is skipped and reported. `old_values[i]` is written only if row i replaced or removed a value.
+ * `publication` and `old_values` may be null.
+ */
+nearcast_status nearcast_publisher_publish(struct nearcast_publisher publisher,
+                                           struct nearcast_index index,
+                                           struct nearcast_handover handover,
+                                           const struct nearcast_change *changes,
+                                           size_t count,
+                                           struct nearcast_publication *publication,
+                                           uint64_t *old_values);
+
+/**
+ * `nearcast_publisher_add_gateway`, published. `publication` may be null.
+ */
+nearcast_status nearcast_publisher_add_gateway_and_publish(struct nearcast_publisher publisher,
+                                                           struct nearcast_index index,
+                                                           int32_t gateway,
+                                                           struct nearcast_receiver receiver,
+                                                           struct nearcast_publication *publication);
+
+/**
+ * `nearcast_publisher_apply_changes`, published. It needs a receiver. `publication` may be null.
+ */
+nearcast_status nearcast_publisher_apply_changes_and_publish(struct nearcast_publisher publisher,
+                                                             struct nearcast_index index,
+                                                             int32_t gateway,
+                                                             struct nearcast_receiver receiver,
+                                                             struct nearcast_publication *publication);
+
+/**
+ * Copies the last spawn list. It is by rising depth, so a carrier arrives before its contents.
+ */
+nearcast_status nearcast_publisher_spawns(struct nearcast_publisher publisher,
+                                          struct nearcast_notice *spawns,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Copies the last forget list. It is by falling depth, so contents leave before their carrier.
+ */
+nearcast_status nearcast_publisher_forgets(struct nearcast_publisher publisher,
+                                           struct nearcast_notice *forgets,
+                                           size_t capacity,
+                                           size_t *count);
+
+/**
+ * The hash by which both ends check a set of regions: the XOR of each one's SplitMix64.
+ */
+nearcast_status nearcast_subscription_hash(const uint64_t *regions, size_t count, uint64_t *hash);
+
+/**
+ * Creates an empty receiver, which adopts the first valid grid that it is sent.
+ */
+nearcast_status nearcast_receiver_create(struct nearcast_receiver *receiver);
+
+/**
+ * Destroys a receiver. A publisher's link to it keeps its last state.
+ */
+nearcast_status nearcast_receiver_destroy(struct nearcast_receiver receiver);
+
+/**
+ * Empties the set and the lists, closes any update and sets `seq` to 0. The grid stays.
+ */
+nearcast_status nearcast_receiver_reset(struct nearcast_receiver receiver);
+
+/**
+ * Sets the grid that messages must match.
+ */
+nearcast_status nearcast_receiver_set_grid(struct nearcast_receiver receiver,
+                                           const struct nearcast_grid *grid);
+
+/**
+ * Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
+ *
+ * A rejection is an answer, not an error, but `nearcast_last_error` gives its cause.
+ */
+nearcast_status nearcast_receiver_apply(struct nearcast_receiver receiver,
+                                        const struct nearcast_subscribe_message *message,
+                                        uint32_t *applied);
+
+/**
+ * The receiver's state.
+ */
+nearcast_status nearcast_receiver_get_state(struct nearcast_receiver receiver,
+                                            struct nearcast_receiver_state *state);
+
+/**
+ * Whether the set has a region.
+ */
+nearcast_status nearcast_receiver_contains(struct nearcast_receiver receiver,
+                                           uint64_t region,
+                                           uint32_t *found);
+
+/**
+ * Copies the set.
+ */
+nearcast_status nearcast_receiver_regions(struct nearcast_receiver receiver,
+                                          uint64_t *regions,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Copies the regions that the last commit added, net.
+ */
+nearcast_status nearcast_receiver_added(struct nearcast_receiver receiver,
+                                        uint64_t *regions,
+                                        size_t capacity,
+                                        size_t *count);
+
+/**
+ * Copies the regions that the last commit removed, net.
+ */
+nearcast_status nearcast_receiver_removed(struct nearcast_receiver receiver,
+                                          uint64_t *regions,
+                                          size_t capacity,
+                                          size_t *count);
+
+/**
+ * Copies the focus regions of the last commit, in its order.
+ */
+nearcast_status nearcast_receiver_foci_regions(struct nearcast_receiver receiver,
+                                               uint64_t *regions,
+                                               size_t capacity,
+                                               size_t *count);
+
+/**
+ * Copies the named entities of the last commit, in its order.
+ */
+nearcast_status nearcast_receiver_entities(struct nearcast_receiver receiver,
+                                           uint64_t *ids,
+                                           size_t capacity,
+                                           size_t *count);
+
+/**
+ * Creates a scope at depth 0, with no followers.
+ */
+nearcast_status nearcast_handover_create(struct nearcast_handover *handover);
+
+/**
+ * Destroys a scope.
+ */
+nearcast_status nearcast_handover_destroy(struct nearcast_handover handover);
+
+/**
+ * Closes all handovers and drops the followers.
+ */
+nearcast_status nearcast_handover_clear(struct nearcast_handover handover);
+
+/**
+ * Opens a handover. They nest, and `*outermost` is 1 for the first. `outermost` may be null.
+ */
+nearcast_status nearcast_handover_begin(struct nearcast_handover handover, uint32_t *outermost);
+
+/**
+ * Closes a handover. If none is then open, the followers are dropped.
+ */
+nearcast_status nearcast_handover_end(struct nearcast_handover handover);
+
+/**
+ * Records a follower. `*added` is 1 if it was new. `added` may be null.
+ */
+nearcast_status nearcast_handover_add(struct nearcast_handover handover,
+                                      uint64_t id,
+                                      uint32_t *added);
+
+/**
+ * Records all that `carrier` carries, but not `carrier`. `*added` gets how many were new.
+ *
+ * `added` may be null. The zero handle for `index` records nothing.
+ */
+nearcast_status nearcast_handover_collect(struct nearcast_handover handover,
+                                          struct nearcast_index index,
+                                          uint64_t carrier,
+                                          size_t *added);
+
+/**
+ * Whether an id is a follower.
+ */
+nearcast_status nearcast_handover_follows(struct nearcast_handover handover,
+                                          uint64_t id,
+                                          uint32_t *follows);
+
+/**
+ * The scope's totals.
+ */
+nearcast_status nearcast_handover_counts(struct nearcast_handover handover,
+                                         struct nearcast_handover_totals *totals);
+
+/**
+ * Creates a transition with no slots.
+ */
+nearcast_status nearcast_transition_create(struct nearcast_transition *transition);
+
+/**
+ * Destroys a transition.
+ */
+nearcast_status nearcast_transition_destroy(struct nearcast_transition transition);
+
+/**
+ * Drops the slots.
+ */
+nearcast_status nearcast_transition_clear(struct nearcast_transition transition);
+
+/**
+ * Replaces the slots with `root`, if it is present, and all that it carries or that waits for it.
+ *
+ * The order is that of `nearcast_index_collect_carried`. `*count` gets the number of slots; `count`
+ * may be null. The zero handle for `index` leaves no slots, and for `publisher` makes each mask 0.
+ */
+nearcast_status nearcast_transition_capture(struct nearcast_transition transition,
+                                            struct nearcast_index index,
+                                            uint64_t root,
+                                            struct nearcast_publisher publisher,
+                                            size_t *count);
+
+/**
+ * Fills in each slot from the index and publisher as they are now, and copies the slots.
+ *
+ * It may be called again, and starts from the captured values each time. If the slots do not fit,
+ * nothing is resolved. `slots` may be null, to resolve without copying, and so may `count`.
+ * `publisher` and `handover` may be the zero handle. So may `index`, which resolves nothing.
+ */
+nearcast_status nearcast_transition_resolve(struct nearcast_transition transition,
+                                            struct nearcast_index index,
+                                            struct nearcast_publisher publisher,
+                                            struct nearcast_handover handover,
+                                            struct nearcast_slot *slots,
+                                            size_t capacity,
+                                            size_t *count);
+
+/**
+ * Adds your wide and reach masks to those of the last capture or resolve.
+ *
+ * `masks` has one mask for each slot. It is ORed into a slot that has a `need`, which is then
+ * cleared, and ignored for the others. Skip this call if you have no such masks.
+ */
+nearcast_status nearcast_transition_supply_masks(struct nearcast_transition transition,
+                                                 const uint64_t *masks,
+                                                 size_t count);
+
+/**
+ * Copies the slots, each carrier before its contents.
+ */
+nearcast_status nearcast_transition_slots(struct nearcast_transition transition,
+                                          struct nearcast_slot *slots,
+                                          size_t capacity,
+                                          size_t *count);
 
 /**
  * Creates an empty scheduler.

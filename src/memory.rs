@@ -8,6 +8,12 @@ pub const MAX_BATCH_ROWS: usize = 1 << 26;
 /// A hash map with a random seed. Its order must never reach a result.
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, ahash::RandomState>;
 
+/// A hash set with a random seed. Its order must never reach a result.
+pub(crate) type HashSet<T> = std::collections::HashSet<T, ahash::RandomState>;
+
+/// A hash set whose order depends only on the calls made.
+pub(crate) type OrderedSet<T> = indexmap::IndexSet<T, ahash::RandomState>;
+
 /// Refuses a batch of more than [`MAX_BATCH_ROWS`].
 pub(crate) fn check_rows(argument: &'static str, rows: usize) -> Result<()> {
     if rows > MAX_BATCH_ROWS {
@@ -28,6 +34,20 @@ pub(crate) fn check_column(argument: &'static str, length: usize, rows: usize) -
 #[inline]
 pub(crate) fn reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
     if items.capacity() - items.len() >= additional { Ok(()) } else { grow(items, additional) }
+}
+
+/// Makes room for `total` items in all, and keeps those that are there.
+#[inline]
+pub(crate) fn reserve_total<T>(items: &mut Vec<T>, total: usize) -> Result<()> {
+    reserve(items, total.saturating_sub(items.len()))
+}
+
+/// Lengthens a vector that is shorter than `len`, with copies of `filler`.
+#[inline]
+pub(crate) fn grow_to<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) -> Result<()> {
+    reserve_total(items, len)?;
+    items.resize(len.max(items.len()), filler);
+    Ok(())
 }
 
 /// Pushes an item, or fails with nothing changed.

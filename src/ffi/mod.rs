@@ -19,6 +19,20 @@ mod boundary;
 // The header declares its functions in the order of these groups.
 pub mod library;
 
+pub mod grid;
+pub mod keys;
+
+pub mod index;
+pub mod index_batch;
+pub mod index_read;
+
+pub mod publisher;
+pub mod publisher_batch;
+pub mod receiver;
+
+pub mod handover;
+pub mod transition;
+
 pub mod scheduler;
 
 pub mod queue;

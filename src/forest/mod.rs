@@ -71,8 +71,21 @@ impl<P: Copy> Forest<P> {
     /// Makes room for `count` calls of [`Self::link`], [`Self::relink`] or [`Self::cut`].
     #[inline]
     pub(crate) fn reserve_links(&mut self, count: usize) -> Result<()> {
-        self.trees.reserve(count)?;
-        self.riders.reserve(count)
+        // A relink between trees can make a record at its cut, and another at its link.
+        self.trees.reserve(2 * count)?;
+        self.riders.reserve(count, count)
+    }
+
+    /// Makes room to link `count` roots to one carrier.
+    pub(crate) fn reserve_riders_of_one(&mut self, count: usize) -> Result<()> {
+        self.trees.reserve(1)?;
+        self.riders.reserve(count, 1)
+    }
+
+    /// Makes room for `count` calls of [`Self::cut`].
+    #[inline]
+    pub(crate) fn reserve_cuts(&mut self, count: usize) -> Result<()> {
+        self.trees.reserve(count)
     }
 
     pub(crate) fn clear(&mut self) {
@@ -124,6 +137,23 @@ impl<P: Copy> Forest<P> {
         let mut walk = Walk::below(self, slot);
         std::iter::from_fn(move || walk.next(self))
             .map(|(member, row)| (member, self.riders.rows.payload(row)))
+    }
+
+    /// Visits everything aboard the slots in `queue`, level by level and in link order.
+    ///
+    /// Riders that carry others are pushed on `queue`, so reserve room for them first.
+    #[inline]
+    pub(crate) fn breadth_first(&self, queue: &mut Vec<Slot>, mut visit: impl FnMut(Slot, &P)) {
+        let mut next = 0;
+        while let Some(&carrier) = queue.get(next) {
+            self.riders(carrier).for_each(|(member, payload)| {
+                visit(member.slot(), payload);
+                if member.carries() {
+                    queue.push(member.slot());
+                }
+            });
+            next += 1;
+        }
     }
 
     /// The payload of a slot that has a carrier.

@@ -102,9 +102,10 @@ impl<P: Copy> Chunks<P> {
         self.chunks.reserve(pushes)
     }
 
-    /// Makes room for `pushes` rows, if they fill their chunks.
-    pub(crate) fn reserve_packed(&mut self, pushes: usize) -> Result<()> {
-        self.chunks.reserve(pushes.div_ceil(LANES as usize))
+    /// Makes room for `pushes` rows on at most `lists` different lists.
+    #[inline]
+    pub(crate) fn reserve_spread(&mut self, pushes: usize, lists: usize) -> Result<()> {
+        self.reserve(pushes.min(pushes / LANES as usize + lists))
     }
 
     pub(crate) fn clear(&mut self) {

@@ -37,10 +37,11 @@ impl<P> Default for Rosters<P> {
 }
 
 impl<P: Copy> Rosters<P> {
+    /// Makes room for `pushes` members on at most `rosters` different rosters.
     #[inline]
-    pub(crate) fn reserve(&mut self, pushes: usize) -> Result<()> {
-        self.headers.reserve(pushes)?;
-        self.rows.reserve(pushes)
+    pub(crate) fn reserve(&mut self, pushes: usize, rosters: usize) -> Result<()> {
+        self.headers.reserve(rosters)?;
+        self.rows.reserve_spread(pushes, rosters)
     }
 
     pub(crate) fn clear(&mut self) {

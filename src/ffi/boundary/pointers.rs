@@ -72,6 +72,14 @@ impl<T> Out<'_, T> {
             place.write(value);
         }
     }
+
+    /// With no value, the caller's variable is left as it is.
+    #[inline(always)]
+    pub(crate) fn set_if_some(self, value: Option<T>) {
+        if let Some(value) = value {
+            self.set(value);
+        }
+    }
 }
 
 #[inline(always)]
@@ -125,6 +133,11 @@ impl<T: Copy> Buffer<'_, T> {
         self.items.len()
     }
 
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.written
+    }
+
     /// Tells the caller how many items there are, and refuses if they do not fit.
     #[inline]
     pub(crate) fn require(&self, needed: usize, count: Out<'_, usize>) -> Outcome {
@@ -170,4 +183,37 @@ impl<T: Copy> Buffer<'_, T> {
         self.extend(items);
         Ok(())
     }
+}
+
+/// An output array with one item for each row of a batch. Rows that are not set keep their value.
+pub(crate) struct Column<'a, T>(&'a mut [MaybeUninit<T>]);
+
+impl<T> Column<'_, T> {
+    #[inline]
+    pub(crate) fn set(&mut self, row: usize, value: T) {
+        if let Some(place) = self.0.get_mut(row) {
+            place.write(value);
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn column<'a, T>(
+    argument: &'static str,
+    pointer: *mut T,
+    rows: usize,
+) -> Outcome<Column<'a, T>> {
+    // SAFETY: passed on from our caller.
+    Ok(Column(unsafe { buffer(argument, pointer, rows) }?.items))
+}
+
+/// A column that the caller may decline by passing null.
+#[inline(always)]
+pub(crate) unsafe fn optional_column<'a, T>(
+    argument: &'static str,
+    pointer: *mut T,
+    rows: usize,
+) -> Outcome<Column<'a, T>> {
+    // SAFETY: passed on from our caller.
+    unsafe { column(argument, pointer, if pointer.is_null() { 0 } else { rows }) }
 }

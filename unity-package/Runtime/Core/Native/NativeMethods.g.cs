@@ -20,6 +20,58 @@ namespace Nearcast.Native
         
 
         /// <summary>
+        ///  The most regions that the box of one collect call may touch: 2^24.
+        /// </summary>
+        internal const uint NEARCAST_MAX_COLLECTED_REGIONS = 16777216;
+        /// <summary>
+        ///  The tolerance for `nearcast_grid_matches` that allows for a trip through `float`.
+        /// </summary>
+        internal const double NEARCAST_GRID_TOLERANCE = 0.001;
+        /// <summary>
+        ///  In a region, where a scan of the regions near a player finds it.
+        /// </summary>
+        internal const uint NEARCAST_PLACEMENT_REGION = 0;
+        /// <summary>
+        ///  In the list of items that are visible from beyond the scan's radius.
+        /// </summary>
+        internal const uint NEARCAST_PLACEMENT_WIDE = 1;
+        /// <summary>
+        ///  In the list of items that everyone sees.
+        /// </summary>
+        internal const uint NEARCAST_PLACEMENT_GLOBAL = 2;
+        /// <summary>
+        ///  That was its carrier already.
+        /// </summary>
+        internal const uint NEARCAST_LINK_UNCHANGED = 0;
+        /// <summary>
+        ///  It is now the carrier's last rider.
+        /// </summary>
+        internal const uint NEARCAST_LINK_LINKED = 1;
+        /// <summary>
+        ///  It got off.
+        /// </summary>
+        internal const uint NEARCAST_LINK_DETACHED = 2;
+        /// <summary>
+        ///  The item is absent. The request is not remembered.
+        /// </summary>
+        internal const uint NEARCAST_LINK_UNKNOWN_ITEM = 3;
+        /// <summary>
+        ///  The carrier is the item itself, or rides in it. The old link stays.
+        /// </summary>
+        internal const uint NEARCAST_LINK_CYCLE = 4;
+        /// <summary>
+        ///  The container index that means no container.
+        /// </summary>
+        internal const ushort NEARCAST_CONTAINER_NONE = 65535;
+        /// <summary>
+        ///  The container index of one that is carried by the entity `net_id`.
+        /// </summary>
+        internal const ushort NEARCAST_CONTAINER_DYNAMIC = 65534;
+        /// <summary>
+        ///  The container index of one that was registered as `net_id` while the game runs.
+        /// </summary>
+        internal const ushort NEARCAST_CONTAINER_RUNTIME = 65533;
+        /// <summary>
         ///  The revision of the ABI that this header describes. It rises when calls are added.
         /// </summary>
         internal const uint NEARCAST_ABI_VERSION = 1;
@@ -92,6 +144,74 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_MESSAGE_CAPACITY = 256;
         /// <summary>
+        ///  How many gateways one publisher serves.
+        /// </summary>
+        internal const int NEARCAST_MAX_GATEWAYS = 64;
+        /// <summary>
+        ///  The gateways that hold an entity wherever it is, such as its owner's.
+        /// </summary>
+        internal const uint NEARCAST_MASK_STICKY = 0;
+        /// <summary>
+        ///  The gateways that hold an entity while it sits in the wide list.
+        /// </summary>
+        internal const uint NEARCAST_MASK_WIDE = 1;
+        /// <summary>
+        ///  The gateways that hold an entity while it sits in a region, besides that region's.
+        /// </summary>
+        internal const uint NEARCAST_MASK_REACH = 2;
+        /// <summary>
+        ///  `nearcast_index_add` of `id` to the region `target`, with `value`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_ADD = 1;
+        /// <summary>
+        ///  `nearcast_index_add_wide` of `id`, with `value`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_ADD_WIDE = 2;
+        /// <summary>
+        ///  `nearcast_index_add_global` of `id`, with `value`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_ADD_GLOBAL = 3;
+        /// <summary>
+        ///  `nearcast_index_move` of `id` to the region `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_MOVE = 4;
+        /// <summary>
+        ///  `nearcast_index_set_carrier` of `id` to the carrier `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_SET_CARRIER = 5;
+        /// <summary>
+        ///  `nearcast_index_remove` of `id`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_REMOVE = 6;
+        /// <summary>
+        ///  `nearcast_publisher_subscribe` of `gateway` to the region `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_SUBSCRIBE = 7;
+        /// <summary>
+        ///  `nearcast_publisher_unsubscribe` of `gateway` from the region `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_UNSUBSCRIBE = 8;
+        /// <summary>
+        ///  `nearcast_publisher_add_gateway` of `gateway`, with no receiver.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_ADD_GATEWAY = 9;
+        /// <summary>
+        ///  `nearcast_publisher_remove_gateway` of `gateway`. It makes the batch look at every entity.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_REMOVE_GATEWAY = 10;
+        /// <summary>
+        ///  Sets the sticky mask of `id` to `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_SET_STICKY_MASK = 11;
+        /// <summary>
+        ///  Sets the wide mask of `id` to `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_SET_WIDE_MASK = 12;
+        /// <summary>
+        ///  Sets the reach mask of `id` to `target`.
+        /// </summary>
+        internal const uint NEARCAST_CHANGE_SET_REACH_MASK = 13;
+        /// <summary>
         ///  The largest cap of a spawner.
         /// </summary>
         internal const uint NEARCAST_QUEUE_MAX_CAP = 65535;
@@ -107,6 +227,26 @@ namespace Nearcast.Native
         ///  As the budget of a tick: return everything that is due.
         /// </summary>
         internal const uint NEARCAST_QUEUE_NO_BUDGET = 4294967295;
+        /// <summary>
+        ///  The update starts from the empty set. Only its first message is asked.
+        /// </summary>
+        internal const uint NEARCAST_SUBSCRIBE_FULL = 1;
+        /// <summary>
+        ///  This is the update's last message.
+        /// </summary>
+        internal const uint NEARCAST_SUBSCRIBE_COMMIT = 2;
+        /// <summary>
+        ///  The message is part of an open update, or a harmless resend.
+        /// </summary>
+        internal const uint NEARCAST_APPLIED_ACCEPTED = 0;
+        /// <summary>
+        ///  The message ended an update. Pass the receiver to the publisher now.
+        /// </summary>
+        internal const uint NEARCAST_APPLIED_COMMITTED = 1;
+        /// <summary>
+        ///  The set is back at the last commit. The gateway should send a full update.
+        /// </summary>
+        internal const uint NEARCAST_APPLIED_REJECTED = 2;
         /// <summary>
         ///  Flag of an owner or a definition: it belongs to a tool's preview copy. Temp rows match only
         ///  each other.
@@ -140,9 +280,431 @@ namespace Nearcast.Native
         ///  The most spawners that one scheduler or one queue holds: 2^26.
         /// </summary>
         internal const uint NEARCAST_MAX_SPAWNERS = 67108864;
+        /// <summary>
+        ///  The slot's mask is complete.
+        /// </summary>
+        internal const uint NEARCAST_NEED_NOTHING = 0;
+        /// <summary>
+        ///  The entity sits in the wide list, and only you know its audience.
+        /// </summary>
+        internal const uint NEARCAST_NEED_WIDE = 1;
+        /// <summary>
+        ///  The entity sits in a region, and you may add gateways that see it from afar.
+        /// </summary>
+        internal const uint NEARCAST_NEED_REACH = 2;
 
 
 
+
+        /// <summary>
+        ///  Makes a grid with one edge for all axes, and region 0 at the origin.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_init(nearcast_grid* grid, double edge, uint planar);
+
+        /// <summary>
+        ///  Makes a grid that lines up with the cells in which a game streams its world.
+        ///
+        ///  `cell_size` is the edge wanted, or 64 if it is not above 0. A world cell of 0 or less leaves that
+        ///  axis at the edge wanted. With `cells_centred`, cell 0 has its middle at the origin.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_resolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_resolve(nearcast_grid* grid, float cell_size, uint planar, double world_cell_x, double world_cell_y, double world_cell_z, uint cells_centred);
+
+        /// <summary>
+        ///  The edge near `wanted` that divides `world_cell` evenly, or `wanted` if the cell is 0 or less.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_snap_edge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_snap_edge(double wanted, double world_cell, double* edge);
+
+        /// <summary>
+        ///  Whether, on each axis in use, the edge is finite and above 0 and the offset is finite.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_is_valid", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_is_valid(nearcast_grid* grid, uint* valid);
+
+        /// <summary>
+        ///  Whether two machines use the same grid, to within `tolerance`. NaN matches nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_matches", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_matches(nearcast_grid* grid, nearcast_grid* other, double tolerance, uint* matches);
+
+        /// <summary>
+        ///  Whether all edges, all offsets and `planar` are equal.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_equals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_equals(nearcast_grid* grid, nearcast_grid* other, uint* equal);
+
+        /// <summary>
+        ///  The key of the region that holds a position. A border belongs to the higher region.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_region_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_region_of(nearcast_grid* grid, double x, double y, double z, ulong* region);
+
+        /// <summary>
+        ///  Sets `regions[i]` to the key of position i, XORed with `salt`.
+        ///
+        ///  A position is three doubles, and each starts `stride` bytes after the last, so they can lie in
+        ///  your own structs. A row with NaN is skipped, and its region left as it was. `report` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_region_of_batch_f64", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_region_of_batch_f64(nearcast_grid* grid, ulong salt, double* positions, nuint stride, nuint count, ulong* regions, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  `nearcast_grid_region_of_batch_f64`, for positions that are three floats.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_region_of_batch_f32", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_region_of_batch_f32(nearcast_grid* grid, ulong salt, float* positions, nuint stride, nuint count, ulong* regions, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  The cell that holds a position, clamped to the coordinates of near keys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_coord_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_coord_of(nearcast_grid* grid, double x, double y, double z, nearcast_coord* coord);
+
+        /// <summary>
+        ///  The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_bounds_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_bounds_of(nearcast_grid* grid, ulong region, nearcast_bounds* bounds);
+
+        /// <summary>
+        ///  The middle of an unsalted key's box. On a planar grid, y is 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_center_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_center_of(nearcast_grid* grid, ulong region, nearcast_double3* center);
+
+        /// <summary>
+        ///  The squared distance from a position to an unsalted key's box: 0 inside it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_sqr_distance_to_region", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_sqr_distance_to_region(nearcast_grid* grid, ulong region, double x, double y, double z, double* sqr_distance);
+
+        /// <summary>
+        ///  Copies the keys of the regions that the box between two corners touches.
+        ///
+        ///  Near regions come first, by rising x, then y, then z; then far ones likewise. A grid that is not
+        ///  valid gives none. A box past `NEARCAST_MAX_COLLECTED_REGIONS` is `NEARCAST_ERROR_LIMIT`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_collect_box", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_collect_box(nearcast_grid* grid, double min_x, double min_y, double min_z, double max_x, double max_y, double max_z, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the keys of those regions of the box around a position that are within `radius` of it.
+        ///
+        ///  The order and the limit are those of `nearcast_grid_collect_box`. A negative radius gives none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_collect_disc", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_collect_disc(nearcast_grid* grid, double x, double y, double z, double radius, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Creates a scope at depth 0, with no followers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_create(nearcast_handover* handover);
+
+        /// <summary>
+        ///  Destroys a scope.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_destroy(nearcast_handover handover);
+
+        /// <summary>
+        ///  Closes all handovers and drops the followers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_clear(nearcast_handover handover);
+
+        /// <summary>
+        ///  Opens a handover. They nest, and `*outermost` is 1 for the first. `outermost` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_begin(nearcast_handover handover, uint* outermost);
+
+        /// <summary>
+        ///  Closes a handover. If none is then open, the followers are dropped.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_end(nearcast_handover handover);
+
+        /// <summary>
+        ///  Records a follower. `*added` is 1 if it was new. `added` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_add(nearcast_handover handover, ulong id, uint* added);
+
+        /// <summary>
+        ///  Records all that `carrier` carries, but not `carrier`. `*added` gets how many were new.
+        ///
+        ///  `added` may be null. The zero handle for `index` records nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_collect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_collect(nearcast_handover handover, nearcast_index index, ulong carrier, nuint* added);
+
+        /// <summary>
+        ///  Whether an id is a follower.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_follows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_follows(nearcast_handover handover, ulong id, uint* follows);
+
+        /// <summary>
+        ///  The scope's totals.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_counts(nearcast_handover handover, nearcast_handover_totals* totals);
+
+        /// <summary>
+        ///  Creates an empty index. It holds up to 2^28 items.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_create(nearcast_index* index);
+
+        /// <summary>
+        ///  Destroys an index.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_destroy(nearcast_index index);
+
+        /// <summary>
+        ///  Drops all items and links, and keeps the memory for reuse.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_clear(nearcast_index index);
+
+        /// <summary>
+        ///  Inserts an item into a region, or sets the value and own placement of one that is present.
+        ///
+        ///  A present item keeps its link and its riders, and `*old_value` gets the value it had. For a new
+        ///  item `*old_value` is left alone; it gains the riders that were waiting for it. `old_value` may be
+        ///  null. Id 0 is `NEARCAST_ERROR_INVALID`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_add(nearcast_index index, ulong id, ulong region, ulong value, ulong* old_value);
+
+        /// <summary>
+        ///  `nearcast_index_add`, into the wide list.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_add_wide", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_add_wide(nearcast_index index, ulong id, ulong value, ulong* old_value);
+
+        /// <summary>
+        ///  `nearcast_index_add`, into the global list.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_add_global", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_add_global(nearcast_index index, ulong id, ulong value, ulong* old_value);
+
+        /// <summary>
+        ///  Moves an item, with all that it carries, at a cost that ignores the load.
+        ///
+        ///  `*moved` is 0, and nothing changes, if the item is absent, has a link, or is wide or global.
+        ///  `moved` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_move(nearcast_index index, ulong id, ulong region, uint* moved);
+
+        /// <summary>
+        ///  Replaces an item's value. `*found` is 0 if the item is absent. `found` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_set_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_set_value(nearcast_index index, ulong id, ulong value, uint* found);
+
+        /// <summary>
+        ///  Puts an item in a carrier, which need not be present yet. Carrier 0 lets it off.
+        ///
+        ///  A region item that gets off in a region stays in that region. Any other goes to its own
+        ///  placement. `*link` gets a `NEARCAST_LINK_*`; a cycle is such an answer, not an error. `link` may
+        ///  be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_set_carrier", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_set_carrier(nearcast_index index, ulong id, ulong carrier, uint* link);
+
+        /// <summary>
+        ///  Removes an item. Its riders get off, and do not board again if the id comes back.
+        ///
+        ///  `*found` is 0 if the item is absent. Otherwise `*old_value` gets its value. Both may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_remove(nearcast_index index, ulong id, uint* found, ulong* old_value);
+
+        /// <summary>
+        ///  `nearcast_index_add` for each row.
+        ///
+        ///  An id of 0 refuses the whole batch. `old_values[i]` is written only if row i replaced a value;
+        ///  `old_values` may be null. Memory for the rows is reserved first. Should it still run out, the
+        ///  message names the row, and the rows before it have been added.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_add_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_add_batch(nearcast_index index, ulong* ids, ulong* regions, ulong* values, nuint count, ulong* old_values);
+
+        /// <summary>
+        ///  `nearcast_index_move` for each row.
+        ///
+        ///  Rows stand alone. One whose item cannot move is skipped, and reported as
+        ///  `NEARCAST_ERROR_UNKNOWN` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
+        ///  `report` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_move_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_move_batch(nearcast_index index, ulong* ids, ulong* regions, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  `nearcast_index_set_carrier` for each row. `links[i]` gets row i's answer; `links` may be null.
+        ///
+        ///  Should memory run out, the message names the row, and the rows before it have taken effect.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_set_carrier_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_set_carrier_batch(nearcast_index index, ulong* ids, ulong* carriers, nuint count, uint* links);
+
+        /// <summary>
+        ///  `nearcast_index_remove` for each row.
+        ///
+        ///  `*removed` gets the number that were present, and `old_values[i]` is written only for those.
+        ///  Both may be null. Should memory run out, the message names the row, and the rows before it have
+        ///  taken effect.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_remove_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_remove_batch(nearcast_index index, ulong* ids, nuint count, nuint* removed, ulong* old_values);
+
+        /// <summary>
+        ///  The index's totals, in constant time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_counts(nearcast_index index, nearcast_index_totals* totals);
+
+        /// <summary>
+        ///  Whether an item is present.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_contains", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_contains(nearcast_index index, ulong id, uint* found);
+
+        /// <summary>
+        ///  An item's value. For an absent item, `*found` and `*value` are 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_get_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_get_value(nearcast_index index, ulong id, uint* found, ulong* value);
+
+        /// <summary>
+        ///  Where an item sits: at its root's own placement.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_get_placement", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_get_placement(nearcast_index index, ulong id, nearcast_place* place);
+
+        /// <summary>
+        ///  The placement that an item asked for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_get_own_placement", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_get_own_placement(nearcast_index index, ulong id, nearcast_place* place);
+
+        /// <summary>
+        ///  An item's link, pending or not. It is 0 without one, and for an absent item.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_carrier_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_carrier_of(nearcast_index index, ulong id, ulong* carrier);
+
+        /// <summary>
+        ///  An item's outermost present carrier. Without one, and for an absent item, it is `id`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_root_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_root_of(nearcast_index index, ulong id, ulong* root);
+
+        /// <summary>
+        ///  How many present carriers are above an item. The cost is that number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_depth_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_depth_of(nearcast_index index, ulong id, uint* depth);
+
+        /// <summary>
+        ///  Whether any item links to this id, which may be absent.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_has_carried", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_has_carried(nearcast_index index, ulong id, uint* carries);
+
+        /// <summary>
+        ///  Copies the ids of everything aboard an item, or waiting for an absent one.
+        ///
+        ///  The order is breadth first, with each carrier's riders in the order in which they linked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_collect_carried", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_collect_carried(nearcast_index index, ulong id, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the keys of the regions that hold at least one item. Any change may reorder them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_regions(nearcast_index index, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  How many items sit in a bucket, in constant time.
+        ///
+        ///  A bucket is a `NEARCAST_PLACEMENT_*` and, only for `NEARCAST_PLACEMENT_REGION`, a region key.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_bucket_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_bucket_count(nearcast_index index, uint placement, ulong region, nuint* count);
+
+        /// <summary>
+        ///  The entry at `position` in a bucket. The cost is that position, so read a bucket to walk it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_bucket_entry", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_bucket_entry(nearcast_index index, uint placement, ulong region, nuint position, nearcast_entry* entry);
+
+        /// <summary>
+        ///  Copies everything that sits in a bucket, riders included. Any change may reorder it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_read_bucket", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_read_bucket(nearcast_index index, uint placement, ulong region, nearcast_entry* entries, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the entries of many regions, one region after another.
+        ///
+        ///  `ends[i]` gets the position just past the entries of `regions[i]`. `ends` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_index_read_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_read_regions(nearcast_index index, ulong* regions, nuint region_count, nuint* ends, nearcast_entry* entries, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The near key with these coordinates. One that is out of range wraps.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_pack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ulong nearcast_keys_pack(int x, int y, int z);
+
+        /// <summary>
+        ///  The coordinates of an unsalted key. Those of a far key count blocks of 32 cells.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_unpack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_keys_unpack(ulong region, nearcast_coord* coord);
+
+        /// <summary>
+        ///  Whether an unsalted key is a far one: beyond the cells that a near key can count.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_is_far", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint nearcast_keys_is_far(ulong region);
+
+        /// <summary>
+        ///  The salt that keeps a scope's regions apart from others at the same coordinates.
+        ///
+        ///  Instance 0 is the public world, and frame key 0 means no frame. Together they give salt 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_salt_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ulong nearcast_keys_salt_of(ulong instance, ulong frame_key);
+
+        /// <summary>
+        ///  A region's key inside a scope and frame: the key XOR their salt.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_salt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ulong nearcast_keys_salt(ulong region, ulong instance, ulong frame_key);
+
+        /// <summary>
+        ///  Undoes `nearcast_keys_salt`, as all geometry needs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_unsalt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ulong nearcast_keys_unsalt(ulong key, ulong instance, ulong frame_key);
+
+        /// <summary>
+        ///  The frame key of a container, such as a turning planet.
+        ///
+        ///  `container` is a `NEARCAST_CONTAINER_*`, or the number of a static one, which ignores `net_id`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_keys_frame_key_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ulong nearcast_keys_frame_key_of(ushort container, ulong net_id);
 
         /// <summary>
         ///  The library's ABI revision. It serves a program built with any `NEARCAST_ABI_VERSION` up to this.
@@ -164,6 +726,186 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern nuint nearcast_last_error(byte* message, nuint capacity);
+
+        /// <summary>
+        ///  One gateway's bit, or 0 for a number outside 0 to 63.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_bit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ulong nearcast_publisher_bit(int gateway);
+
+        /// <summary>
+        ///  Turns two masks into messages. Gateways in `sticky_mask` need neither.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_rebucket_bits", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_rebucket_bits(ulong from_mask, ulong to_mask, ulong sticky_mask, nearcast_rebucket* rebucket);
+
+        /// <summary>
+        ///  Creates a publisher with no gateways.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_create(nearcast_publisher* publisher);
+
+        /// <summary>
+        ///  Destroys a publisher.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_destroy(nearcast_publisher publisher);
+
+        /// <summary>
+        ///  Goes back to the state of a new publisher. Receivers are untouched.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_clear(nearcast_publisher publisher);
+
+        /// <summary>
+        ///  Links a gateway and subscribes it to the receiver's regions. Earlier subscriptions stay.
+        ///
+        ///  `receiver` may be the zero handle. If it is destroyed later, the link keeps its last state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_add_gateway", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_add_gateway(nearcast_publisher publisher, int gateway, nearcast_receiver receiver);
+
+        /// <summary>
+        ///  Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
+        ///
+        ///  Call it after each commit. With the zero handle for `receiver`, it does nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_apply_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_apply_changes(nearcast_publisher publisher, int gateway, nearcast_receiver receiver);
+
+        /// <summary>
+        ///  Unlinks a gateway and clears its bit everywhere, so that its next holder inherits nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_remove_gateway", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_remove_gateway(nearcast_publisher publisher, int gateway);
+
+        /// <summary>
+        ///  Sets a gateway's bit in a region's mask. Calls are not counted, and need no link.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_subscribe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_subscribe(nearcast_publisher publisher, int gateway, ulong region);
+
+        /// <summary>
+        ///  Clears a gateway's bit in a region's mask.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_unsubscribe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_unsubscribe(nearcast_publisher publisher, int gateway, ulong region);
+
+        /// <summary>
+        ///  The publisher's totals.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_counts(nearcast_publisher publisher, nearcast_publisher_totals* totals);
+
+        /// <summary>
+        ///  The gateways that want a region.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_mask_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_mask_of(nearcast_publisher publisher, ulong region, ulong* mask);
+
+        /// <summary>
+        ///  Who gains and who loses an entity that goes from one region to another.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_rebucket", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_rebucket(nearcast_publisher publisher, ulong from_region, ulong to_region, nearcast_rebucket* rebucket);
+
+        /// <summary>
+        ///  The gateways whose receiver has a focus region within `radius` of a position.
+        ///
+        ///  `salt` is that of the position's scope: `nearcast_keys_salt_of`, or 0 for the public world.
+        ///  A NaN position, and a negative or NaN radius, are `NEARCAST_ERROR_INVALID`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_wide_mask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_wide_mask(nearcast_publisher publisher, nearcast_grid* grid, ulong salt, double x, double y, double z, double radius, ulong* mask);
+
+        /// <summary>
+        ///  The gateways whose receiver names this entity.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_explicit_mask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_explicit_mask(nearcast_publisher publisher, ulong id, ulong* mask);
+
+        /// <summary>
+        ///  Stores one of an entity's masks, a `NEARCAST_MASK_*`, and publishes nothing.
+        ///
+        ///  Only the calls that publish read it; transitions do not. It stays until it is set to 0, or the
+        ///  entity's removal is published.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_set_entity_mask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_set_entity_mask(nearcast_publisher publisher, ulong id, uint which, ulong mask);
+
+        /// <summary>
+        ///  One of the masks stored for an entity, or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_get_entity_mask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_get_entity_mask(nearcast_publisher publisher, ulong id, uint which, ulong* mask);
+
+        /// <summary>
+        ///  Groups the index's occupied regions by their mask, so that each group can share one packet.
+        ///
+        ///  The result waits in the publisher. The zero handle for `index` gives no groups.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_build_groups", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_build_groups(nearcast_publisher publisher, nearcast_index index);
+
+        /// <summary>
+        ///  Copies the groups of the last `nearcast_publisher_build_groups`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_groups", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_groups(nearcast_publisher publisher, nearcast_group* groups, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the regions of those groups, one group after another.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_group_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_group_regions(nearcast_publisher publisher, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Moves each id to its region, as `nearcast_index_move_batch` does, and publishes the result.
+        ///
+        ///  An entity that goes out and comes back sends nothing. Its stored sticky and reach masks count.
+        ///  `publication` may be null. Once the lists have grown to the load, this does not allocate.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_move_and_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_move_and_publish(nearcast_publisher publisher, nearcast_index index, ulong* ids, ulong* regions, nuint count, nearcast_publication* publication);
+
+        /// <summary>
+        ///  Applies any mix of changes in order, and publishes the result.
+        ///
+        ///  An entity is held by the gateways of its place and of its stored masks. So a new one is spawned
+        ///  at all of those, sticky ones included, and a removed one is forgotten by all, and its stored
+        ///  masks are dropped. Nothing is listed about the followers of `handover`, which may be the zero
+        ///  handle.
+        ///
+        ///  An unknown kind, or adding id 0, refuses the whole batch. A move or link that the index declines
+        ///  is skipped and reported. `old_values[i]` is written only if row i replaced or removed a value.
+        ///  `publication` and `old_values` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_publish(nearcast_publisher publisher, nearcast_index index, nearcast_handover handover, nearcast_change* changes, nuint count, nearcast_publication* publication, ulong* old_values);
+
+        /// <summary>
+        ///  `nearcast_publisher_add_gateway`, published. `publication` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_add_gateway_and_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_add_gateway_and_publish(nearcast_publisher publisher, nearcast_index index, int gateway, nearcast_receiver receiver, nearcast_publication* publication);
+
+        /// <summary>
+        ///  `nearcast_publisher_apply_changes`, published. It needs a receiver. `publication` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_apply_changes_and_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_apply_changes_and_publish(nearcast_publisher publisher, nearcast_index index, int gateway, nearcast_receiver receiver, nearcast_publication* publication);
+
+        /// <summary>
+        ///  Copies the last spawn list. It is by rising depth, so a carrier arrives before its contents.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_spawns", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_spawns(nearcast_publisher publisher, nearcast_notice* spawns, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the last forget list. It is by falling depth, so contents leave before their carrier.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_forgets", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_forgets(nearcast_publisher publisher, nearcast_notice* forgets, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Creates an empty queue at time `now`. The same `seed` and calls give the same delays everywhere.
@@ -260,6 +1002,86 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_queue_ids", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_queue_ids(nearcast_queue queue, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The hash by which both ends check a set of regions: the XOR of each one's SplitMix64.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_subscription_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_subscription_hash(ulong* regions, nuint count, ulong* hash);
+
+        /// <summary>
+        ///  Creates an empty receiver, which adopts the first valid grid that it is sent.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_create(nearcast_receiver* receiver);
+
+        /// <summary>
+        ///  Destroys a receiver. A publisher's link to it keeps its last state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_destroy(nearcast_receiver receiver);
+
+        /// <summary>
+        ///  Empties the set and the lists, closes any update and sets `seq` to 0. The grid stays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_reset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_reset(nearcast_receiver receiver);
+
+        /// <summary>
+        ///  Sets the grid that messages must match.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_set_grid", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_set_grid(nearcast_receiver receiver, nearcast_grid* grid);
+
+        /// <summary>
+        ///  Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
+        ///
+        ///  A rejection is an answer, not an error, but `nearcast_last_error` gives its cause.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_apply(nearcast_receiver receiver, nearcast_subscribe_message* message, uint* applied);
+
+        /// <summary>
+        ///  The receiver's state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_get_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_get_state(nearcast_receiver receiver, nearcast_receiver_state* state);
+
+        /// <summary>
+        ///  Whether the set has a region.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_contains", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_contains(nearcast_receiver receiver, ulong region, uint* found);
+
+        /// <summary>
+        ///  Copies the set.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_regions(nearcast_receiver receiver, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the regions that the last commit added, net.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_added", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_added(nearcast_receiver receiver, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the regions that the last commit removed, net.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_removed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_removed(nearcast_receiver receiver, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the focus regions of the last commit, in its order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_foci_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_foci_regions(nearcast_receiver receiver, ulong* regions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the named entities of the last commit, in its order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_receiver_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_receiver_entities(nearcast_receiver receiver, ulong* ids, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Fills `options` with the defaults. Pass `sizeof *options` as `size`.
@@ -369,7 +1191,248 @@ namespace Nearcast.Native
         [DllImport(__DllName, EntryPoint = "nearcast_scheduler_resume", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_scheduler_resume(nearcast_scheduler scheduler, nuint made, uint has_work, ulong* plan, nuint capacity, nuint* count);
 
+        /// <summary>
+        ///  Creates a transition with no slots.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_create(nearcast_transition* transition);
 
+        /// <summary>
+        ///  Destroys a transition.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_destroy(nearcast_transition transition);
+
+        /// <summary>
+        ///  Drops the slots.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_clear(nearcast_transition transition);
+
+        /// <summary>
+        ///  Replaces the slots with `root`, if it is present, and all that it carries or that waits for it.
+        ///
+        ///  The order is that of `nearcast_index_collect_carried`. `*count` gets the number of slots; `count`
+        ///  may be null. The zero handle for `index` leaves no slots, and for `publisher` makes each mask 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_capture", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_capture(nearcast_transition transition, nearcast_index index, ulong root, nearcast_publisher publisher, nuint* count);
+
+        /// <summary>
+        ///  Fills in each slot from the index and publisher as they are now, and copies the slots.
+        ///
+        ///  It may be called again, and starts from the captured values each time. If the slots do not fit,
+        ///  nothing is resolved. `slots` may be null, to resolve without copying, and so may `count`.
+        ///  `publisher` and `handover` may be the zero handle. So may `index`, which resolves nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_resolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_resolve(nearcast_transition transition, nearcast_index index, nearcast_publisher publisher, nearcast_handover handover, nearcast_slot* slots, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Adds your wide and reach masks to those of the last capture or resolve.
+        ///
+        ///  `masks` has one mask for each slot. It is ORed into a slot that has a `need`, which is then
+        ///  cleared, and ignored for the others. Skip this call if you have no such masks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_supply_masks", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_supply_masks(nearcast_transition transition, ulong* masks, nuint count);
+
+        /// <summary>
+        ///  Copies the slots, each carrier before its contents.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_slots", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_slots(nearcast_transition transition, nearcast_slot* slots, nuint capacity, nuint* count);
+
+
+    }
+
+    /// <summary>
+    ///  A point or a size.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_double3
+    {
+        /// <summary>
+        ///  The first axis.
+        /// </summary>
+        public double x;
+        /// <summary>
+        ///  Height.
+        /// </summary>
+        public double y;
+        /// <summary>
+        ///  The third axis.
+        /// </summary>
+        public double z;
+    }
+
+    /// <summary>
+    ///  How space is cut into regions. Fill it in yourself, or call `nearcast_grid_init`.
+    ///
+    ///  Keys and geometry give `NEARCAST_ERROR_INVALID` on a grid that is not valid, and for NaN on an
+    ///  axis in use. An infinite position is clamped to the outermost region on its side.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_grid
+    {
+        /// <summary>
+        ///  A region's size.
+        /// </summary>
+        public nearcast_double3 edge;
+        /// <summary>
+        ///  Where region 0 starts.
+        /// </summary>
+        public nearcast_double3 offset;
+        /// <summary>
+        ///  1 if regions are columns of endless height, and no y is ever read. Otherwise 0.
+        /// </summary>
+        public uint planar;
+        /// <summary>
+        ///  Padding, never read.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A region's box. It includes `min` and not `max`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_bounds
+    {
+        /// <summary>
+        ///  The lowest corner.
+        /// </summary>
+        public nearcast_double3 min;
+        /// <summary>
+        ///  The highest corner.
+        /// </summary>
+        public nearcast_double3 max;
+    }
+
+    /// <summary>
+    ///  Lists the followers of a handover: the riders that leave this worker with their ship.
+    ///
+    ///  Nothing is published about them, though they look like orphans once the ship is removed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_handover
+    {
+        /// <summary>
+        ///  Opaque. 0 is no scope.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  A handover scope's totals.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_handover_totals
+    {
+        /// <summary>
+        ///  How many handovers are open.
+        /// </summary>
+        public ulong depth;
+        /// <summary>
+        ///  How many followers there are.
+        /// </summary>
+        public ulong followers;
+    }
+
+    /// <summary>
+    ///  Items by region, with carriers that move as one unit.
+    ///
+    ///  An item has a non-zero id, a 64-bit value of yours, the placement it asked for, and perhaps a
+    ///  link to a carrier. The carrier may be absent; such a link is pending. After every call, each item
+    ///  sits at the own placement of its outermost present carrier, its root.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_index
+    {
+        /// <summary>
+        ///  Opaque. 0 is no index.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  An item, as a bucket lists it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_entry
+    {
+        /// <summary>
+        ///  Its id.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  The value stored with it.
+        /// </summary>
+        public ulong value;
+    }
+
+    /// <summary>
+    ///  Where an item is. For an absent item, all fields are 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_place
+    {
+        /// <summary>
+        ///  1 if the item is present.
+        /// </summary>
+        public uint found;
+        /// <summary>
+        ///  A `NEARCAST_PLACEMENT_*`.
+        /// </summary>
+        public uint placement;
+        /// <summary>
+        ///  Its region, or 0 in the wide and global lists.
+        /// </summary>
+        public ulong region;
+    }
+
+    /// <summary>
+    ///  An index's totals. They go by where items sit, not by their own placement.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_index_totals
+    {
+        /// <summary>
+        ///  All items.
+        /// </summary>
+        public uint items;
+        /// <summary>
+        ///  The regions that hold at least one.
+        /// </summary>
+        public uint regions;
+        /// <summary>
+        ///  The items in the wide list.
+        /// </summary>
+        public uint wide;
+        /// <summary>
+        ///  The items in the global list.
+        /// </summary>
+        public uint global;
+    }
+
+    /// <summary>
+    ///  A region's coordinates.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_coord
+    {
+        /// <summary>
+        ///  From -2^20 to 2^20 - 1.
+        /// </summary>
+        public int x;
+        /// <summary>
+        ///  Likewise. It is 0 on a planar grid.
+        /// </summary>
+        public int y;
+        /// <summary>
+        ///  Likewise.
+        /// </summary>
+        public int z;
     }
 
     /// <summary>
@@ -392,6 +1455,148 @@ namespace Nearcast.Native
         ///  Why it was skipped, or `NEARCAST_OK`.
         /// </summary>
         public int first_status;
+    }
+
+    /// <summary>
+    ///  Knows which gateways want each region. It does not record what a gateway has been sent.
+    ///
+    ///  Gateways are numbered from 0 to 63, and a mask has a bit for each. A call for a `gateway`
+    ///  outside that range does nothing and is no error: hosts pass -1 for one that has no bit.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_publisher
+    {
+        /// <summary>
+        ///  Opaque. 0 is no publisher.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  The messages that a change of mask calls for.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_rebucket
+    {
+        /// <summary>
+        ///  The gateways that gain the entity.
+        /// </summary>
+        public ulong spawn;
+        /// <summary>
+        ///  The gateways that lose it.
+        /// </summary>
+        public ulong forget;
+    }
+
+    /// <summary>
+    ///  A publisher's totals.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_publisher_totals
+    {
+        /// <summary>
+        ///  The linked gateways: the audience of a global entity.
+        /// </summary>
+        public ulong linked_mask;
+        /// <summary>
+        ///  How many regions some gateway wants.
+        /// </summary>
+        public ulong subscribed_regions;
+        /// <summary>
+        ///  How many items sat in regions at the last `nearcast_publisher_build_groups`.
+        /// </summary>
+        public ulong total_entities;
+        /// <summary>
+        ///  How many of those sat in regions that some gateway wants.
+        /// </summary>
+        public ulong filtered_entities;
+    }
+
+    /// <summary>
+    ///  The occupied regions that one set of gateways wants.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_group
+    {
+        /// <summary>
+        ///  The gateways. It is never 0.
+        /// </summary>
+        public ulong mask;
+        /// <summary>
+        ///  How many regions it has in `nearcast_publisher_group_regions`.
+        /// </summary>
+        public uint region_count;
+        /// <summary>
+        ///  How many items sit in them.
+        /// </summary>
+        public uint entity_count;
+    }
+
+    /// <summary>
+    ///  One entity, and the gateways to tell about it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_notice
+    {
+        /// <summary>
+        ///  The entity.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  The gateways' mask. It is never 0.
+        /// </summary>
+        public ulong gateways;
+    }
+
+    /// <summary>
+    ///  What a call published. The lists wait in the publisher until the next such call.
+    ///
+    ///  Each entity's net change is listed once: who held it before the call, against who holds it
+    ///  after. Send all of `nearcast_publisher_spawns`, then all of `nearcast_publisher_forgets`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_publication
+    {
+        /// <summary>
+        ///  The length of the spawn list.
+        /// </summary>
+        public uint spawn_count;
+        /// <summary>
+        ///  The length of the forget list.
+        /// </summary>
+        public uint forget_count;
+        /// <summary>
+        ///  The rows that were skipped.
+        /// </summary>
+        public nearcast_batch_report report;
+    }
+
+    /// <summary>
+    ///  One row of `nearcast_publisher_publish`. Fields that its kind does not name are not read.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_change
+    {
+        /// <summary>
+        ///  A `NEARCAST_CHANGE_*`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The gateway.
+        /// </summary>
+        public int gateway;
+        /// <summary>
+        ///  The entity.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  A region, a carrier or a mask.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  The value to store with a new entity.
+        /// </summary>
+        public ulong value;
     }
 
     /// <summary>
@@ -463,6 +1668,110 @@ namespace Nearcast.Native
         ///  Keeps the size the same on every platform. Written as 0, and never read.
         /// </summary>
         public uint padding;
+    }
+
+    /// <summary>
+    ///  The worker's copy of what one gateway wants, kept from its snapshots and deltas.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_receiver
+    {
+        /// <summary>
+        ///  Opaque. 0 is no receiver.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  One message of an update. All of an update's messages have the same `seq`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_subscribe_message
+    {
+        /// <summary>
+        ///  The update's number.
+        /// </summary>
+        public uint seq;
+        /// <summary>
+        ///  The update that a delta builds on.
+        /// </summary>
+        public uint base_seq;
+        /// <summary>
+        ///  `NEARCAST_SUBSCRIBE_*` bits.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  How many regions the set must have after the commit.
+        /// </summary>
+        public uint set_count;
+        /// <summary>
+        ///  The `nearcast_subscription_hash` that it must have then.
+        /// </summary>
+        public ulong set_hash;
+        /// <summary>
+        ///  The gateway's grid. It is read as the wire carries it, rounded to `float`.
+        /// </summary>
+        public nearcast_grid grid;
+        /// <summary>
+        ///  Regions to put in, after `remove`.
+        /// </summary>
+        public ulong* add;
+        /// <summary>
+        ///  The length of `add`.
+        /// </summary>
+        public nuint add_count;
+        /// <summary>
+        ///  Regions to take out.
+        /// </summary>
+        public ulong* remove;
+        /// <summary>
+        ///  The length of `remove`.
+        /// </summary>
+        public nuint remove_count;
+        /// <summary>
+        ///  The regions that the gateway's players look from. Only a commit's are kept.
+        /// </summary>
+        public ulong* foci_regions;
+        /// <summary>
+        ///  The length of `foci_regions`.
+        /// </summary>
+        public nuint foci_region_count;
+        /// <summary>
+        ///  The entities that the gateway asks for by name. Only a commit's are kept.
+        /// </summary>
+        public ulong* entities;
+        /// <summary>
+        ///  The length of `entities`.
+        /// </summary>
+        public nuint entity_count;
+    }
+
+    /// <summary>
+    ///  A receiver's state. While an update is open, the set shows the changes so far.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_receiver_state
+    {
+        /// <summary>
+        ///  The grid that messages must match. One that is not valid matches all.
+        /// </summary>
+        public nearcast_grid grid;
+        /// <summary>
+        ///  The `nearcast_subscription_hash` of the set.
+        /// </summary>
+        public ulong hash;
+        /// <summary>
+        ///  How many regions the set has.
+        /// </summary>
+        public ulong count;
+        /// <summary>
+        ///  The number of the last committed update.
+        /// </summary>
+        public uint seq;
+        /// <summary>
+        ///  1 if an update is open.
+        /// </summary>
+        public uint is_staging;
     }
 
     /// <summary>
@@ -587,6 +1896,61 @@ namespace Nearcast.Native
         ///  Opaque. 0 is no scheduler.
         /// </summary>
         public ulong bits;
+    }
+
+    /// <summary>
+    ///  Publishes one change at a time. One object is reused for every change.
+    ///
+    ///  Capture the item, change the index, and resolve. Then send spawns from the first slot to the
+    ///  last, and forgets from the last to the first, each by `nearcast_publisher_rebucket_bits`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_transition
+    {
+        /// <summary>
+        ///  Opaque. 0 is no transition.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  One entity of a transition. Until the resolve, `to`, `to_region` and `after` are 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_slot
+    {
+        /// <summary>
+        ///  The entity.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  Its region at the capture, or 0 if it sat in none.
+        /// </summary>
+        public ulong from_region;
+        /// <summary>
+        ///  Its region now, or `from_region` if it sits in none or is gone.
+        /// </summary>
+        public ulong to_region;
+        /// <summary>
+        ///  Its mask at the capture.
+        /// </summary>
+        public ulong before;
+        /// <summary>
+        ///  Its mask now, or `before` if it is gone or follows a handover.
+        /// </summary>
+        public ulong after;
+        /// <summary>
+        ///  Where it sat at the capture: a `NEARCAST_PLACEMENT_*`.
+        /// </summary>
+        public ushort from;
+        /// <summary>
+        ///  Where it sits now, or `from` if it is gone.
+        /// </summary>
+        public ushort to;
+        /// <summary>
+        ///  A `NEARCAST_NEED_*`: what `nearcast_transition_supply_masks` may add.
+        /// </summary>
+        public uint need;
     }
 
 

@@ -1,0 +1,32 @@
+//! Input that lies inside the caller's own structs.
+
+use super::Outcome;
+use super::pointers::check;
+use crate::Error;
+use crate::memory::check_rows;
+
+/// Reads `count` values that start `stride` bytes apart. They need not be aligned.
+///
+/// # Safety
+///
+/// Each value must follow the pointer rules, any bits must be a valid `T`, and the result must not
+/// outlive the export that called this.
+#[inline(always)]
+pub(crate) unsafe fn strided<T: Copy>(
+    argument: &'static str,
+    first: *const T,
+    stride: usize,
+    count: usize,
+) -> Outcome<impl ExactSizeIterator<Item = T> + Clone> {
+    if count > 0 {
+        check(argument, first.cast::<u8>())?;
+        check_rows(argument, count)?;
+        if stride < size_of::<T>() || stride > isize::MAX as usize / count {
+            let cause =
+                "must be the distance in bytes between rows, and no less than one row's size";
+            return Err(Error::invalid("stride", cause).into());
+        }
+    }
+    // SAFETY: by the pointer rules, each of the `count` rows is readable.
+    Ok((0..count).map(move |row| unsafe { first.byte_add(row * stride).read_unaligned() }))
+}

@@ -1,0 +1,202 @@
+//! Who heard each entity of a ship before a change, and who hears it after.
+
+use super::{GatewayMask, HandoverScope, RegionPublisher};
+use crate::index::{InterestIndex, LinkStamp, Placement};
+use crate::region::RegionKey;
+use crate::storage::Slot;
+use crate::{EntityId, Result, memory};
+
+/// A mask that only the host knows. See [`CarriedTransition::supply_masks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MaskNeed {
+    /// The entity sits in the wide list, and the host knows its whole audience.
+    Wide,
+    /// The entity sits in a region, and the host may know gateways that see it from afar.
+    Reach,
+}
+
+/// One entity of a [`CarriedTransition`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TransitionSlot {
+    /// The entity.
+    pub id: EntityId,
+    /// Where it sat at the capture.
+    pub from: Placement,
+    /// Where it sits now, or `from` if it is gone. Until the resolve, it is region 0.
+    pub to: Placement,
+    /// Its mask at the capture.
+    pub before: GatewayMask,
+    /// Its mask now, or `before` if it is gone or follows a handover. Until the resolve, it is none.
+    pub after: GatewayMask,
+    /// What the host may add to the mask that the last capture or resolve worked out.
+    pub need: Option<MaskNeed>,
+}
+
+/// Publishes one change at a time. One object is reused for every change.
+///
+/// [Capture](Self::capture) the item, change the index, and [resolve](Self::resolve). Then send
+/// spawns from the first slot to the last, and forgets from the last to the first, each by
+/// [`Rebucket::between`](super::Rebucket::between).
+#[derive(Clone, Debug, Default)]
+pub struct CarriedTransition {
+    slots: Vec<TransitionSlot>,
+    is_resolved: bool,
+    /// While the index has this stamp, all slots sit wherever this one item does.
+    unit: Option<(LinkStamp, Slot)>,
+    queue: Vec<Slot>,
+}
+
+/// The mask of a place, as far as the publisher knows it, and what the host may add.
+#[inline]
+fn audience(
+    publisher: Option<&RegionPublisher>,
+    placement: Placement,
+) -> (GatewayMask, Option<MaskNeed>) {
+    let Some(publisher) = publisher else { return (GatewayMask::NONE, None) };
+    let need = match placement {
+        Placement::Region(_) => Some(MaskNeed::Reach),
+        Placement::Wide => Some(MaskNeed::Wide),
+        Placement::Global => None,
+    };
+    (publisher.audience.of_place(placement), need)
+}
+
+impl TransitionSlot {
+    #[inline]
+    fn captured(id: EntityId, from: Placement, publisher: Option<&RegionPublisher>) -> Self {
+        let (before, need) = audience(publisher, from);
+        Self {
+            id,
+            from,
+            to: Placement::Region(RegionKey(0)),
+            before,
+            after: GatewayMask::NONE,
+            need,
+        }
+    }
+
+    /// Resolves the slot so that nothing is published about it.
+    #[inline]
+    fn silence(&mut self) {
+        (self.after, self.need) = (self.before, None);
+    }
+}
+
+impl CarriedTransition {
+    /// A transition with no slots.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The slots, each carrier before its contents.
+    #[inline]
+    pub fn slots(&self) -> &[TransitionSlot] {
+        &self.slots
+    }
+
+    /// Drops the slots.
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        (self.is_resolved, self.unit) = (false, None);
+    }
+
+    /// Replaces the slots with `root`, if it is present, and all that it carries or that waits for it.
+    ///
+    /// The order is that of [`InterestIndex::collect_carried`]. With no publisher, every mask is none.
+    #[inline]
+    pub fn capture<T: Copy>(
+        &mut self,
+        index: &InterestIndex<T>,
+        root: EntityId,
+        publisher: Option<&RegionPublisher>,
+    ) -> Result<()> {
+        let Some(slot) = index.slot_of(root) else {
+            return self.capture_waiting(index, root, publisher);
+        };
+        let captured = TransitionSlot::captured(root, index.placement_of(slot), publisher);
+        self.restart(1 + index.count_aboard(slot))?;
+        self.unit = Some((index.stamp(), slot));
+        self.slots.push(captured);
+        self.queue.push(slot);
+        index.forest().breadth_first(&mut self.queue, |_, rider| {
+            self.slots.push(TransitionSlot { id: rider.id, ..captured });
+        });
+        Ok(())
+    }
+
+    /// Fills in each slot from the index and publisher as they are now. It may be called again.
+    #[inline]
+    pub fn resolve<T: Copy>(
+        &mut self,
+        index: &InterestIndex<T>,
+        publisher: Option<&RegionPublisher>,
+        handover: Option<&HandoverScope>,
+    ) {
+        self.is_resolved = true;
+        let at = |placement| (placement, audience(publisher, placement));
+        if let Some((_, item)) = self.unit.filter(|&(stamp, _)| stamp == index.stamp()) {
+            let now = at(index.placement_of(item));
+            self.slots.iter_mut().for_each(|slot| (slot.to, (slot.after, slot.need)) = now);
+        } else {
+            for slot in &mut self.slots {
+                if let Some(placement) = index.placement(slot.id) {
+                    (slot.to, (slot.after, slot.need)) = at(placement);
+                } else {
+                    // The host sends the despawn of an entity that is gone.
+                    slot.to = slot.from;
+                    slot.silence();
+                }
+            }
+        }
+        if let Some(handover) = handover {
+            self.slots
+                .iter_mut()
+                .filter(|slot| handover.follows(slot.id))
+                .for_each(TransitionSlot::silence);
+        }
+    }
+
+    /// Adds the host's masks to those of the last capture or resolve.
+    ///
+    /// `mask_of` is called once for each slot that has a [need](TransitionSlot::need), in order.
+    pub fn supply_masks(&mut self, mut mask_of: impl FnMut(EntityId, MaskNeed) -> GatewayMask) {
+        self.supply_by_position(|_, id, need| mask_of(id, need));
+    }
+
+    pub(crate) fn supply_by_position(
+        &mut self,
+        mut mask_of: impl FnMut(usize, EntityId, MaskNeed) -> GatewayMask,
+    ) {
+        for (position, slot) in self.slots.iter_mut().enumerate() {
+            if let Some(need) = slot.need.take() {
+                let mask = if self.is_resolved { &mut slot.after } else { &mut slot.before };
+                *mask |= mask_of(position, slot.id, need);
+            }
+        }
+    }
+
+    fn capture_waiting<T: Copy>(
+        &mut self,
+        index: &InterestIndex<T>,
+        carrier: EntityId,
+        publisher: Option<&RegionPublisher>,
+    ) -> Result<()> {
+        self.restart(index.count_carried(carrier))?;
+        let mut capture = |slot, id| {
+            self.slots.push(TransitionSlot::captured(id, index.placement_of(slot), publisher));
+        };
+        index.walk_carried(carrier, &mut self.queue, &mut capture);
+        Ok(())
+    }
+
+    /// Drops the slots, once there is room for `count` new ones.
+    #[inline]
+    fn restart(&mut self, count: usize) -> Result<()> {
+        memory::reserve_total(&mut self.slots, count)?;
+        memory::reserve_total(&mut self.queue, count)?;
+        self.clear();
+        self.queue.clear();
+        Ok(())
+    }
+}

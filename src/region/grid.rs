@@ -1,0 +1,279 @@
+//! From positions to regions, and from regions to boxes.
+
+use std::array;
+use std::fmt;
+
+use super::key::{clamp, far_coordinate};
+use super::{RegionKey, Salt};
+use crate::memory::check_column;
+use crate::{BatchReport, Error, Result};
+
+const Y: usize = 1;
+const DEFAULT_EDGE: f32 = 64.0;
+
+/// What [`InterestGrid::resolve`] aims for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InterestSettings {
+    /// The edge wanted. A value that is not above 0 means the default, 64.
+    pub cell_size: f32,
+    /// See [`InterestGrid::planar`]. The default is `true`.
+    pub planar: bool,
+}
+
+impl Default for InterestSettings {
+    fn default() -> Self {
+        Self { cell_size: DEFAULT_EDGE, planar: true }
+    }
+}
+
+/// A region's box. It includes `min` and not `max`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest x, y and z.
+    pub min: [f64; 3],
+    /// The highest x, y and z.
+    pub max: [f64; 3],
+}
+
+/// How space is cut into regions. Arrays are x, y, z.
+///
+/// Keys and geometry fail with [`Invalid`](crate::ErrorKind::Invalid) on a grid that is not
+/// [valid](Self::is_valid), and for NaN on an axis in use. An infinite position is clamped.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct InterestGrid {
+    /// A region's size.
+    pub edge: [f64; 3],
+    /// Where region 0 starts.
+    pub offset: [f64; 3],
+    /// Whether regions are columns of endless height. Then no y is ever read.
+    pub planar: bool,
+}
+
+impl InterestGrid {
+    /// The tolerance for [`Self::matches`] that allows for a trip through `f32`.
+    pub const DEFAULT_TOLERANCE: f64 = 1e-3;
+
+    /// A grid with one edge for all axes, and region 0 at the origin.
+    pub const fn new(edge: f64, planar: bool) -> Self {
+        Self { edge: [edge; 3], offset: [0.0; 3], planar }
+    }
+
+    /// A grid that lines up with the cells in which a game streams its world.
+    ///
+    /// A `world_cell` of 0 or less leaves that axis as `settings` wants it.
+    pub fn resolve(
+        settings: InterestSettings,
+        world_cell: [f64; 3],
+        cells_centred: bool,
+    ) -> Result<Self> {
+        let wanted = if settings.cell_size > 0.0 { settings.cell_size } else { DEFAULT_EDGE };
+        if wanted.is_infinite() {
+            return Err(Error::invalid("cell_size", "must not be infinite"));
+        }
+        let mut grid = Self::new(0.0, settings.planar);
+        for (axis, cell) in world_cell.into_iter().enumerate() {
+            grid.edge[axis] = Self::snap_edge(wanted.into(), cell)?;
+            grid.offset[axis] = if cells_centred && cell > 0.0 { -cell / 2.0 } else { 0.0 };
+        }
+        Ok(grid)
+    }
+
+    /// The edge near `wanted` that divides `world_cell` evenly, or `wanted` if there is no cell.
+    pub fn snap_edge(wanted: f64, world_cell: f64) -> Result<f64> {
+        if !(wanted > 0.0 && wanted.is_finite()) {
+            return Err(Error::invalid("wanted", "must be finite and above 0"));
+        }
+        if !world_cell.is_finite() {
+            return Err(Error::invalid("world_cell", "must be finite"));
+        }
+        Ok(if world_cell > 0.0 {
+            world_cell / (world_cell / wanted).round().max(1.0)
+        } else {
+            wanted
+        })
+    }
+
+    /// Whether, on each axis in use, the edge is finite and above 0 and the offset is finite.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        self.on_each_axis(|axis| {
+            self.edge[axis] > 0.0 && self.edge[axis].is_finite() && self.offset[axis].is_finite()
+        })
+    }
+
+    /// Whether two machines use the same grid, to within `tolerance`. NaN matches nothing.
+    pub fn matches(&self, other: &Self, tolerance: f64) -> bool {
+        let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= tolerance;
+        self.planar == other.planar
+            && self.on_each_axis(|axis| {
+                close(self.edge[axis], other.edge[axis])
+                    && close(self.offset[axis], other.offset[axis])
+            })
+    }
+
+    /// The region that holds `position`. A border belongs to the higher region.
+    #[inline]
+    pub fn region_of(&self, position: [f64; 3]) -> Result<RegionKey> {
+        self.check()?;
+        self.cells("position", position).map(key_of_cells)
+    }
+
+    /// Sets each of `regions` to the salted region of its position.
+    ///
+    /// A row with NaN is skipped and its region left as it was.
+    pub fn region_of_batch<F: Copy + Into<f64>>(
+        &self,
+        positions: &[[F; 3]],
+        salt: Salt,
+        regions: &mut [RegionKey],
+    ) -> Result<BatchReport> {
+        check_column("regions", regions.len(), positions.len())?;
+        self.for_each_region(positions.iter().copied(), salt, |row, key| regions[row] = key)
+    }
+
+    /// The cell that holds `position`, clamped to the coordinates of near keys.
+    pub fn coord_of(&self, position: [f64; 3]) -> Result<[i32; 3]> {
+        self.check()?;
+        Ok(self.cells("position", position)?.map(clamp))
+    }
+
+    /// The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+    pub fn bounds_of(&self, region: RegionKey) -> Result<Bounds> {
+        self.check()?;
+        let spans: [_; 3] =
+            array::from_fn(|axis| self.span(axis, region.unpack()[axis], region.is_far()));
+        Ok(Bounds { min: spans.map(|(min, _)| min), max: spans.map(|(_, max)| max) })
+    }
+
+    /// The middle of an unsalted key's box. On a planar grid, y is 0.
+    pub fn center_of(&self, region: RegionKey) -> Result<[f64; 3]> {
+        let Bounds { min, max } = self.bounds_of(region)?;
+        Ok(array::from_fn(|axis| if self.uses(axis) { (min[axis] + max[axis]) / 2.0 } else { 0.0 }))
+    }
+
+    /// The squared distance from `position` to an unsalted key's box: 0 inside it.
+    pub fn sqr_distance_to_region(&self, region: RegionKey, position: [f64; 3]) -> Result<f64> {
+        self.check()?;
+        self.check_position("position", position)?;
+        Ok(self.sqr_distance(region, position))
+    }
+
+    /// The grid as it arrives over the wire.
+    pub(crate) fn rounded_to_f32(&self) -> Self {
+        let round = |value: f64| f64::from(value as f32);
+        Self { edge: self.edge.map(round), offset: self.offset.map(round), planar: self.planar }
+    }
+
+    #[inline]
+    pub(crate) fn for_each_region<F: Into<f64>>(
+        &self,
+        positions: impl Iterator<Item = [F; 3]>,
+        salt: Salt,
+        mut found: impl FnMut(usize, RegionKey),
+    ) -> Result<BatchReport> {
+        self.check()?;
+        let mut report = BatchReport::default();
+        for (row, position) in positions.enumerate() {
+            match self.cells("positions", position.map(Into::into)) {
+                Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
+                Err(error) => report.skip(row, error),
+            }
+        }
+        Ok(report)
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        let cause = "is not valid: edges must be finite and above 0, and offsets finite";
+        if self.is_valid() { Ok(()) } else { Err(Error::invalid("grid", cause)) }
+    }
+
+    #[inline]
+    pub(crate) fn check_position(&self, argument: &'static str, position: [f64; 3]) -> Result<()> {
+        if self.on_each_axis(|axis| !position[axis].is_nan()) {
+            Ok(())
+        } else {
+            Err(Error::invalid(argument, "has a coordinate that is NaN"))
+        }
+    }
+
+    /// For a grid and a position that have been checked.
+    #[inline]
+    pub(crate) fn sqr_distance(&self, region: RegionKey, position: [f64; 3]) -> f64 {
+        let [x, y, z] = array::from_fn(|axis| {
+            self.sqr_gap(axis, region.unpack()[axis], region.is_far(), position[axis])
+        });
+        (x + y) + z
+    }
+
+    /// The squared distance along one axis from `position` to the regions at `coordinate`.
+    #[inline]
+    pub(super) fn sqr_gap(&self, axis: usize, coordinate: i32, far: bool, position: f64) -> f64 {
+        let (min, max) = self.span(axis, coordinate, far);
+        let gap = if position < min {
+            min - position
+        } else if position > max {
+            position - max
+        } else {
+            0.0
+        };
+        gap * gap
+    }
+
+    /// The cells of a position on a valid grid. One past the range of `i64` saturates.
+    #[inline]
+    pub(super) fn cells(&self, argument: &'static str, position: [f64; 3]) -> Result<[i64; 3]> {
+        self.check_position(argument, position)?;
+        Ok(array::from_fn(|axis| match self.uses(axis) {
+            true => floor((position[axis] - self.offset[axis]) / self.edge[axis]),
+            false => 0,
+        }))
+    }
+
+    #[inline]
+    fn span(&self, axis: usize, coordinate: i32, far: bool) -> (f64, f64) {
+        if !self.uses(axis) {
+            return (f64::NEG_INFINITY, f64::INFINITY);
+        }
+        let scale = if far { RegionKey::FAR_SCALE } else { 1 };
+        let min = self.offset[axis] + f64::from(coordinate * scale) * self.edge[axis];
+        (min, min + f64::from(scale) * self.edge[axis])
+    }
+
+    #[inline]
+    fn uses(&self, axis: usize) -> bool {
+        axis != Y || !self.planar
+    }
+
+    #[inline]
+    fn on_each_axis(&self, holds: impl Fn(usize) -> bool) -> bool {
+        (0..3).all(|axis| !self.uses(axis) || holds(axis))
+    }
+}
+
+impl fmt::Display for InterestGrid {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { edge: [a, b, c], offset: [x, y, z], planar } = self;
+        write!(
+            formatter,
+            "grid({a}x{b}x{c} @ {x},{y},{z}{})",
+            if *planar { ", planar" } else { "" }
+        )
+    }
+}
+
+#[inline]
+fn key_of_cells(cells: [i64; 3]) -> RegionKey {
+    if cells.iter().all(|&cell| i64::from(clamp(cell)) == cell) {
+        RegionKey::pack(cells.map(clamp))
+    } else {
+        RegionKey::pack_far(cells.map(far_coordinate))
+    }
+}
+
+/// `f64::floor` is a library call on baseline x86-64.
+#[inline]
+fn floor(value: f64) -> i64 {
+    let truncated = value as i64;
+    truncated.saturating_sub(i64::from(truncated as f64 > value))
+}
