@@ -21,5 +21,6 @@ double milliseconds(void);
 
 void ship_story(void);
 void gateway_crowd(void);
+void street_lamps(void);
 
 #endif
