@@ -170,7 +170,7 @@ pub unsafe extern "C" fn nearcast_queue_remove(
 /// A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
 ///
 /// Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
-/// is out of range. Allocates only when a spawner has more than 64 timers, and more than ever.
+/// is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_queue_despawned(
     queue: nearcast_queue,
@@ -301,12 +301,8 @@ pub unsafe extern "C" fn nearcast_queue_count(
     queue: nearcast_queue,
     count: *mut usize,
 ) -> nearcast_status {
-    call(|| {
-        // SAFETY: the pointer rules.
-        let count = unsafe { out("count", count)? };
-        count.set(TABLE.lock("queue", queue.bits)?.len());
-        Ok(())
-    })
+    // SAFETY: the pointer rules.
+    unsafe { TABLE.ask("queue", queue.bits, ("count", count), RespawnQueue::len) }
 }
 
 /// Whether a spawner is in the queue.
@@ -316,12 +312,12 @@ pub unsafe extern "C" fn nearcast_queue_contains(
     id: u64,
     found: *mut u32,
 ) -> nearcast_status {
-    call(|| {
-        // SAFETY: the pointer rules.
-        let found = unsafe { out("found", found)? };
-        found.set(TABLE.lock("queue", queue.bits)?.contains(SpawnerId(id)).into());
-        Ok(())
-    })
+    // SAFETY: the pointer rules.
+    unsafe {
+        TABLE.ask("queue", queue.bits, ("found", found), |queue| {
+            queue.contains(SpawnerId(id)).into()
+        })
+    }
 }
 
 /// Copies the ids of all spawners, in an order that depends only on the calls made.

@@ -98,12 +98,8 @@ pub unsafe extern "C" fn nearcast_scheduler_active_count(
     scheduler: nearcast_scheduler,
     count: *mut usize,
 ) -> nearcast_status {
-    call(|| {
-        // SAFETY: the pointer rules.
-        let count = unsafe { out("count", count)? };
-        count.set(TABLE.lock("scheduler", scheduler.bits)?.active_count());
-        Ok(())
-    })
+    // SAFETY: the pointer rules.
+    unsafe { TABLE.ask("scheduler", scheduler.bits, ("count", count), Scheduler::active_count) }
 }
 
 /// Whether a spawner is on the list.
@@ -113,12 +109,12 @@ pub unsafe extern "C" fn nearcast_scheduler_contains(
     id: u64,
     found: *mut u32,
 ) -> nearcast_status {
-    call(|| {
-        // SAFETY: the pointer rules.
-        let found = unsafe { out("found", found)? };
-        found.set(TABLE.lock("scheduler", scheduler.bits)?.contains(SpawnerId(id)).into());
-        Ok(())
-    })
+    // SAFETY: the pointer rules.
+    unsafe {
+        TABLE.ask("scheduler", scheduler.bits, ("found", found), |scheduler| {
+            scheduler.contains(SpawnerId(id)).into()
+        })
+    }
 }
 
 /// Opens a tick, and writes its first plan: the ids to visit, in order, if nothing happens.

@@ -39,12 +39,8 @@ impl DueHeap {
 
     /// Makes room for `slots` slots, so that a tick in which all are due does not allocate.
     pub(super) fn make_room(&mut self, slots: usize) -> Result<()> {
-        let slots = slots.max(self.places.len());
-        let (entries, places) = (slots - self.entries.len(), slots - self.places.len());
-        memory::reserve(&mut self.entries, entries)?;
-        memory::reserve(&mut self.places, places)?;
-        self.places.resize(slots, ABSENT);
-        Ok(())
+        memory::reserve_total(&mut self.entries, slots)?;
+        memory::grow_to(&mut self.places, slots, ABSENT)
     }
 
     #[inline]

@@ -17,8 +17,7 @@ impl MinMaxHeap {
 
     /// Makes room for `total` values, so that pushing up to that many cannot fail.
     pub(super) fn make_room(&mut self, total: usize) -> Result<()> {
-        let additional = total.saturating_sub(self.values.len());
-        memory::reserve(&mut self.values, additional)
+        memory::reserve_total(&mut self.values, total)
     }
 
     pub(super) fn push(&mut self, value: i64) {

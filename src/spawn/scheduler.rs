@@ -1,9 +1,8 @@
 //! The sweep: a list of the spawners that have work, of which each frame visits a slice.
 
-use indexmap::IndexSet;
-
 use super::{SpawnerId, check_room, is_mostly_empty};
-use crate::{Error, ErrorKind, Result, memory};
+use crate::memory::{self, OrderedSet};
+use crate::{Error, ErrorKind, Result};
 
 /// A tick visits this fraction of the list, rounded up.
 pub const FRAMES_PER_SWEEP: usize = 60;
@@ -32,7 +31,7 @@ pub const FRAMES_PER_SWEEP: usize = 60;
 #[derive(Debug, Default)]
 pub struct Scheduler {
     /// Removal moves the last entry into the hole, which is part of the order that we promise.
-    members: IndexSet<SpawnerId, ahash::RandomState>,
+    members: OrderedSet<SpawnerId>,
     cursor: usize,
     visits_left: usize,
     /// A copy, since a visit may change the list.
@@ -164,14 +163,13 @@ impl Scheduler {
         check_room("ids", self.members.len(), joining)?;
         self.members.try_reserve(joining)?;
         let longest_plan = (self.members.len() + joining).div_ceil(FRAMES_PER_SWEEP);
-        let additional = longest_plan.saturating_sub(self.plan.len());
-        memory::reserve(&mut self.plan, additional)
+        memory::reserve_total(&mut self.plan, longest_plan)
     }
 
     /// Moves to a smaller table, if there is memory for one.
     fn give_back_memory(&mut self) {
         if is_mostly_empty(self.members.len(), self.members.capacity()) {
-            let mut smaller = IndexSet::default();
+            let mut smaller = OrderedSet::default();
             if smaller.try_reserve(self.members.len()).is_ok() {
                 smaller.extend(&self.members);
                 self.members = smaller;

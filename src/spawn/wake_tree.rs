@@ -98,10 +98,8 @@ impl WakeTree {
             std::iter::successors(Some(slots.div_ceil(WIDTH).max(1)), above)
         };
         for (level, groups) in self.levels.iter_mut().zip(group_counts()) {
-            let missing = groups.saturating_sub(level.groups.len());
-            memory::reserve(&mut level.groups, missing)?;
-            level.due.clear();
-            memory::reserve(&mut level.due, groups * WIDTH)?;
+            memory::reserve_total(&mut level.groups, groups)?;
+            memory::reserve_total(&mut level.due, groups * WIDTH)?;
         }
         for (height, (level, groups)) in (1..).zip(self.levels.iter_mut().zip(group_counts())) {
             level.groups.resize(groups.max(level.groups.len()), Group::IDLE);
