@@ -2028,7 +2028,7 @@ nearcast_status nearcast_queue_remove(struct nearcast_queue queue,
  * A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
  *
  * Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
- * is out of range. Allocates only when a spawner has more than 64 timers, and more than ever.
+ * is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
  */
 nearcast_status nearcast_queue_despawned(struct nearcast_queue queue,
                                          const uint64_t *ids,

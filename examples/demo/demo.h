@@ -21,6 +21,7 @@ double milliseconds(void);
 
 void ship_story(void);
 void gateway_crowd(void);
+void wolf_camps(void);
 void street_lamps(void);
 
 #endif

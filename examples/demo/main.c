@@ -38,6 +38,7 @@ double milliseconds(void) {
 int main(void) {
     ship_story();
     gateway_crowd();
+    wolf_camps();
     street_lamps();
     require(nearcast_live_handle_count() == 0, "every object was destroyed");
     return 0;

@@ -948,7 +948,7 @@ namespace Nearcast.Native
         ///  A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
         ///
         ///  Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
-        ///  is out of range. Allocates only when a spawner has more than 64 timers, and more than ever.
+        ///  is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_queue_despawned", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_queue_despawned(nearcast_queue queue, ulong* ids, long* delays, nuint count, nearcast_batch_report* report);
