@@ -384,6 +384,156 @@
 #define NEARCAST_OWNER_MATCH_NEAREST 3
 
 /**
+ * Distance is measured along x and z: the ground where y is up, as in Unity.
+ */
+#define NEARCAST_AXES_XZ 0
+
+/**
+ * Distance is measured along x and y: a 2D game, or the ground where z is up.
+ */
+#define NEARCAST_AXES_XY 1
+
+/**
+ * Distance is measured along all three axes.
+ */
+#define NEARCAST_AXES_XYZ 2
+
+/**
+ * The fastest instructions that the processor has.
+ */
+#define NEARCAST_INSTRUCTION_SET_AUTO 0
+
+/**
+ * Plain code, which runs anywhere.
+ */
+#define NEARCAST_INSTRUCTION_SET_PORTABLE 1
+
+/**
+ * On every x86-64 processor.
+ */
+#define NEARCAST_INSTRUCTION_SET_SSE2 2
+
+/**
+ * On most x86-64 processors since 2013.
+ */
+#define NEARCAST_INSTRUCTION_SET_AVX2 3
+
+/**
+ * On every 64-bit Arm processor.
+ */
+#define NEARCAST_INSTRUCTION_SET_NEON 4
+
+/**
+ * An entity is seen from within the enter radius.
+ */
+#define NEARCAST_REACH_NEAR 0
+
+/**
+ * An entity is seen from anywhere in its scope.
+ */
+#define NEARCAST_REACH_SCOPE 1
+
+/**
+ * An entity is seen from every scope.
+ */
+#define NEARCAST_REACH_WORLD 2
+
+/**
+ * The most foci that one observer may have.
+ */
+#define NEARCAST_MAX_FOCI 16
+
+/**
+ * No exception: the usual rules apply.
+ */
+#define NEARCAST_OVERRIDE_NONE 0
+
+/**
+ * The entity is held at any distance and whatever the layers, as if the observer owned it.
+ */
+#define NEARCAST_OVERRIDE_ALWAYS 1
+
+/**
+ * The entity passes the layers, and is otherwise treated as usual.
+ */
+#define NEARCAST_OVERRIDE_ALLOW 2
+
+/**
+ * The entity is never held, and nor is anything that it carries.
+ */
+#define NEARCAST_OVERRIDE_NEVER 3
+
+/**
+ * The most parts that a tick may be split into.
+ */
+#define NEARCAST_MAX_PARTS 1024
+
+/**
+ * The most update tiers that a world may have.
+ */
+#define NEARCAST_MAX_TIERS 8
+
+/**
+ * A buffer of this many bytes holds any text of `nearcast_world_explain_text`.
+ */
+#define NEARCAST_EXPLANATION_CAPACITY 320
+
+/**
+ * Out: the override is `NEARCAST_OVERRIDE_NEVER`.
+ */
+#define NEARCAST_REASON_NEVER 0
+
+/**
+ * Out: the entity is in another scope.
+ */
+#define NEARCAST_REASON_SCOPE 1
+
+/**
+ * Out: its carrier is out.
+ */
+#define NEARCAST_REASON_CARRIER 2
+
+/**
+ * In: the observer owns it, has `NEARCAST_OVERRIDE_ALWAYS` on it, or claims something aboard.
+ */
+#define NEARCAST_REASON_CLAIMED 3
+
+/**
+ * Out: it does not pass the layers.
+ */
+#define NEARCAST_REASON_LAYERS 4
+
+/**
+ * In: its carrier is in.
+ */
+#define NEARCAST_REASON_RIDING 5
+
+/**
+ * In: its reach is not `NEARCAST_REACH_NEAR`.
+ */
+#define NEARCAST_REASON_ALWAYS 6
+
+/**
+ * In: it is within the enter radius.
+ */
+#define NEARCAST_REASON_NEAR 7
+
+/**
+ * In: it is held, and within the leave radius.
+ */
+#define NEARCAST_REASON_MARGIN 8
+
+/**
+ * In: it is held, and has been beyond the leave radius for less than the linger.
+ */
+#define NEARCAST_REASON_LINGER 9
+
+/**
+ * Out: it is too far away.
+ */
+#define NEARCAST_REASON_FAR 10
+
+/**
  * `NEARCAST_OK`, or a `NEARCAST_ERROR_*`. Later releases may add errors.
  */
 typedef int32_t nearcast_status;
@@ -1030,6 +1180,396 @@ typedef struct nearcast_owner_result {
    */
   uint32_t reserved;
 } nearcast_owner_result;
+
+/**
+ * A world's settings, fixed at creation. Fill it with `nearcast_world_options_init` first.
+ */
+typedef struct nearcast_world_options {
+  /**
+   * The size of this struct in bytes.
+   */
+  uint32_t size;
+  /**
+   * A `NEARCAST_AXES_*`, by default XZ. An axis that is left out is not even checked.
+   */
+  uint32_t axes;
+  /**
+   * The world measures in whole steps of 2^-precision units, and reaches 2^30 steps each way.
+   * From -16 to 16. The default, 6, makes a step 1.6 cm if the unit is a metre.
+   */
+  int32_t precision;
+  /**
+   * For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.
+   */
+  uint32_t linger;
+  /**
+   * The enter radius where neither entity nor focus has one. The default is 120.
+   */
+  double radius;
+  /**
+   * How far beyond the enter radius a held entity is kept. The default is 16.
+   */
+  double margin;
+  /**
+   * The width of the grid's cells. The default, 0, follows the radii of the foci. Never changes
+   * a result.
+   */
+  double cell_size;
+  /**
+   * How many threads work on a tick, the caller's included: 1 to `NEARCAST_MAX_THREADS`. The
+   * default, 1, starts none. Never changes a result.
+   */
+  uint32_t threads;
+  /**
+   * A `NEARCAST_INSTRUCTION_SET_*` that the processor has, by default AUTO. Never changes a result.
+   */
+  uint32_t instruction_set;
+  /**
+   * A tick that would list more enters than this shares them equally between all observers
+   * instead, as a budget. The default is 2^25.
+   */
+  uint32_t max_enters;
+  /**
+   * Leave it 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_world_options;
+
+/**
+ * Entities, observers, and who holds what.
+ *
+ * Change it with any number of calls, then call `nearcast_world_tick` and
+ * `nearcast_world_read_changes`, which tell each observer what to forget and what to spawn. An
+ * observer *holds* an entity from its enter to its leave. Ids are any numbers but 0, and entities
+ * and observers have separate ones.
+ */
+typedef struct nearcast_world {
+  /**
+   * Opaque. 0 is no world.
+   */
+  uint64_t bits;
+} nearcast_world;
+
+/**
+ * The fields of a new entity. Fill it with `nearcast_entity_options_init` first.
+ */
+typedef struct nearcast_entity_options {
+  /**
+   * The size of this struct in bytes.
+   */
+  uint32_t size;
+  /**
+   * A `NEARCAST_REACH_*`, by default NEAR.
+   */
+  uint32_t reach;
+  /**
+   * The scene, match or instance that it is in. The default is 0.
+   */
+  uint64_t scope;
+  /**
+   * An observer that holds it at any distance, and need not exist yet. The default, 0, is none.
+   */
+  uint64_t owner;
+  /**
+   * Its own enter radius, which beats the focus's and the world's. The default, 0, is none.
+   */
+  double radius;
+  /**
+   * An observer must have one of these bits. The default is 1, and 0 makes it owner-only.
+   */
+  uint32_t layers;
+  /**
+   * An observer must have all of these bits. The default is 0.
+   */
+  uint32_t required_layers;
+} nearcast_entity_options;
+
+/**
+ * An entity as it is now. Lengths and positions have been cut to whole steps.
+ */
+typedef struct nearcast_entity_info {
+  /**
+   * Its root's position, from the current origin. An axis that does not count is 0.
+   */
+  double position[3];
+  /**
+   * What it rides in, or 0.
+   */
+  uint64_t carrier;
+  /**
+   * Its outermost carrier, or itself.
+   */
+  uint64_t root;
+  /**
+   * Its root's scope.
+   */
+  uint64_t scope;
+  /**
+   * Its owner, or 0.
+   */
+  uint64_t owner;
+  /**
+   * Its own enter radius, or 0.
+   */
+  double radius;
+  /**
+   * Its layers.
+   */
+  uint32_t layers;
+  /**
+   * The layers that it requires.
+   */
+  uint32_t required_layers;
+  /**
+   * A `NEARCAST_REACH_*`.
+   */
+  uint32_t reach;
+  /**
+   * Set to 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_entity_info;
+
+/**
+ * The fields of a new observer. Fill it with `nearcast_observer_options_init` first.
+ */
+typedef struct nearcast_observer_options {
+  /**
+   * The size of this struct in bytes.
+   */
+  uint32_t size;
+  /**
+   * The layers that it can see. The default is all.
+   */
+  uint32_t layers;
+  /**
+   * The scene, match or instance that it looks into. The default is 0.
+   */
+  uint64_t scope;
+  /**
+   * How many entities may arrive in one tick, nearest first. The default, 0, is no limit.
+   */
+  uint32_t budget;
+  /**
+   * Leave it 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_observer_options;
+
+/**
+ * A place that an observer looks from. Zero it first: `{.entity = id}` follows an entity.
+ *
+ * A following focus is inactive while the id does not exist, or is in another scope than the
+ * observer.
+ */
+typedef struct nearcast_focus {
+  /**
+   * The entity to follow, unless it is fixed.
+   */
+  uint64_t entity;
+  /**
+   * Its enter radius, which beats the world's. 0 is none.
+   */
+  double radius;
+  /**
+   * Where it is, if it is fixed.
+   */
+  double position[3];
+  /**
+   * 1 for a fixed point, and 0 to follow `entity`.
+   */
+  uint32_t is_fixed;
+  /**
+   * Leave it 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_focus;
+
+/**
+ * The size of a tick's result.
+ */
+typedef struct nearcast_tick_summary {
+  /**
+   * The length of all leave lists together.
+   */
+  uint64_t leave_count;
+  /**
+   * The length of all enter lists together.
+   */
+  uint64_t enter_count;
+  /**
+   * How many observers have news.
+   */
+  uint32_t change_count;
+  /**
+   * 1 if the tick passed the world's `max_enters`, so that arrivals may be waiting.
+   */
+  uint32_t was_limited;
+} nearcast_tick_summary;
+
+/**
+ * One observer's news: from `ids[first]` on, its leaves and then its enters.
+ *
+ * Apply them in that order, since an id that was removed and added again is in both.
+ */
+typedef struct nearcast_world_change {
+  /**
+   * Whose news it is.
+   */
+  uint64_t observer;
+  /**
+   * The index of its first id.
+   */
+  uint64_t first;
+  /**
+   * How many to forget: deepest first, so riders go before their carrier, then by ascending id.
+   */
+  uint32_t leave_count;
+  /**
+   * How many to spawn: shallowest first, so a carrier precedes its riders, then by ascending id.
+   */
+  uint32_t enter_count;
+} nearcast_world_change;
+
+/**
+ * A world's size now, and the work of its last tick. Later releases may append fields.
+ */
+typedef struct nearcast_world_stats {
+  /**
+   * The bytes that were written.
+   */
+  uint32_t size;
+  /**
+   * The `NEARCAST_INSTRUCTION_SET_*` in use. Never AUTO.
+   */
+  uint32_t instruction_set;
+  /**
+   * Threads that can work on a tick: the caller's, and the workers that the system granted.
+   */
+  uint32_t threads;
+  /**
+   * Parts that the tick was run in.
+   */
+  uint32_t parts;
+  /**
+   * Ticks so far.
+   */
+  uint64_t ticks;
+  /**
+   * Entities now.
+   */
+  uint64_t entities;
+  /**
+   * Observers now.
+   */
+  uint64_t observers;
+  /**
+   * Cells of the grid that have roots or watchers.
+   */
+  uint64_t cells;
+  /**
+   * Roots that were new, changed cell, or changed in more than position.
+   */
+  uint64_t roots_seated;
+  /**
+   * Observers that the tick had a reason to look at.
+   */
+  uint64_t observers_reviewed;
+  /**
+   * Blocks of up to 32 roots that observers scanned.
+   */
+  uint64_t blocks_scanned;
+  /**
+   * Pairs of observer and root that went through the rules.
+   */
+  uint64_t pairs_decided;
+  /**
+   * Pairs that are held beyond the leave radius.
+   */
+  uint64_t pairs_lingering;
+  /**
+   * Nanoseconds on one thread, bringing the grid up to date.
+   */
+  uint64_t prepare_ns;
+  /**
+   * Nanoseconds in the parts. In a split tick, it is all the time from the beginning to the end.
+   */
+  uint64_t review_ns;
+  /**
+   * Nanoseconds on one thread, recording what the parts decided.
+   */
+  uint64_t commit_ns;
+} nearcast_world_stats;
+
+/**
+ * One answer of a batch query: `count` ids, from `ids[first]` on.
+ */
+typedef struct nearcast_world_list {
+  /**
+   * The observer or entity that it is about.
+   */
+  uint64_t id;
+  /**
+   * The index of its first id.
+   */
+  uint64_t first;
+  /**
+   * How many ids it has.
+   */
+  uint64_t count;
+} nearcast_world_list;
+
+/**
+ * How often entities up to some distance are due an update.
+ */
+typedef struct nearcast_tier {
+  /**
+   * The tier's outer radius.
+   */
+  double radius;
+  /**
+   * Due every this many ticks, up to 65,535. 0 is never.
+   */
+  uint32_t period;
+  /**
+   * Leave it 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_tier;
+
+/**
+ * What a tick would decide for one pair right now, leaving the budget out.
+ */
+typedef struct nearcast_explanation {
+  /**
+   * The entity's outermost carrier, or itself.
+   */
+  uint64_t root;
+  /**
+   * The exact square of the distance in steps from the root to the nearest active focus.
+   */
+  uint64_t squared_steps;
+  /**
+   * The same distance in your units.
+   */
+  double distance;
+  /**
+   * 0 if there is no active focus or the scopes differ. Both distances are then 0.
+   */
+  uint32_t has_distance;
+  /**
+   * A `NEARCAST_REASON_*`.
+   */
+  uint32_t reason;
+  /**
+   * 1 if the observer should hold the entity.
+   */
+  uint32_t is_in;
+  /**
+   * 1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
+   */
+  uint32_t is_held;
+} nearcast_explanation;
 
 #ifdef __cplusplus
 extern "C" {
@@ -2138,6 +2678,349 @@ nearcast_status nearcast_resolver_find(struct nearcast_resolver resolver,
                                        size_t definition_count,
                                        struct nearcast_owner_result *results,
                                        size_t result_capacity);
+
+/**
+ * Fills `options` with the defaults. `size` is its `sizeof`.
+ */
+nearcast_status nearcast_world_options_init(struct nearcast_world_options *options, size_t size);
+
+/**
+ * Makes an empty world. `options` may be null, for the defaults.
+ */
+nearcast_status nearcast_world_create(const struct nearcast_world_options *options,
+                                      struct nearcast_world *world);
+
+/**
+ * Frees a world and joins its threads. In a split tick, it waits only for parts that are running.
+ */
+nearcast_status nearcast_world_destroy(struct nearcast_world world);
+
+/**
+ * Returns 1 if this processor has a `NEARCAST_INSTRUCTION_SET_*`, and otherwise 0.
+ */
+uint32_t nearcast_instruction_set_available(uint32_t instruction_set);
+
+/**
+ * Fills `options` with the defaults. `size` is its `sizeof`.
+ */
+nearcast_status nearcast_entity_options_init(struct nearcast_entity_options *options, size_t size);
+
+/**
+ * Adds a root. `options` may be null, for the defaults.
+ *
+ * An id that was removed earlier makes a new entity, which nobody holds.
+ */
+nearcast_status nearcast_world_add_entity(struct nearcast_world world,
+                                          uint64_t entity,
+                                          double x,
+                                          double y,
+                                          double z,
+                                          const struct nearcast_entity_options *options);
+
+/**
+ * Removes an entity. Its holders hear at the next tick, and its riders get off where it is.
+ */
+nearcast_status nearcast_world_remove_entity(struct nearcast_world world, uint64_t entity);
+
+/**
+ * Puts an entity aboard `carrier`, whose root then decides its position and scope.
+ *
+ * With a `carrier` of 0 it gets off, where that root is. What it carries stays aboard.
+ */
+nearcast_status nearcast_world_set_carrier(struct nearcast_world world,
+                                           uint64_t entity,
+                                           uint64_t carrier);
+
+/**
+ * Moves a root, with all that it carries, to another scope. A passenger is `NEARCAST_ERROR_CARRIED`.
+ */
+nearcast_status nearcast_world_set_entity_scope(struct nearcast_world world,
+                                                uint64_t entity,
+                                                uint64_t scope);
+
+/**
+ * Sets an entity's own enter radius. 0 is none.
+ */
+nearcast_status nearcast_world_set_entity_radius(struct nearcast_world world,
+                                                 uint64_t entity,
+                                                 double radius);
+
+/**
+ * Sets from how far an entity is seen, to a `NEARCAST_REACH_*`.
+ */
+nearcast_status nearcast_world_set_entity_reach(struct nearcast_world world,
+                                                uint64_t entity,
+                                                uint32_t reach);
+
+/**
+ * Sets the observer that holds an entity at any distance. It need not exist yet, and 0 is none.
+ */
+nearcast_status nearcast_world_set_entity_owner(struct nearcast_world world,
+                                                uint64_t entity,
+                                                uint64_t owner);
+
+/**
+ * Sets the bits of which an observer must have one to see an entity.
+ */
+nearcast_status nearcast_world_set_entity_layers(struct nearcast_world world,
+                                                 uint64_t entity,
+                                                 uint32_t layers);
+
+/**
+ * Sets the bits of which an observer must have all to see an entity.
+ */
+nearcast_status nearcast_world_set_entity_required_layers(struct nearcast_world world,
+                                                          uint64_t entity,
+                                                          uint32_t layers);
+
+/**
+ * Reads an entity back. An id that is not in the world is `NEARCAST_ERROR_UNKNOWN`.
+ */
+nearcast_status nearcast_world_get_entity(struct nearcast_world world,
+                                          uint64_t entity,
+                                          struct nearcast_entity_info *info);
+
+/**
+ * Moves `count` entities, reading straight from your own arrays.
+ *
+ * Row `i` has its id `i * id_stride` bytes after `ids`, and its x, y and z side by side
+ * `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. Neither
+ * pointer needs to be aligned.
+ *
+ * Send all entities or only those that moved, in one batch or in several. It is fastest if the
+ * ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
+ * may be null. The last good row for an id wins. A passenger's row is checked, and has no effect.
+ */
+nearcast_status nearcast_world_set_positions_f32(struct nearcast_world world,
+                                                 const uint64_t *ids,
+                                                 size_t id_stride,
+                                                 const float *positions,
+                                                 size_t position_stride,
+                                                 size_t count,
+                                                 struct nearcast_batch_report *report);
+
+/**
+ * Like `nearcast_world_set_positions_f32`, for positions in doubles.
+ */
+nearcast_status nearcast_world_set_positions_f64(struct nearcast_world world,
+                                                 const uint64_t *ids,
+                                                 size_t id_stride,
+                                                 const double *positions,
+                                                 size_t position_stride,
+                                                 size_t count,
+                                                 struct nearcast_batch_report *report);
+
+/**
+ * Sets what is added to every later position and fixed focus, for a game that shifts its origin.
+ *
+ * Moves nothing that is in the world already.
+ */
+nearcast_status nearcast_world_set_origin(struct nearcast_world world,
+                                          double x,
+                                          double y,
+                                          double z);
+
+/**
+ * Fills `options` with the defaults. `size` is its `sizeof`.
+ */
+nearcast_status nearcast_observer_options_init(struct nearcast_observer_options *options,
+                                               size_t size);
+
+/**
+ * Adds an observer that holds nothing and has no foci. `options` may be null, for the defaults.
+ */
+nearcast_status nearcast_world_add_observer(struct nearcast_world world,
+                                            uint64_t observer,
+                                            const struct nearcast_observer_options *options);
+
+/**
+ * Removes an observer and its overrides. It gets no leave list, and entities keep their owner.
+ */
+nearcast_status nearcast_world_remove_observer(struct nearcast_world world, uint64_t observer);
+
+/**
+ * For a client that reconnects: drops what it holds, with no leave list, and keeps the rest.
+ */
+nearcast_status nearcast_world_resync(struct nearcast_world world, uint64_t observer);
+
+/**
+ * Sets the scene, match or instance that an observer looks into.
+ */
+nearcast_status nearcast_world_set_observer_scope(struct nearcast_world world,
+                                                  uint64_t observer,
+                                                  uint64_t scope);
+
+/**
+ * Sets the layers that an observer can see.
+ */
+nearcast_status nearcast_world_set_observer_layers(struct nearcast_world world,
+                                                   uint64_t observer,
+                                                   uint32_t layers);
+
+/**
+ * Sets how many entities may arrive at an observer in one tick, nearest first. 0 is no limit.
+ */
+nearcast_status nearcast_world_set_observer_budget(struct nearcast_world world,
+                                                   uint64_t observer,
+                                                   uint32_t budget);
+
+/**
+ * Replaces the places that an observer looks from, with up to `NEARCAST_MAX_FOCI`.
+ */
+nearcast_status nearcast_world_set_foci(struct nearcast_world world,
+                                        uint64_t observer,
+                                        const struct nearcast_focus *foci,
+                                        size_t count);
+
+/**
+ * Sets a `NEARCAST_OVERRIDE_*` for one pair. It ends when either of them is removed.
+ */
+nearcast_status nearcast_world_set_override(struct nearcast_world world,
+                                            uint64_t observer,
+                                            uint64_t entity,
+                                            uint32_t rule);
+
+/**
+ * Decides every pair from the state at this moment. `summary` may be null.
+ *
+ * It fails only if the system runs out of memory, and the world must then be destroyed.
+ */
+nearcast_status nearcast_world_tick(struct nearcast_world world,
+                                    struct nearcast_tick_summary *summary);
+
+/**
+ * Begins a tick of 1 to `NEARCAST_MAX_PARTS` parts, for your own job system to run.
+ *
+ * A few parts for each thread even out the load. Until `nearcast_world_end_tick`, every call on
+ * the world but that, `nearcast_world_run_part` and destroy is `NEARCAST_ERROR_BUSY`.
+ */
+nearcast_status nearcast_world_begin_tick(struct nearcast_world world, uint32_t parts);
+
+/**
+ * Runs one part of a split tick, counted from 0, unless it has run.
+ *
+ * Parts may run at once, in any order and on any threads.
+ */
+nearcast_status nearcast_world_run_part(struct nearcast_world world, uint32_t part);
+
+/**
+ * Ends a split tick: waits for parts that are running, and runs any that have not. `summary` may
+ * be null. The result is the same as that of `nearcast_world_tick`.
+ */
+nearcast_status nearcast_world_end_tick(struct nearcast_world world,
+                                        struct nearcast_tick_summary *summary);
+
+/**
+ * Copies the last tick's result: a change for each observer with news, by ascending observer id,
+ * and the entity ids that they refer to.
+ *
+ * Both counts are always set. If either buffer is too small, neither is written. The result can be
+ * read again until the next tick.
+ */
+nearcast_status nearcast_world_read_changes(struct nearcast_world world,
+                                            struct nearcast_world_change *changes,
+                                            size_t change_capacity,
+                                            size_t *change_count,
+                                            uint64_t *ids,
+                                            size_t id_capacity,
+                                            size_t *id_count);
+
+/**
+ * Copies the world's counters and timings. `size` is the `sizeof` of `stats`.
+ */
+nearcast_status nearcast_world_get_stats(struct nearcast_world world,
+                                         struct nearcast_world_stats *stats,
+                                         size_t size);
+
+/**
+ * Copies the entities that an observer holds as of the last tick, in no promised order.
+ *
+ * That includes entities removed since.
+ */
+nearcast_status nearcast_world_held(struct nearcast_world world,
+                                    uint64_t observer,
+                                    uint64_t *ids,
+                                    size_t capacity,
+                                    size_t *count);
+
+/**
+ * Copies the observers that hold an id as of the last tick, in no promised order.
+ *
+ * An unknown id has none. Send one-off changes to these.
+ */
+nearcast_status nearcast_world_holders(struct nearcast_world world,
+                                       uint64_t entity,
+                                       uint64_t *ids,
+                                       size_t capacity,
+                                       size_t *count);
+
+/**
+ * `nearcast_world_holders` for many entities. `lists` gets one item for each of them.
+ *
+ * If `ids` is too small, `lists` is not written either.
+ */
+nearcast_status nearcast_world_holders_batch(struct nearcast_world world,
+                                             const uint64_t *entities,
+                                             size_t entity_count,
+                                             struct nearcast_world_list *lists,
+                                             uint64_t *ids,
+                                             size_t id_capacity,
+                                             size_t *id_count);
+
+/**
+ * Replaces the update tiers, with up to `NEARCAST_MAX_TIERS` whose radii rise.
+ *
+ * They affect only what is due, and never enters or leaves.
+ */
+nearcast_status nearcast_world_set_tiers(struct nearcast_world world,
+                                         const struct nearcast_tier *tiers,
+                                         size_t count);
+
+/**
+ * Copies the held entities that are due a state update, in no promised order.
+ *
+ * Call it right after a tick. What the observer claims is due on every tick, and so is everything
+ * if there are no tiers. The rest takes the period of the first tier that it is within, or else of
+ * the last. A carrier is due together with its riders, and a crowd is spread over the ticks.
+ */
+nearcast_status nearcast_world_due(struct nearcast_world world,
+                                   uint64_t observer,
+                                   uint64_t *ids,
+                                   size_t capacity,
+                                   size_t *count);
+
+/**
+ * `nearcast_world_due` for all observers. `lists` gets one item for each, by ascending id.
+ *
+ * Both counts are always set. If either buffer is too small, neither is written.
+ */
+nearcast_status nearcast_world_due_all(struct nearcast_world world,
+                                       struct nearcast_world_list *lists,
+                                       size_t list_capacity,
+                                       size_t *list_count,
+                                       uint64_t *ids,
+                                       size_t id_capacity,
+                                       size_t *id_count);
+
+/**
+ * Says what a tick would decide for one pair right now, and why.
+ */
+nearcast_status nearcast_world_explain(struct nearcast_world world,
+                                       uint64_t observer,
+                                       uint64_t entity,
+                                       struct nearcast_explanation *explanation);
+
+/**
+ * `nearcast_world_explain` in English, for a person. The wording may change between releases.
+ *
+ * The text is UTF-8 and ends with a 0 byte, which `*count` includes.
+ */
+nearcast_status nearcast_world_explain_text(struct nearcast_world world,
+                                            uint64_t observer,
+                                            uint64_t entity,
+                                            char *text,
+                                            size_t capacity,
+                                            size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -12,6 +12,12 @@ impl EntityId {
     pub const NONE: Self = Self(0);
 }
 
+impl From<EntityId> for u64 {
+    fn from(id: EntityId) -> Self {
+        id.0
+    }
+}
+
 impl fmt::Display for EntityId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)

@@ -15,6 +15,7 @@ pub mod region;
 mod simd;
 pub mod spawn;
 mod storage;
+pub mod world;
 
 pub use error::{BatchReport, Error, ErrorKind, Result};
 pub use id::EntityId;

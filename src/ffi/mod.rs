@@ -38,3 +38,5 @@ pub mod scheduler;
 pub mod queue;
 
 pub mod resolver;
+
+pub mod world;

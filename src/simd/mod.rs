@@ -3,5 +3,8 @@
 #![allow(unsafe_code)]
 
 mod prefetch;
+pub(crate) mod proximity;
+mod truncate;
 
 pub(crate) use prefetch::prefetch;
+pub(crate) use truncate::truncate;

@@ -5,10 +5,12 @@
 
 mod chunks;
 mod rosters;
+mod runs;
 mod slab;
 
 pub(crate) use chunks::{Chunks, List, Member, Row};
 pub(crate) use rosters::{Roster, Rosters};
+pub(crate) use runs::{Run, Runs};
 pub(crate) use slab::{Recyclable, Slab};
 
 /// An item's dense number, by which its data is found without hashing.

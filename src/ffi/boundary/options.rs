@@ -40,13 +40,27 @@ fn check_size<T: Options>(argument: &'static str, size: usize) -> Outcome {
 ///
 /// `options` must be null, or valid for writing `size` bytes.
 pub(crate) unsafe fn init_options<T: Options>(options: *mut T, size: usize) -> Outcome {
-    check("options", options)?;
+    // SAFETY: passed on from our caller.
+    unsafe { write_sized("options", options, size, T::defaults()) }
+}
+
+/// Writes as much of `value` as the caller's header knows of.
+///
+/// # Safety
+///
+/// `target` must be null, or valid for writing `size` bytes.
+pub(crate) unsafe fn write_sized<T: Options>(
+    argument: &'static str,
+    target: *mut T,
+    size: usize,
+    value: T,
+) -> Outcome {
+    check(argument, target)?;
     check_size::<T>("size", size)?;
-    let defaults = T::defaults();
     // SAFETY: both have at least `size` bytes, and the struct starts with an aligned `u32`.
     unsafe {
-        ptr::copy_nonoverlapping(ptr::from_ref(&defaults).cast::<u8>(), options.cast(), size);
-        options.cast::<u32>().write(size as u32);
+        ptr::copy_nonoverlapping(ptr::from_ref(&value).cast::<u8>(), target.cast(), size);
+        target.cast::<u32>().write(size as u32);
     }
     Ok(())
 }

@@ -292,6 +292,126 @@ namespace Nearcast.Native
         ///  The entity sits in a region, and you may add gateways that see it from afar.
         /// </summary>
         internal const uint NEARCAST_NEED_REACH = 2;
+        /// <summary>
+        ///  An entity is seen from within the enter radius.
+        /// </summary>
+        internal const uint NEARCAST_REACH_NEAR = 0;
+        /// <summary>
+        ///  An entity is seen from anywhere in its scope.
+        /// </summary>
+        internal const uint NEARCAST_REACH_SCOPE = 1;
+        /// <summary>
+        ///  An entity is seen from every scope.
+        /// </summary>
+        internal const uint NEARCAST_REACH_WORLD = 2;
+        /// <summary>
+        ///  Distance is measured along x and z: the ground where y is up, as in Unity.
+        /// </summary>
+        internal const uint NEARCAST_AXES_XZ = 0;
+        /// <summary>
+        ///  Distance is measured along x and y: a 2D game, or the ground where z is up.
+        /// </summary>
+        internal const uint NEARCAST_AXES_XY = 1;
+        /// <summary>
+        ///  Distance is measured along all three axes.
+        /// </summary>
+        internal const uint NEARCAST_AXES_XYZ = 2;
+        /// <summary>
+        ///  The fastest instructions that the processor has.
+        /// </summary>
+        internal const uint NEARCAST_INSTRUCTION_SET_AUTO = 0;
+        /// <summary>
+        ///  Plain code, which runs anywhere.
+        /// </summary>
+        internal const uint NEARCAST_INSTRUCTION_SET_PORTABLE = 1;
+        /// <summary>
+        ///  On every x86-64 processor.
+        /// </summary>
+        internal const uint NEARCAST_INSTRUCTION_SET_SSE2 = 2;
+        /// <summary>
+        ///  On most x86-64 processors since 2013.
+        /// </summary>
+        internal const uint NEARCAST_INSTRUCTION_SET_AVX2 = 3;
+        /// <summary>
+        ///  On every 64-bit Arm processor.
+        /// </summary>
+        internal const uint NEARCAST_INSTRUCTION_SET_NEON = 4;
+        /// <summary>
+        ///  The most foci that one observer may have.
+        /// </summary>
+        internal const uint NEARCAST_MAX_FOCI = 16;
+        /// <summary>
+        ///  No exception: the usual rules apply.
+        /// </summary>
+        internal const uint NEARCAST_OVERRIDE_NONE = 0;
+        /// <summary>
+        ///  The entity is held at any distance and whatever the layers, as if the observer owned it.
+        /// </summary>
+        internal const uint NEARCAST_OVERRIDE_ALWAYS = 1;
+        /// <summary>
+        ///  The entity passes the layers, and is otherwise treated as usual.
+        /// </summary>
+        internal const uint NEARCAST_OVERRIDE_ALLOW = 2;
+        /// <summary>
+        ///  The entity is never held, and nor is anything that it carries.
+        /// </summary>
+        internal const uint NEARCAST_OVERRIDE_NEVER = 3;
+        /// <summary>
+        ///  The most update tiers that a world may have.
+        /// </summary>
+        internal const uint NEARCAST_MAX_TIERS = 8;
+        /// <summary>
+        ///  A buffer of this many bytes holds any text of `nearcast_world_explain_text`.
+        /// </summary>
+        internal const uint NEARCAST_EXPLANATION_CAPACITY = 320;
+        /// <summary>
+        ///  Out: the override is `NEARCAST_OVERRIDE_NEVER`.
+        /// </summary>
+        internal const uint NEARCAST_REASON_NEVER = 0;
+        /// <summary>
+        ///  Out: the entity is in another scope.
+        /// </summary>
+        internal const uint NEARCAST_REASON_SCOPE = 1;
+        /// <summary>
+        ///  Out: its carrier is out.
+        /// </summary>
+        internal const uint NEARCAST_REASON_CARRIER = 2;
+        /// <summary>
+        ///  In: the observer owns it, has `NEARCAST_OVERRIDE_ALWAYS` on it, or claims something aboard.
+        /// </summary>
+        internal const uint NEARCAST_REASON_CLAIMED = 3;
+        /// <summary>
+        ///  Out: it does not pass the layers.
+        /// </summary>
+        internal const uint NEARCAST_REASON_LAYERS = 4;
+        /// <summary>
+        ///  In: its carrier is in.
+        /// </summary>
+        internal const uint NEARCAST_REASON_RIDING = 5;
+        /// <summary>
+        ///  In: its reach is not `NEARCAST_REACH_NEAR`.
+        /// </summary>
+        internal const uint NEARCAST_REASON_ALWAYS = 6;
+        /// <summary>
+        ///  In: it is within the enter radius.
+        /// </summary>
+        internal const uint NEARCAST_REASON_NEAR = 7;
+        /// <summary>
+        ///  In: it is held, and within the leave radius.
+        /// </summary>
+        internal const uint NEARCAST_REASON_MARGIN = 8;
+        /// <summary>
+        ///  In: it is held, and has been beyond the leave radius for less than the linger.
+        /// </summary>
+        internal const uint NEARCAST_REASON_LINGER = 9;
+        /// <summary>
+        ///  Out: it is too far away.
+        /// </summary>
+        internal const uint NEARCAST_REASON_FAR = 10;
+        /// <summary>
+        ///  The most parts that a tick may be split into.
+        /// </summary>
+        internal const uint NEARCAST_MAX_PARTS = 1024;
 
 
 
@@ -1243,6 +1363,294 @@ namespace Nearcast.Native
         [DllImport(__DllName, EntryPoint = "nearcast_transition_slots", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_transition_slots(nearcast_transition transition, nearcast_slot* slots, nuint capacity, nuint* count);
 
+        /// <summary>
+        ///  Fills `options` with the defaults. `size` is its `sizeof`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_entity_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_entity_options_init(nearcast_entity_options* options, nuint size);
+
+        /// <summary>
+        ///  Adds a root. `options` may be null, for the defaults.
+        ///
+        ///  An id that was removed earlier makes a new entity, which nobody holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_add_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_add_entity(nearcast_world world, ulong entity, double x, double y, double z, nearcast_entity_options* options);
+
+        /// <summary>
+        ///  Removes an entity. Its holders hear at the next tick, and its riders get off where it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_remove_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_remove_entity(nearcast_world world, ulong entity);
+
+        /// <summary>
+        ///  Puts an entity aboard `carrier`, whose root then decides its position and scope.
+        ///
+        ///  With a `carrier` of 0 it gets off, where that root is. What it carries stays aboard.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_carrier", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_carrier(nearcast_world world, ulong entity, ulong carrier);
+
+        /// <summary>
+        ///  Moves a root, with all that it carries, to another scope. A passenger is `NEARCAST_ERROR_CARRIED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_scope", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_scope(nearcast_world world, ulong entity, ulong scope);
+
+        /// <summary>
+        ///  Sets an entity's own enter radius. 0 is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_radius", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_radius(nearcast_world world, ulong entity, double radius);
+
+        /// <summary>
+        ///  Sets from how far an entity is seen, to a `NEARCAST_REACH_*`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_reach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_reach(nearcast_world world, ulong entity, uint reach);
+
+        /// <summary>
+        ///  Sets the observer that holds an entity at any distance. It need not exist yet, and 0 is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_owner", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_owner(nearcast_world world, ulong entity, ulong owner);
+
+        /// <summary>
+        ///  Sets the bits of which an observer must have one to see an entity.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_layers(nearcast_world world, ulong entity, uint layers);
+
+        /// <summary>
+        ///  Sets the bits of which an observer must have all to see an entity.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_required_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_required_layers(nearcast_world world, ulong entity, uint layers);
+
+        /// <summary>
+        ///  Reads an entity back. An id that is not in the world is `NEARCAST_ERROR_UNKNOWN`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_get_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_get_entity(nearcast_world world, ulong entity, nearcast_entity_info* info);
+
+        /// <summary>
+        ///  Moves `count` entities, reading straight from your own arrays.
+        ///
+        ///  Row `i` has its id `i * id_stride` bytes after `ids`, and its x, y and z side by side
+        ///  `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. Neither
+        ///  pointer needs to be aligned.
+        ///
+        ///  Send all entities or only those that moved, in one batch or in several. It is fastest if the
+        ///  ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
+        ///  may be null. The last good row for an id wins. A passenger's row is checked, and has no effect.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_positions_f32", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_positions_f32(nearcast_world world, ulong* ids, nuint id_stride, float* positions, nuint position_stride, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  Like `nearcast_world_set_positions_f32`, for positions in doubles.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_positions_f64", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_positions_f64(nearcast_world world, ulong* ids, nuint id_stride, double* positions, nuint position_stride, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  Sets what is added to every later position and fixed focus, for a game that shifts its origin.
+        ///
+        ///  Moves nothing that is in the world already.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_origin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_origin(nearcast_world world, double x, double y, double z);
+
+        /// <summary>
+        ///  Fills `options` with the defaults. `size` is its `sizeof`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_options_init(nearcast_world_options* options, nuint size);
+
+        /// <summary>
+        ///  Makes an empty world. `options` may be null, for the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_create(nearcast_world_options* options, nearcast_world* world);
+
+        /// <summary>
+        ///  Frees a world and joins its threads. In a split tick, it waits only for parts that are running.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_destroy(nearcast_world world);
+
+        /// <summary>
+        ///  Returns 1 if this processor has a `NEARCAST_INSTRUCTION_SET_*`, and otherwise 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_instruction_set_available", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint nearcast_instruction_set_available(uint instruction_set);
+
+        /// <summary>
+        ///  Fills `options` with the defaults. `size` is its `sizeof`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_observer_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_observer_options_init(nearcast_observer_options* options, nuint size);
+
+        /// <summary>
+        ///  Adds an observer that holds nothing and has no foci. `options` may be null, for the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_add_observer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_add_observer(nearcast_world world, ulong observer, nearcast_observer_options* options);
+
+        /// <summary>
+        ///  Removes an observer and its overrides. It gets no leave list, and entities keep their owner.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_remove_observer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_remove_observer(nearcast_world world, ulong observer);
+
+        /// <summary>
+        ///  For a client that reconnects: drops what it holds, with no leave list, and keeps the rest.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_resync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_resync(nearcast_world world, ulong observer);
+
+        /// <summary>
+        ///  Sets the scene, match or instance that an observer looks into.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_scope", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_observer_scope(nearcast_world world, ulong observer, ulong scope);
+
+        /// <summary>
+        ///  Sets the layers that an observer can see.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_observer_layers(nearcast_world world, ulong observer, uint layers);
+
+        /// <summary>
+        ///  Sets how many entities may arrive at an observer in one tick, nearest first. 0 is no limit.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_budget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_observer_budget(nearcast_world world, ulong observer, uint budget);
+
+        /// <summary>
+        ///  Replaces the places that an observer looks from, with up to `NEARCAST_MAX_FOCI`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_foci", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_foci(nearcast_world world, ulong observer, nearcast_focus* foci, nuint count);
+
+        /// <summary>
+        ///  Sets a `NEARCAST_OVERRIDE_*` for one pair. It ends when either of them is removed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_override", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_override(nearcast_world world, ulong observer, ulong entity, uint rule);
+
+        /// <summary>
+        ///  Copies the entities that an observer holds as of the last tick, in no promised order.
+        ///
+        ///  That includes entities removed since.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_held", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_held(nearcast_world world, ulong observer, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies the observers that hold an id as of the last tick, in no promised order.
+        ///
+        ///  An unknown id has none. Send one-off changes to these.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_holders", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_holders(nearcast_world world, ulong entity, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  `nearcast_world_holders` for many entities. `lists` gets one item for each of them.
+        ///
+        ///  If `ids` is too small, `lists` is not written either.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_holders_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_holders_batch(nearcast_world world, ulong* entities, nuint entity_count, nearcast_world_list* lists, ulong* ids, nuint id_capacity, nuint* id_count);
+
+        /// <summary>
+        ///  Replaces the update tiers, with up to `NEARCAST_MAX_TIERS` whose radii rise.
+        ///
+        ///  They affect only what is due, and never enters or leaves.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_tiers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_tiers(nearcast_world world, nearcast_tier* tiers, nuint count);
+
+        /// <summary>
+        ///  Copies the held entities that are due a state update, in no promised order.
+        ///
+        ///  Call it right after a tick. What the observer claims is due on every tick, and so is everything
+        ///  if there are no tiers. The rest takes the period of the first tier that it is within, or else of
+        ///  the last. A carrier is due together with its riders, and a crowd is spread over the ticks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_due", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_due(nearcast_world world, ulong observer, ulong* ids, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  `nearcast_world_due` for all observers. `lists` gets one item for each, by ascending id.
+        ///
+        ///  Both counts are always set. If either buffer is too small, neither is written.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_due_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_due_all(nearcast_world world, nearcast_world_list* lists, nuint list_capacity, nuint* list_count, ulong* ids, nuint id_capacity, nuint* id_count);
+
+        /// <summary>
+        ///  Says what a tick would decide for one pair right now, and why.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_explain(nearcast_world world, ulong observer, ulong entity, nearcast_explanation* explanation);
+
+        /// <summary>
+        ///  `nearcast_world_explain` in English, for a person. The wording may change between releases.
+        ///
+        ///  The text is UTF-8 and ends with a 0 byte, which `*count` includes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_explain_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_explain_text(nearcast_world world, ulong observer, ulong entity, byte* text, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Decides every pair from the state at this moment. `summary` may be null.
+        ///
+        ///  It fails only if the system runs out of memory, and the world must then be destroyed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_tick(nearcast_world world, nearcast_tick_summary* summary);
+
+        /// <summary>
+        ///  Begins a tick of 1 to `NEARCAST_MAX_PARTS` parts, for your own job system to run.
+        ///
+        ///  A few parts for each thread even out the load. Until `nearcast_world_end_tick`, every call on
+        ///  the world but that, `nearcast_world_run_part` and destroy is `NEARCAST_ERROR_BUSY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_begin_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_begin_tick(nearcast_world world, uint parts);
+
+        /// <summary>
+        ///  Runs one part of a split tick, counted from 0, unless it has run.
+        ///
+        ///  Parts may run at once, in any order and on any threads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_run_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_run_part(nearcast_world world, uint part);
+
+        /// <summary>
+        ///  Ends a split tick: waits for parts that are running, and runs any that have not. `summary` may
+        ///  be null. The result is the same as that of `nearcast_world_tick`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_end_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_end_tick(nearcast_world world, nearcast_tick_summary* summary);
+
+        /// <summary>
+        ///  Copies the last tick's result: a change for each observer with news, by ascending observer id,
+        ///  and the entity ids that they refer to.
+        ///
+        ///  Both counts are always set. If either buffer is too small, neither is written. The result can be
+        ///  read again until the next tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_read_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_read_changes(nearcast_world world, nearcast_world_change* changes, nuint change_capacity, nuint* change_count, ulong* ids, nuint id_capacity, nuint* id_count);
+
+        /// <summary>
+        ///  Copies the world's counters and timings. `size` is the `sizeof` of `stats`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_get_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_get_stats(nearcast_world world, nearcast_world_stats* stats, nuint size);
+
 
     }
 
@@ -1951,6 +2359,420 @@ namespace Nearcast.Native
         ///  A `NEARCAST_NEED_*`: what `nearcast_transition_supply_masks` may add.
         /// </summary>
         public uint need;
+    }
+
+    /// <summary>
+    ///  The fields of a new entity. Fill it with `nearcast_entity_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_entity_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `NEARCAST_REACH_*`, by default NEAR.
+        /// </summary>
+        public uint reach;
+        /// <summary>
+        ///  The scene, match or instance that it is in. The default is 0.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  An observer that holds it at any distance, and need not exist yet. The default, 0, is none.
+        /// </summary>
+        public ulong owner;
+        /// <summary>
+        ///  Its own enter radius, which beats the focus's and the world's. The default, 0, is none.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  An observer must have one of these bits. The default is 1, and 0 makes it owner-only.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  An observer must have all of these bits. The default is 0.
+        /// </summary>
+        public uint required_layers;
+    }
+
+    /// <summary>
+    ///  An entity as it is now. Lengths and positions have been cut to whole steps.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_entity_info
+    {
+        /// <summary>
+        ///  Its root's position, from the current origin. An axis that does not count is 0.
+        /// </summary>
+        public fixed double position[3];
+        /// <summary>
+        ///  What it rides in, or 0.
+        /// </summary>
+        public ulong carrier;
+        /// <summary>
+        ///  Its outermost carrier, or itself.
+        /// </summary>
+        public ulong root;
+        /// <summary>
+        ///  Its root's scope.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  Its owner, or 0.
+        /// </summary>
+        public ulong owner;
+        /// <summary>
+        ///  Its own enter radius, or 0.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  Its layers.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  The layers that it requires.
+        /// </summary>
+        public uint required_layers;
+        /// <summary>
+        ///  A `NEARCAST_REACH_*`.
+        /// </summary>
+        public uint reach;
+        /// <summary>
+        ///  Set to 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  Entities, observers, and who holds what.
+    ///
+    ///  Change it with any number of calls, then call `nearcast_world_tick` and
+    ///  `nearcast_world_read_changes`, which tell each observer what to forget and what to spawn. An
+    ///  observer *holds* an entity from its enter to its leave. Ids are any numbers but 0, and entities
+    ///  and observers have separate ones.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_world
+    {
+        /// <summary>
+        ///  Opaque. 0 is no world.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  A world's settings, fixed at creation. Fill it with `nearcast_world_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_world_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `NEARCAST_AXES_*`, by default XZ. An axis that is left out is not even checked.
+        /// </summary>
+        public uint axes;
+        /// <summary>
+        ///  The world measures in whole steps of 2^-precision units, and reaches 2^30 steps each way.
+        ///  From -16 to 16. The default, 6, makes a step 1.6 cm if the unit is a metre.
+        /// </summary>
+        public int precision;
+        /// <summary>
+        ///  For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.
+        /// </summary>
+        public uint linger;
+        /// <summary>
+        ///  The enter radius where neither entity nor focus has one. The default is 120.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  How far beyond the enter radius a held entity is kept. The default is 16.
+        /// </summary>
+        public double margin;
+        /// <summary>
+        ///  The width of the grid's cells. The default, 0, follows the radii of the foci. Never changes
+        ///  a result.
+        /// </summary>
+        public double cell_size;
+        /// <summary>
+        ///  How many threads work on a tick, the caller's included: 1 to `NEARCAST_MAX_THREADS`. The
+        ///  default, 1, starts none. Never changes a result.
+        /// </summary>
+        public uint threads;
+        /// <summary>
+        ///  A `NEARCAST_INSTRUCTION_SET_*` that the processor has, by default AUTO. Never changes a result.
+        /// </summary>
+        public uint instruction_set;
+        /// <summary>
+        ///  A tick that would list more enters than this shares them equally between all observers
+        ///  instead, as a budget. The default is 2^25.
+        /// </summary>
+        public uint max_enters;
+        /// <summary>
+        ///  Leave it 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  The fields of a new observer. Fill it with `nearcast_observer_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_observer_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The layers that it can see. The default is all.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  The scene, match or instance that it looks into. The default is 0.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  How many entities may arrive in one tick, nearest first. The default, 0, is no limit.
+        /// </summary>
+        public uint budget;
+        /// <summary>
+        ///  Leave it 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A place that an observer looks from. Zero it first: `{.entity = id}` follows an entity.
+    ///
+    ///  A following focus is inactive while the id does not exist, or is in another scope than the
+    ///  observer.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_focus
+    {
+        /// <summary>
+        ///  The entity to follow, unless it is fixed.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  Its enter radius, which beats the world's. 0 is none.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  Where it is, if it is fixed.
+        /// </summary>
+        public fixed double position[3];
+        /// <summary>
+        ///  1 for a fixed point, and 0 to follow `entity`.
+        /// </summary>
+        public uint is_fixed;
+        /// <summary>
+        ///  Leave it 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  How often entities up to some distance are due an update.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_tier
+    {
+        /// <summary>
+        ///  The tier's outer radius.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  Due every this many ticks, up to 65,535. 0 is never.
+        /// </summary>
+        public uint period;
+        /// <summary>
+        ///  Leave it 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  One answer of a batch query: `count` ids, from `ids[first]` on.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_world_list
+    {
+        /// <summary>
+        ///  The observer or entity that it is about.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  The index of its first id.
+        /// </summary>
+        public ulong first;
+        /// <summary>
+        ///  How many ids it has.
+        /// </summary>
+        public ulong count;
+    }
+
+    /// <summary>
+    ///  What a tick would decide for one pair right now, leaving the budget out.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_explanation
+    {
+        /// <summary>
+        ///  The entity's outermost carrier, or itself.
+        /// </summary>
+        public ulong root;
+        /// <summary>
+        ///  The exact square of the distance in steps from the root to the nearest active focus.
+        /// </summary>
+        public ulong squared_steps;
+        /// <summary>
+        ///  The same distance in your units.
+        /// </summary>
+        public double distance;
+        /// <summary>
+        ///  0 if there is no active focus or the scopes differ. Both distances are then 0.
+        /// </summary>
+        public uint has_distance;
+        /// <summary>
+        ///  A `NEARCAST_REASON_*`.
+        /// </summary>
+        public uint reason;
+        /// <summary>
+        ///  1 if the observer should hold the entity.
+        /// </summary>
+        public uint is_in;
+        /// <summary>
+        ///  1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
+        /// </summary>
+        public uint is_held;
+    }
+
+    /// <summary>
+    ///  The size of a tick's result.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_tick_summary
+    {
+        /// <summary>
+        ///  The length of all leave lists together.
+        /// </summary>
+        public ulong leave_count;
+        /// <summary>
+        ///  The length of all enter lists together.
+        /// </summary>
+        public ulong enter_count;
+        /// <summary>
+        ///  How many observers have news.
+        /// </summary>
+        public uint change_count;
+        /// <summary>
+        ///  1 if the tick passed the world's `max_enters`, so that arrivals may be waiting.
+        /// </summary>
+        public uint was_limited;
+    }
+
+    /// <summary>
+    ///  One observer's news: from `ids[first]` on, its leaves and then its enters.
+    ///
+    ///  Apply them in that order, since an id that was removed and added again is in both.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_world_change
+    {
+        /// <summary>
+        ///  Whose news it is.
+        /// </summary>
+        public ulong observer;
+        /// <summary>
+        ///  The index of its first id.
+        /// </summary>
+        public ulong first;
+        /// <summary>
+        ///  How many to forget: deepest first, so riders go before their carrier, then by ascending id.
+        /// </summary>
+        public uint leave_count;
+        /// <summary>
+        ///  How many to spawn: shallowest first, so a carrier precedes its riders, then by ascending id.
+        /// </summary>
+        public uint enter_count;
+    }
+
+    /// <summary>
+    ///  A world's size now, and the work of its last tick. Later releases may append fields.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_world_stats
+    {
+        /// <summary>
+        ///  The bytes that were written.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The `NEARCAST_INSTRUCTION_SET_*` in use. Never AUTO.
+        /// </summary>
+        public uint instruction_set;
+        /// <summary>
+        ///  Threads that can work on a tick: the caller's, and the workers that the system granted.
+        /// </summary>
+        public uint threads;
+        /// <summary>
+        ///  Parts that the tick was run in.
+        /// </summary>
+        public uint parts;
+        /// <summary>
+        ///  Ticks so far.
+        /// </summary>
+        public ulong ticks;
+        /// <summary>
+        ///  Entities now.
+        /// </summary>
+        public ulong entities;
+        /// <summary>
+        ///  Observers now.
+        /// </summary>
+        public ulong observers;
+        /// <summary>
+        ///  Cells of the grid that have roots or watchers.
+        /// </summary>
+        public ulong cells;
+        /// <summary>
+        ///  Roots that were new, changed cell, or changed in more than position.
+        /// </summary>
+        public ulong roots_seated;
+        /// <summary>
+        ///  Observers that the tick had a reason to look at.
+        /// </summary>
+        public ulong observers_reviewed;
+        /// <summary>
+        ///  Blocks of up to 32 roots that observers scanned.
+        /// </summary>
+        public ulong blocks_scanned;
+        /// <summary>
+        ///  Pairs of observer and root that went through the rules.
+        /// </summary>
+        public ulong pairs_decided;
+        /// <summary>
+        ///  Pairs that are held beyond the leave radius.
+        /// </summary>
+        public ulong pairs_lingering;
+        /// <summary>
+        ///  Nanoseconds on one thread, bringing the grid up to date.
+        /// </summary>
+        public ulong prepare_ns;
+        /// <summary>
+        ///  Nanoseconds in the parts. In a split tick, it is all the time from the beginning to the end.
+        /// </summary>
+        public ulong review_ns;
+        /// <summary>
+        ///  Nanoseconds on one thread, recording what the parts decided.
+        /// </summary>
+        public ulong commit_ns;
     }
 
 

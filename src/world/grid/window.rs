@@ -1,0 +1,153 @@
+//! The cells that an observer must watch: all in which a root could be within its leave radius.
+
+use super::level::{CellKey, cell_number, cell_start};
+use super::{Grid, Level, Watch};
+use crate::mix::mix;
+use crate::world::observers::Observers;
+use crate::world::rules::Eye;
+use crate::world::steps::Bounds;
+use crate::{Result, memory};
+
+/// A window of more cells than this watches only those that have roots.
+const MOST_EMPTY_CELLS: u64 = 256;
+
+#[derive(Debug, Default)]
+pub(in crate::world) struct WindowScratch {
+    cells: Vec<u32>,
+    watches: Vec<Watch>,
+}
+
+/// A box of cells in one level and scope.
+#[derive(Clone, Copy, Debug)]
+struct Window {
+    level: Level,
+    scope: u64,
+    numbers: Bounds,
+}
+
+impl Window {
+    fn len(&self) -> u64 {
+        let side =
+            |axis: usize| u64::from(self.numbers.max[axis].abs_diff(self.numbers.min[axis])) + 1;
+        (0..3).map(side).fold(1, u64::saturating_mul)
+    }
+
+    fn contains(&self, key: &CellKey) -> bool {
+        key.level == self.level && key.scope == self.scope && self.numbers.contains(key.numbers)
+    }
+
+    fn keys(self) -> impl Iterator<Item = CellKey> {
+        let Self { level, scope, numbers: Bounds { min, max } } = self;
+        let side = move |axis: usize| min[axis]..=max[axis];
+        let rows = side(2).flat_map(move |third| side(1).map(move |second| (second, third)));
+        rows.flat_map(move |(second, third)| {
+            side(0).map(move |first| CellKey { scope, numbers: [first, second, third], level })
+        })
+    }
+}
+
+impl Grid {
+    /// Brings an observer's watches in line with its eyes.
+    pub(in crate::world) fn refit(
+        &mut self,
+        observers: &mut Observers,
+        number: u32,
+        scratch: &mut WindowScratch,
+    ) -> Result<()> {
+        let observer = &observers[number];
+        let (scope, eyes) = (observer.scope, observers.eyes(observer));
+        let cells = &mut scratch.cells;
+        cells.clear();
+        let mut is_far_sighted = false;
+        for eye in eyes {
+            let window = self.window(self.levels.plain(), scope, eye, eye.radius + self.margin);
+            is_far_sighted |= window.len() > MOST_EMPTY_CELLS;
+            self.list_cells(window, cells)?;
+        }
+        for (level, reach) in self.levels.others() {
+            if let Level::Own { .. } = level {
+                for eye in eyes {
+                    self.list_cells(self.window(level, scope, eye, reach), cells)?;
+                }
+            } else {
+                memory::push(cells, self.find_or_add_cell(CellKey::new(level, scope, [0; 3]))?)?;
+            }
+        }
+        cells.sort_unstable();
+        cells.dedup();
+
+        let place = self.place(scope, eyes.first());
+        (observers[number].is_far_sighted, observers[number].place) = (is_far_sighted, place);
+        self.rewatch(observers, number, cells, &mut scratch.watches)
+    }
+
+    /// The box in which an eye can move without any of its windows changing.
+    pub(in crate::world) fn steady_range(&self, eye: &Eye) -> Bounds {
+        let own_levels =
+            self.levels.others().filter(|(level, _)| matches!(level, Level::Own { .. }));
+        let mut range = Bounds::EVERYTHING;
+        for (level, reach) in own_levels.chain([(self.levels.plain(), eye.radius + self.margin)]) {
+            for axis in 0..self.axis_count() {
+                for offset in [-i64::from(reach), i64::from(reach)] {
+                    let edge = cell_number(i64::from(eye.at[axis]) + offset, level.shift());
+                    let start = |number| cell_start(number, level.shift()) - offset;
+                    range.min[axis] = start(edge).max(range.min[axis].into()) as i32;
+                    range.max[axis] = (start(edge + 1) - 1).min(range.max[axis].into()) as i32;
+                }
+            }
+        }
+        range
+    }
+
+    /// Whether a cell in an eye's plain window got its first root on this tick.
+    pub(in crate::world) fn has_new_cell(&self, scope: u64, eye: &Eye) -> bool {
+        let window = self.window(self.levels.plain(), scope, eye, eye.radius + self.margin);
+        self.populated.iter().any(|key| window.contains(key))
+    }
+
+    fn axis_count(&self) -> usize {
+        2 + usize::from(self.has_height)
+    }
+
+    fn window(&self, level: Level, scope: u64, eye: &Eye, reach: u32) -> Window {
+        let corner = |offset: i64| {
+            std::array::from_fn(|axis| {
+                let offset = if axis < self.axis_count() { offset } else { 0 };
+                let edge = (i64::from(eye.at[axis]) + offset).clamp(-1 << 30, 1 << 30);
+                cell_number(edge, level.shift()) as i32
+            })
+        };
+        let numbers = Bounds { min: corner(-i64::from(reach)), max: corner(reach.into()) };
+        Window { level, scope, numbers }
+    }
+
+    fn list_cells(&mut self, window: Window, cells: &mut Vec<u32>) -> Result<()> {
+        if window.len() <= MOST_EMPTY_CELLS {
+            return window
+                .keys()
+                .try_for_each(|key| memory::push(cells, self.find_or_add_cell(key)?));
+        }
+        let all = self.cells.all();
+        let mut list_if_populated = |number: u32| match &all[number as usize] {
+            cell if cell.roots != 0 && window.contains(&cell.key) => memory::push(cells, number),
+            _ => Ok(()),
+        };
+        if window.len() < all.len() as u64 {
+            let mut known = window.keys().filter_map(|key| self.cell_numbers.get(&key));
+            known.try_for_each(|&number| list_if_populated(number))
+        } else {
+            (0..all.len() as u32).try_for_each(list_if_populated)
+        }
+    }
+
+    /// A number by which neighbours sort together, so that their scans share the cache.
+    fn place(&self, scope: u64, eye: Option<&Eye>) -> u32 {
+        let key = CellKey::new(self.levels.plain(), scope, eye.map_or([0; 3], |eye| eye.at));
+        let interleaved = (0..10).fold(0, |place, bit| {
+            let of_axis =
+                |axis: usize| ((key.numbers[axis] as u32) >> bit & 1) << (3 * bit + axis as u32);
+            place | of_axis(0) | of_axis(1) | of_axis(2)
+        });
+        interleaved ^ (mix(scope) as u32 & 0xFFFF_0000)
+    }
+}

@@ -1,0 +1,118 @@
+//! The last step of a tick: the parts' verdicts become the world's state.
+
+use super::verdicts::{TieEdit, Verdicts};
+use super::{PART_PANICKED, Round};
+use crate::storage::Slot;
+use crate::world::changes::Span;
+use crate::world::entities::{Pending, Role};
+use crate::world::observers::{LingerSpan, Stale};
+use crate::world::scene::Scene;
+use crate::world::{Changes, Stats};
+use crate::{Result, memory};
+
+impl Round {
+    pub(super) fn commit(&mut self, changes: &mut Changes, stats: &mut Stats) -> Result<()> {
+        (changes.leave_count, changes.enter_count, changes.was_limited) =
+            (0, 0, self.share.is_some());
+        self.has_unfinished_business = false;
+        for (number, part) in self.parts[..self.part_count].iter_mut().enumerate() {
+            let part = part.get_mut().expect(PART_PANICKED);
+            part.outcome.expect("every part has run")?;
+            let verdicts = &mut part.verdicts;
+            self.scene.apply_edits(verdicts)?;
+            self.has_unfinished_business |=
+                self.scene.close_reviews(number as u32, verdicts, changes)?;
+
+            stats.blocks_scanned += verdicts.blocks_scanned;
+            stats.pairs_decided += verdicts.pairs_decided;
+            stats.pairs_lingering += verdicts.lingerers.len();
+            changes.ids[number] = std::mem::take(&mut verdicts.ids);
+            std::mem::swap(&mut self.lingerers[number], &mut verdicts.lingerers);
+        }
+        changes.spans.sort_unstable_by_key(|span| span.observer);
+        self.scene.tidy_up()
+    }
+}
+
+impl Scene {
+    fn apply_edits(&mut self, verdicts: &Verdicts) -> Result<()> {
+        let marks = self.grid.marks_mut();
+        for edit in &verdicts.mark_edits {
+            marks[edit.at as usize].set(edit.lanes, edit.marks);
+        }
+        for &TieEdit { observer, slot, kept } in &verdicts.tie_edits {
+            self.ties.reserve()?;
+            let list = &mut self.entities[slot].ties;
+            self.ties.edit(self.observers[observer].id, slot, list, |tie| tie.kept = kept);
+        }
+        Ok(())
+    }
+
+    /// Publishes each observer's lists. Returns whether any observer needs another tick.
+    fn close_reviews(
+        &mut self,
+        part: u32,
+        verdicts: &Verdicts,
+        changes: &mut Changes,
+    ) -> Result<bool> {
+        memory::reserve(&mut changes.spans, verdicts.summaries.len())?;
+        let (mut start, mut is_any_awake) = (0, false);
+        for summary in &verdicts.summaries {
+            let observer = &mut self.observers[summary.observer];
+            observer.clear_nominations();
+            observer.lingerers = match &summary.lingerers {
+                range if range.is_empty() => LingerSpan::default(),
+                range => LingerSpan { part, range: range.clone() },
+            };
+            // What waits has no mark, so a scan finds it again.
+            observer.stale = if summary.has_backlog { Stale::Marks } else { Stale::Nothing };
+            is_any_awake |= observer.is_awake();
+
+            let (leaves, enters) = (summary.leaves, summary.enters);
+            if leaves + enters != 0 {
+                changes.spans.push(Span { observer: observer.id, part, start, leaves, enters });
+            }
+            start += (leaves + enters) as usize;
+            changes.leave_count += leaves as usize;
+            changes.enter_count += enters as usize;
+        }
+        Ok(is_any_awake)
+    }
+
+    /// Lets go of what was kept only so that observers could learn of its end.
+    fn tidy_up(&mut self) -> Result<()> {
+        for index in 0..self.entities.pending.len() {
+            let Pending { slot, is_disturbed, .. } = self.entities.pending[index];
+            match self.entities[slot].role {
+                Role::Removed => {
+                    self.ties.clear_entity(&mut self.entities[slot].ties);
+                    self.entities.bury(slot);
+                }
+                Role::Root if is_disturbed => self.record_depths(slot),
+                Role::Root | Role::Passenger => {}
+            }
+        }
+        self.entities.pending.clear();
+        self.observers.drop_nominations();
+        self.rows.rewind();
+
+        self.grid.reopen_lanes(|slot, at| {
+            self.entities.reserve_pending(1)?;
+            self.entities.enlist(slot, at);
+            self.rows.detour(slot, &self.entities[slot]);
+            self.is_edited = true;
+            Ok(())
+        })?;
+        self.grid.settle(self.entities.len())
+    }
+
+    fn record_depths(&mut self, root: Slot) {
+        self.entities[root].depth = 0;
+        if self.entities[root].carries {
+            for slot in self.forest.descendants(root).map(|(rider, ())| rider.slot()) {
+                let carrier = self.forest.carrier(slot).expect("a descendant rides");
+                self.entities[slot].depth = self.entities[carrier].depth + 1;
+            }
+        }
+    }
+}

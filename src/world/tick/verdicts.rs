@@ -1,0 +1,136 @@
+//! What a part has decided, written down for the commit.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use crate::storage::Slot;
+use crate::world::grid::{Marks, Seat};
+use crate::{EntityId, Result, memory};
+
+/// A root that is held beyond its leave radius. It has no mark, and is looked at on every tick.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::world) struct Lingerer {
+    pub(in crate::world) slot: Slot,
+    pub(in crate::world) ticks: u16,
+    /// With these two, a lingerer that has not changed needs no look at its entity.
+    pub(super) seat: Seat,
+    pub(super) radius: u32,
+}
+
+/// New marks for some lanes of one block.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MarkEdit {
+    pub(super) at: u32,
+    pub(super) lanes: u32,
+    pub(super) marks: Marks,
+}
+
+/// A new value for [`crate::world::ties::Tie::kept`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TieEdit {
+    pub(super) observer: u32,
+    pub(super) slot: Slot,
+    pub(super) kept: bool,
+}
+
+/// One observer's share of the verdicts.
+#[derive(Clone, Debug)]
+pub(super) struct Summary {
+    pub(super) observer: u32,
+    pub(super) leaves: u32,
+    pub(super) enters: u32,
+    pub(super) lingerers: Range<u32>,
+    /// Whether its budget left arrivals waiting.
+    pub(super) has_backlog: bool,
+}
+
+/// One observer's enters or leaves, not yet in order. Most are roots, which sort by id alone.
+#[derive(Debug, Default)]
+pub(super) struct List {
+    roots: Vec<EntityId>,
+    passengers: Vec<(u32, EntityId)>,
+}
+
+impl List {
+    #[inline]
+    pub(super) fn push(&mut self, depth: u32, id: EntityId) -> Result<()> {
+        if depth == 0 {
+            memory::push(&mut self.roots, id)
+        } else {
+            memory::push(&mut self.passengers, (depth, id))
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.roots.len() + self.passengers.len()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Verdicts {
+    pub(super) summaries: Vec<Summary>,
+    /// Each observer's leaves, then its enters.
+    pub(super) ids: Vec<EntityId>,
+    pub(super) lingerers: Vec<Lingerer>,
+    pub(super) mark_edits: Vec<MarkEdit>,
+    pub(super) tie_edits: Vec<TieEdit>,
+    pub(super) blocks_scanned: usize,
+    pub(super) pairs_decided: usize,
+    // Of the observer under review.
+    pub(super) leaves: List,
+    pub(super) enters: List,
+}
+
+impl Verdicts {
+    pub(super) fn clear(&mut self) {
+        self.summaries.clear();
+        self.ids.clear();
+        self.lingerers.clear();
+        self.mark_edits.clear();
+        self.tie_edits.clear();
+        (self.blocks_scanned, self.pairs_decided) = (0, 0);
+    }
+
+    #[inline]
+    pub(super) fn edit_marks(&mut self, at: u32, lanes: u32, marks: Marks) -> Result<()> {
+        match self.mark_edits.last_mut() {
+            Some(last) if last.at == at => {
+                last.lanes |= lanes;
+                last.marks.set(lanes, marks);
+                Ok(())
+            }
+            _ => memory::push(&mut self.mark_edits, MarkEdit { at, lanes, marks }),
+        }
+    }
+
+    /// Puts the lists of the observer under review in order, and returns how many enters it has.
+    pub(super) fn sum_up(&mut self, observer: u32, has_backlog: bool) -> Result<usize> {
+        let Self { leaves, enters, ids, .. } = self;
+        let first_lingerer = self.summaries.last().map_or(0, |summary| summary.lingerers.end);
+        let summary = Summary {
+            observer,
+            leaves: leaves.len() as u32,
+            enters: enters.len() as u32,
+            lingerers: first_lingerer
+                ..u32::try_from(self.lingerers.len()).map_err(|_| crate::Error::out_of_memory())?,
+            has_backlog,
+        };
+        let enter_count = enters.len();
+        memory::push(&mut self.summaries, summary)?;
+        memory::reserve(ids, leaves.len() + enter_count)?;
+
+        if !leaves.passengers.is_empty() {
+            leaves.passengers.sort_unstable_by_key(|&(depth, id)| (Reverse(depth), id));
+            ids.extend(leaves.passengers.drain(..).map(|(_, id)| id));
+        }
+        for roots in [&mut leaves.roots, &mut enters.roots] {
+            roots.sort_unstable();
+            ids.append(roots);
+        }
+        if !enters.passengers.is_empty() {
+            enters.passengers.sort_unstable();
+            ids.extend(enters.passengers.drain(..).map(|(_, id)| id));
+        }
+        Ok(enter_count)
+    }
+}
