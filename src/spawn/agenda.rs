@@ -1,7 +1,6 @@
 //! Which spawner is next.
 
-use super::PREFETCH_ROWS;
-use super::due_heap::DueHeap;
+use super::due_list::{DueList, Entry};
 use super::spawner::Record;
 use super::wake_tree::WakeTree;
 use crate::Result;
@@ -11,12 +10,12 @@ use crate::Result;
 #[derive(Debug)]
 pub(super) struct Agenda {
     waiting: WakeTree,
-    due: DueHeap,
+    due: DueList,
 }
 
 impl Agenda {
     pub(super) fn new() -> Self {
-        Self { waiting: WakeTree::new(), due: DueHeap::default() }
+        Self { waiting: WakeTree::new(), due: DueList::default() }
     }
 
     /// Makes room for `slots` slots. Nothing else here allocates.
@@ -51,16 +50,17 @@ impl Agenda {
         self.due.pop()
     }
 
+    /// Like [`Self::set`], for the slot that was just popped.
+    #[inline]
+    pub(super) fn put_back(&mut self, slot: usize, wake: i64) {
+        self.waiting.set(slot, wake);
+    }
+
     fn order_due(&mut self, horizon: i64, records: &[Record]) {
-        for slots in self.waiting.take_due(horizon).chunks(PREFETCH_ROWS) {
-            for &slot in slots {
-                records[slot as usize].prefetch();
-                self.due.prefetch(slot as usize);
-            }
-            for &slot in slots {
-                let record = &records[slot as usize];
-                self.due.push(slot as usize, record.wake(), record.id());
-            }
-        }
+        let slots = self.waiting.take_due(horizon, |slot| records[slot].prefetch());
+        self.due.extend(slots.iter().map(|&slot| {
+            let record = &records[slot as usize];
+            Entry { wake: record.wake(), id: record.id(), slot }
+        }));
     }
 }

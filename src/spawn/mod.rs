@@ -5,7 +5,7 @@
 //! FishMMO's `ObjectSpawnerScheduler`. New code wants the queue.
 
 mod agenda;
-mod due_heap;
+mod due_list;
 mod min_max_heap;
 mod queue;
 mod roster;
@@ -24,9 +24,6 @@ pub use time::{Interval, TIME_LIMIT};
 
 /// The most spawners that one queue or one scheduler holds: 2^26, about 67 million.
 pub const MAX_SPAWNERS: usize = 1 << 26;
-
-/// How many rows are fetched into the cache together, before any of them is used.
-const PREFETCH_ROWS: usize = 32;
 
 /// The host's name for a spawner. Every value is legal, 0 included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

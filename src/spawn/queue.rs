@@ -1,9 +1,9 @@
 //! The respawn queue: deaths go in, and a tick returns what is due.
 
-use super::roster::{Guess, Roster};
+use super::roster::{Guess, PREFETCH_ROWS, Roster};
 use super::spawner::{Record, Spawner};
 use super::time::{TIME_LIMIT, check_time};
-use super::{PREFETCH_ROWS, SpawnerId, check_room};
+use super::{SpawnerId, check_room};
 use crate::{BatchReport, Error, ErrorKind, Result};
 
 /// The most timers that one batch may start: 2^26, about 67 million.

@@ -5,8 +5,11 @@ use hashbrown::HashTable;
 use super::agenda::Agenda;
 use super::spawner::Record;
 use super::time::NEVER;
-use super::{PREFETCH_ROWS, SpawnerId, is_mostly_empty};
+use super::{SpawnerId, is_mostly_empty};
 use crate::{Error, ErrorKind, Result, memory};
+
+/// How many rows are fetched into the cache together, before any of them is used.
+pub(super) const PREFETCH_ROWS: usize = 32;
 
 /// The slot where a record probably is. A wrong guess costs only time.
 #[derive(Clone, Copy)]
@@ -160,7 +163,7 @@ impl Roster {
         let record = &mut self.records[slot];
         let count = record.spawn_due(clock, budget);
         if record.wake() != NEVER {
-            self.agenda.set(slot, record.wake());
+            self.agenda.put_back(slot, record.wake());
         }
         Some((record.id(), count))
     }

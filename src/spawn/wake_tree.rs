@@ -123,7 +123,7 @@ impl WakeTree {
         if wake < old {
             self.bring_forward(slot, wake);
         } else if wake > old {
-            self.put_back(slot, wake);
+            self.postpone(slot, wake);
         }
     }
 
@@ -139,7 +139,7 @@ impl WakeTree {
         self.earliest = self.earliest.min(wake);
     }
 
-    fn put_back(&mut self, mut cell: usize, mut wake: i64) {
+    fn postpone(&mut self, mut cell: usize, mut wake: i64) {
         for level in &mut self.levels[..self.height] {
             if std::mem::replace(level.cell(cell), wake) == wake {
                 return;
@@ -151,8 +151,8 @@ impl WakeTree {
     }
 
     /// Returns the slots that wake by `horizon`, which then never wake. Of many, it returns only
-    /// the earliest, but always with all that tie with them.
-    pub(super) fn take_due(&mut self, mut horizon: i64) -> &[u32] {
+    /// the earliest, but always with all that tie with them. `prefetch_slot` hears of each early.
+    pub(super) fn take_due(&mut self, mut horizon: i64, prefetch_slot: impl Fn(usize)) -> &[u32] {
         let Some((leaves, upper)) = self.levels[..self.height].split_first_mut() else {
             return &[];
         };
@@ -164,6 +164,7 @@ impl WakeTree {
         leaves.find_due(groups, horizon);
 
         for slot in leaves.due.iter().map(|&slot| slot as usize) {
+            prefetch_slot(slot);
             leaves.groups[slot / WIDTH].0[slot % WIDTH] = NEVER;
         }
 

@@ -1,16 +1,17 @@
 //! The spawners that are due, in the order in which a tick returns them.
 
+use std::cmp::Reverse;
+
 use super::SpawnerId;
-use crate::simd::prefetch;
 use crate::{Result, memory};
 
 const ABSENT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    wake: i64,
-    id: SpawnerId,
-    slot: u32,
+pub(super) struct Entry {
+    pub(super) wake: i64,
+    pub(super) id: SpawnerId,
+    pub(super) slot: u32,
 }
 
 impl Entry {
@@ -20,21 +21,25 @@ impl Entry {
     }
 }
 
-/// A binary heap that knows where each slot is, so that removal leaves no dead entry behind.
+/// Usually it is filled at once and then only drained, and a sorted list does that fastest. Any
+/// other change turns it into a binary heap that knows where each slot is, until it is next empty.
 #[derive(Debug, Default)]
-pub(super) struct DueHeap {
+pub(super) struct DueList {
+    /// A heap, or sorted with the first at the end.
     entries: Vec<Entry>,
-    /// For each slot, its place in `entries`.
+    is_heap: bool,
+    /// For each slot, its place in the heap.
     places: Vec<u32>,
 }
 
-impl DueHeap {
+impl DueList {
     pub(super) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
     pub(super) fn earliest(&self) -> Option<i64> {
-        self.entries.first().map(|entry| entry.wake)
+        let first = if self.is_heap { self.entries.first() } else { self.entries.last() };
+        first.map(|entry| entry.wake)
     }
 
     /// Makes room for `slots` slots, so that a tick in which all are due does not allocate.
@@ -43,30 +48,52 @@ impl DueHeap {
         memory::grow_to(&mut self.places, slots, ABSENT)
     }
 
-    #[inline]
-    pub(super) fn prefetch(&self, slot: usize) {
-        prefetch(&self.places[slot]);
-    }
-
-    pub(super) fn push(&mut self, slot: usize, wake: i64, id: SpawnerId) {
-        let entry = Entry { wake, id, slot: slot as u32 };
-        self.entries.push(entry);
-        self.sift_up(self.entries.len() - 1, entry);
+    pub(super) fn extend(&mut self, entries: impl Iterator<Item = Entry>) {
+        if self.is_empty() {
+            self.is_heap = false;
+            self.entries.extend(entries);
+            self.entries.sort_unstable_by_key(|entry| Reverse(entry.rank()));
+        } else {
+            self.become_heap();
+            for entry in entries {
+                self.entries.push(entry);
+                self.sift_up(self.entries.len() - 1, entry);
+            }
+        }
     }
 
     /// Removes the first, and returns its slot.
+    #[inline]
     pub(super) fn pop(&mut self) -> Option<usize> {
+        if !self.is_heap {
+            return self.entries.pop().map(|entry| entry.slot as usize);
+        }
         let slot = self.entries.first()?.slot as usize;
-        self.places[slot] = ABSENT;
-        self.fill(0);
+        self.remove_from_heap(slot);
         Some(slot)
     }
 
     #[inline]
     pub(super) fn remove(&mut self, slot: usize) {
-        // Usually nothing is due, and then `places` need not come into the cache.
-        if !self.is_empty() && self.places[slot] != ABSENT {
-            let hole = std::mem::replace(&mut self.places[slot], ABSENT);
+        if !self.is_empty() {
+            self.become_heap();
+            self.remove_from_heap(slot);
+        }
+    }
+
+    /// A list in rising order is a heap already.
+    fn become_heap(&mut self) {
+        if !std::mem::replace(&mut self.is_heap, true) {
+            self.entries.reverse();
+            for (place, entry) in (0..).zip(&self.entries) {
+                self.places[entry.slot as usize] = place;
+            }
+        }
+    }
+
+    fn remove_from_heap(&mut self, slot: usize) {
+        let hole = std::mem::replace(&mut self.places[slot], ABSENT);
+        if hole != ABSENT {
             self.fill(hole as usize);
         }
     }
