@@ -6,7 +6,7 @@ using System.Linq;
 
 internal static class Program
 {
-    private const int Spawners = 100_000, TimedFrames = 1800, Runs = 5;
+    private const int Spawners = 100_000, TimedFrames = 1800, MinRuns = 5, MinMilliseconds = 1500;
 
     private sealed record Workload(string Name, int Active, int DelayMin, int DelayMax, int UntimedFrames, int Respawns);
 
@@ -23,7 +23,8 @@ internal static class Program
         foreach (Workload work in Workloads.Where(work => args.Length == 0 || args.Any(work.Name.Contains)))
         {
             double[] best = Enumerable.Repeat(double.MaxValue, TimedFrames).ToArray();
-            for (int run = 0; run < Runs; run++)
+            var total = Stopwatch.StartNew();
+            for (int run = 0; run < MinRuns || total.ElapsedMilliseconds < MinMilliseconds; run++)
             {
                 int respawns = Run(work, best);
                 if (respawns == work.Respawns) continue;

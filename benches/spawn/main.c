@@ -9,18 +9,24 @@ static const workload workloads[] = {
 };
 
 /* After a pause every timer is due, and the backlog drains at 50 a frame. */
-static const workload backlog = {"backlog-100", SPAWNERS, 30000, 60000, 0, 60000, 50 * TIMED_FRAMES, 0};
+static const workload backlogs[] = {
+    {"backlog-100", SPAWNERS, 30000, 60000, 0, 60000, 50 * TIMED_FRAMES, 0},
+    {"backlog-100-tied", SPAWNERS, 60000, 60000, 0, 60000, 50 * TIMED_FRAMES, 0},
+};
 
 /* An idle frame of the queue is quicker than reading the clock, so those are timed in blocks. */
 enum { IDLE_BLOCK_FRAMES = 60 };
+
+/* As long as the yardstick gets, so that a busy moment does not hit only one side of a ratio. */
+enum { MIN_RUNS = 5, MIN_NS = 1500000000 };
 
 static int64_t time_of(const workload *work, int frame) { return work->pause + (int64_t)frame * 1000 / 60; }
 
 /* Each block of frames keeps its best time of all runs, which removes noise but no slow frame. */
 static void measure(const workload *work, const char *name, const subject *measured, uint64_t respawns) {
     int block_frames = respawns == 0 ? IDLE_BLOCK_FRAMES : 1, blocks = TIMED_FRAMES / block_frames;
-    double best[TIMED_FRAMES], sum = 0, worst = 0;
-    for (int run = 0; run < RUNS; run++) {
+    double best[TIMED_FRAMES], sum = 0, worst = 0, end = now_ns() + MIN_NS;
+    for (int run = 0; run < MIN_RUNS || now_ns() < end; run++) {
         int frame = 0;
         uint64_t spawned = 0;
         measured->start(work);
@@ -51,8 +57,10 @@ int main(int argc, char **argv) {
         measure(work, "nearcast", &queue_subject, work->queue_respawns);
         measure(work, "scheduler", &sweep_subject, work->sweep_respawns);
     }
-    if (is_chosen(backlog.name, argc, argv)) {
-        measure(&backlog, "nearcast", &budgeted_queue_subject, backlog.queue_respawns);
+    for (size_t i = 0; i < sizeof backlogs / sizeof *backlogs; i++) {
+        const workload *work = &backlogs[i];
+        if (!is_chosen(work->name, argc, argv)) continue;
+        measure(work, "nearcast", &budgeted_queue_subject, work->queue_respawns);
     }
     return 0;
 }

@@ -4,7 +4,7 @@
 
 #include "bench.h"
 
-enum { SPAWNERS = 100000, TIMED_FRAMES = 1800, RUNS = 5, SEED = 1, CHECK_MIN = 3000, CHECK_MAX = 6000 };
+enum { SPAWNERS = 100000, TIMED_FRAMES = 1800, SEED = 1, CHECK_MIN = 3000, CHECK_MAX = 6000 };
 
 typedef struct workload {
     const char *name;
