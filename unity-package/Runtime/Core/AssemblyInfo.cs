@@ -1,0 +1,4 @@
+using System.Runtime.CompilerServices;
+
+[assembly: InternalsVisibleTo("Nearcast.Engine")]
+[assembly: InternalsVisibleTo("Nearcast.Tests")]

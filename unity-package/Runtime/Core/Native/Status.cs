@@ -1,0 +1,35 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+
+namespace Nearcast.Native
+{
+    /// <summary>Turns the library's statuses into exceptions.</summary>
+    internal static class Status
+    {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static void Check(int status)
+        {
+            if (status != NativeMethods.NEARCAST_OK) Throw(status);
+        }
+
+        /// <summary>The library is told one length for all columns of a batch, so it cannot check this.</summary>
+        public static void CheckColumn(int length, int rows, string name)
+        {
+            if (length != rows) throw new ArgumentException($"There must be one for each of the {rows} rows, but there are {length}.", name);
+        }
+
+        private static void Throw(int status) => throw ToException((NearcastStatus)status, NearcastLibrary.LastError);
+
+        internal static Exception ToException(NearcastStatus status, string message) => status switch
+        {
+            NearcastStatus.Invalid or NearcastStatus.Exists or NearcastStatus.BufferTooSmall => new ArgumentException(message),
+            NearcastStatus.Unknown => new KeyNotFoundException(message),
+            NearcastStatus.Limit => new ArgumentOutOfRangeException(null, message),
+            NearcastStatus.OutOfMemory => new InsufficientMemoryException(message),
+            NearcastStatus.Null => new ArgumentNullException(null, message),
+            NearcastStatus.Handle => new ObjectDisposedException(null, message),
+            _ => new InvalidOperationException(message),
+        };
+    }
+}

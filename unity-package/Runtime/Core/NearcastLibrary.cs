@@ -1,0 +1,74 @@
+using System;
+using System.Runtime.CompilerServices;
+using System.Text;
+using static Nearcast.Native.NativeMethods;
+
+namespace Nearcast
+{
+    /// <summary>The native library that does Nearcast's work.</summary>
+    public static unsafe class NearcastLibrary
+    {
+        private const string HowToInstall =
+            "In Unity, install a release of com.nearcast.core that has this platform under Runtime/Plugins, and restart the editor. "
+            + "In .NET, put nearcast.dll, libnearcast.so or libnearcast.dylib beside your program, built for its processor.";
+
+        private const string HowToUpdate =
+            "Unity never unloads a native library, so restart the editor after an update. "
+            + "Elsewhere, use the native library of the same release as these bindings.";
+
+        private static bool isLoaded;
+
+        /// <summary>How many native objects are alive in the process. Meant for leak tests.</summary>
+        public static long LiveObjectCount
+        {
+            get
+            {
+                EnsureLoaded();
+                return (long)nearcast_live_handle_count();
+            }
+        }
+
+        /// <summary>The cause of this thread's latest failure, or of the first row that its latest batch skipped.</summary>
+        public static string LastError
+        {
+            get
+            {
+                EnsureLoaded();
+                byte* text = stackalloc byte[(int)NEARCAST_MESSAGE_CAPACITY];
+                return Encoding.UTF8.GetString(text, (int)nearcast_last_error(text, NEARCAST_MESSAGE_CAPACITY));
+            }
+        }
+
+        /// <summary>Loads the library now. Without this call, the first use does.</summary>
+        /// <exception cref="DllNotFoundException">It is missing, or does not fit these bindings. The message says what to do.</exception>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public static void EnsureLoaded()
+        {
+            if (!isLoaded) Load();
+        }
+
+        internal static void Verify(Func<uint> readAbiVersion)
+        {
+            uint version;
+            try
+            {
+                version = readAbiVersion();
+            }
+            catch (Exception cause) when (cause is DllNotFoundException or BadImageFormatException or EntryPointNotFoundException)
+            {
+                throw new DllNotFoundException($"Nearcast's native library could not be loaded. {HowToInstall}", cause);
+            }
+            if (version < NEARCAST_ABI_VERSION)
+            {
+                throw new DllNotFoundException(
+                    $"Nearcast's native library has ABI revision {version}, but these bindings need {NEARCAST_ABI_VERSION}. {HowToUpdate}");
+            }
+        }
+
+        private static void Load()
+        {
+            Verify(() => nearcast_abi_version());
+            isLoaded = true;
+        }
+    }
+}
