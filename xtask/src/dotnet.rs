@@ -1,5 +1,6 @@
 //! The .NET SDK, and builds of the C# projects.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -34,6 +35,43 @@ fn find() -> Result<PathBuf> {
     }
     let prefix = tools::conda_prefix("dotnet-10", &["dotnet-sdk=10"], "Install the .NET 10 SDK")?;
     Ok(prefix.join(if cfg!(windows) { "dotnet/dotnet.exe" } else { "lib/dotnet/dotnet" }))
+}
+
+/// The folder of SDK 10 itself, which holds the compiler and the analyzers.
+pub fn sdk() -> Result<PathBuf> {
+    newest(&home()?.join("sdk"), "10.")
+}
+
+/// The folder that holds the reference pack of .NET Standard 2.1. SDK 8 is the last to carry it.
+pub fn standard_packs() -> Result<PathBuf> {
+    let own = home()?.join("packs");
+    if own.join("NETStandard.Library.Ref").exists() {
+        return Ok(own);
+    }
+    let by_hand = "Install the .NET 8 SDK beside SDK 10";
+    let prefix = tools::conda_prefix("dotnet-8", &["dotnet-sdk=8"], by_hand)?;
+    Ok(prefix.join(if cfg!(windows) { "dotnet/packs" } else { "lib/dotnet/packs" }))
+}
+
+fn home() -> Result<PathBuf> {
+    Ok(Path::new(command()?.get_program()).parent().context("dotnet has no folder")?.to_owned())
+}
+
+fn newest(folder: &Path, version: &str) -> Result<PathBuf> {
+    let entries = fs::read_dir(folder)?.filter_map(Result::ok);
+    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(version));
+    let newest = matching.map(|entry| entry.path()).max();
+    newest.with_context(|| format!("{} has no version {version}", folder.display()))
+}
+
+/// `dotnet build` or `dotnet pack` of the bindings' project, with its output in `target/dotnet`.
+pub fn bindings_project(verb: &str) -> Result<Command> {
+    let mut build = command()?;
+    build.args([verb, "--configuration", "Release", "--disable-build-servers"]);
+    build.arg(format!("-property:NetCoreTargetingPackRoot={}", standard_packs()?.display()));
+    build.arg("--artifacts-path").arg(files::target()?.join("dotnet"));
+    build.arg(files::root().join("bindings/csharp/Nearcast.Core.csproj"));
+    Ok(build)
 }
 
 /// Builds a project whose sources are all in its folder, and returns a command that runs it.

@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use crate::native::{self, Profile};
 use crate::{files, shell, tools};
 
-const HEADER: &str = "include/nearcast.h";
-const IMPORTS: &str = "unity-package/Runtime/Core/Native/NativeMethods.g.cs";
+pub const HEADER: &str = "include/nearcast.h";
+pub const IMPORTS: &str = "unity-package/Runtime/Core/Native/NativeMethods.g.cs";
 
 pub fn run() -> Result<()> {
     shell::run(&mut shell::cargo(&["check", "--package", "nearcast", "--features", "generate"]))

@@ -1,6 +1,7 @@
 //! Nearcast's task runner. Run `cargo xtask` for its commands.
 
 mod bench;
+mod csharp;
 mod dotnet;
 mod files;
 mod generate;
@@ -9,6 +10,7 @@ mod replay;
 mod shell;
 mod test;
 mod tools;
+mod unity;
 
 use std::env;
 use std::process::ExitCode;
@@ -24,7 +26,7 @@ Usage: cargo xtask COMMAND
   test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
   replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
   bench [NAME [CASE...]]   run the benchmarks; CASE is part of a case's name
-  generate                 rewrite the C header and the raw C# imports";
+  generate                 rewrite the C header, the raw C# imports and the Unity .meta files";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -44,7 +46,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test", options @ ..] => return test::run(options),
         ["replay", suite, files @ ..] => return replay::run(suite, files),
         ["bench", selection @ ..] => bench::run(selection)?,
-        ["generate"] => generate::run()?,
+        ["generate"] => generate::run().and_then(|()| unity::write_metas(&unity::package()))?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }

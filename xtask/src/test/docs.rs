@@ -9,7 +9,7 @@ use crate::native::{Profile, Program};
 use crate::{files, shell};
 
 /// Folders whose every source file is compiled and run by some step.
-const EXAMPLE_FOLDERS: &[&str] = &["examples"];
+const EXAMPLE_FOLDERS: &[&str] = &["examples", "unity-package/Samples~"];
 const LANGUAGES: [&str; 4] = ["c", "cpp", "csharp", "rust"];
 
 pub fn run_examples(tally: &mut Tally) -> Result<()> {

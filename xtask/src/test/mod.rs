@@ -1,5 +1,7 @@
 //! `cargo xtask test`: every linter and test, as a list of steps.
 
+mod bindings;
+mod csharp;
 mod docs;
 mod native;
 mod rust;
@@ -10,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
-use crate::{bench, generate};
+use crate::{bench, generate, unity};
 pub use tally::Tally;
 
 struct Step {
@@ -46,11 +48,20 @@ const STEPS: &[Step] = &[
     Step::new("c", native::tests),
     Step::new("traces", native::traces),
     Step::new("valgrind", native::tests_under_valgrind).linux_only(),
+    Step::new("csharp", csharp::tests),
+    Step::new("csharp-traces", csharp::core_traces),
+    Step::new("csharp-examples", csharp::examples),
+    Step::new("csharp-reach", |tally| tally.check(bindings::check_reach())),
+    Step::new("layouts", |tally| tally.check(bindings::check_layouts())),
+    Step::new("unity", csharp::unity_builds),
+    Step::new("metas", |tally| tally.check(unity::check_metas(&unity::package()))),
     Step::new("examples", docs::run_examples),
     Step::new("docs", |tally| tally.check(docs::check_code_blocks())),
     Step::new("benches", |tally| tally.check(bench::check_builds())),
     Step::new("release", native::release_build).slow(),
     Step::new("valgrind-traces", native::traces_under_valgrind).slow().linux_only(),
+    Step::new("csharp-project", csharp::project).slow(),
+    Step::new("full-aot", csharp::full_aot).slow().linux_only(),
     Step::new("oldest-rust", rust::oldest_supported).slow(),
 ];
 

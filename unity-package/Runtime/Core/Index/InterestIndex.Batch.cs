@@ -25,9 +25,10 @@ namespace Nearcast
             try
             {
                 PrepareSlots(rows, adds: rows);
-                for (int row = 0; row < rows; row++) newSlots[row] = (ulong)slots.Take(values[row]);
+                Span<T> valueRows = values.Rows();
+                for (int row = 0; row < rows; row++) newSlots[row] = (ulong)slots.Take(valueRows[row]);
                 int status;
-                fixed (ulong* idRows = ids, regionRows = regions, slotRows = newSlots, old = oldSlots)
+                fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows(), slotRows = newSlots, old = oldSlots)
                     status = nearcast_index_add_batch(handle, idRows, regionRows, slotRows, (nuint)rows, old);
                 SettleSlots(status, rows, status == NEARCAST_OK ? null : ids.ToArray());
             }
@@ -43,7 +44,7 @@ namespace Nearcast
             Status.CheckColumn(regions.Length, ids.Length, nameof(regions));
             nearcast_batch_report report;
             int status;
-            fixed (ulong* idRows = ids, regionRows = regions)
+            fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows())
                 status = nearcast_index_move_batch(handle, idRows, regionRows, (nuint)ids.Length, &report);
             copies.Expire();
             Check(status);
@@ -59,7 +60,7 @@ namespace Nearcast
             try
             {
                 Buffers.Reserve(ref linkAnswers, links.Length);
-                fixed (ulong* idRows = ids, carrierRows = carriers)
+                fixed (ulong* idRows = ids.Rows(), carrierRows = carriers.Rows())
                 fixed (uint* answers = linkAnswers)
                     Check(nearcast_index_set_carrier_batch(handle, idRows, carrierRows, (nuint)ids.Length, links.IsEmpty ? null : answers));
                 for (int row = 0; row < links.Length; row++) links[row] = (CarrierLink)linkAnswers[row];
@@ -80,7 +81,7 @@ namespace Nearcast
                 PrepareSlots(ids.Length, adds: 0);
                 nuint removed;
                 int status;
-                fixed (ulong* idRows = ids, old = oldSlots)
+                fixed (ulong* idRows = ids.Rows(), old = oldSlots)
                     status = nearcast_index_remove_batch(handle, idRows, (nuint)ids.Length, &removed, old);
                 SettleSlots(status, ids.Length, null);
                 return (int)removed;
@@ -108,7 +109,7 @@ namespace Nearcast
                 int status;
                 do
                 {
-                    fixed (ulong* keys = regions)
+                    fixed (ulong* keys = regions.Rows())
                     fixed (nuint* endRows = regionEnds)
                     fixed (nearcast_entry* rows = regionEntries)
                     {
@@ -134,7 +135,7 @@ namespace Nearcast
         internal void Changed() => copies.Expire();
 
         /// <summary>The index's half of <see cref="RegionPublisher.Publish"/>: it keeps the values that the rows add and remove.</summary>
-        internal nearcast_publication Publish(nearcast_publisher publisher, nearcast_handover handover, ReadOnlySpan<InterestChange<T>> changes)
+        internal nearcast_publication Publish(nearcast_publisher publisher, nearcast_handover handover, Span<InterestChange<T>> changes)
         {
             int rows = changes.Length, adds = 0;
             gate.Enter();
@@ -154,7 +155,8 @@ namespace Nearcast
                 fixed (nearcast_change* nativeRows = changeRows)
                 fixed (ulong* old = oldSlots)
                     status = nearcast_publisher_publish(publisher, handle, handover, nativeRows, (nuint)rows, &publication, old);
-                SettleSlots(status, rows, status == NEARCAST_OK ? null : Array.ConvertAll(changeRows, change => change.id));
+                bool mayLackAdds = status != NEARCAST_OK || publication.report.first_status is NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT;
+                SettleSlots(status, rows, mayLackAdds ? Array.ConvertAll(changeRows, change => change.id) : null);
                 return publication;
             }
             finally

@@ -51,8 +51,8 @@ namespace Nearcast
         /// <exception cref="ArgumentException">The results are too few, or a row has an id of 0 or a bad number. None is written.</exception>
         public void Update(ReadOnlySpan<OwnerCandidate> owners, ReadOnlySpan<OwnerDefinition> definitions, Span<OwnerResult> results)
         {
-            fixed (OwnerCandidate* ownerRows = owners)
-            fixed (OwnerDefinition* definitionRows = definitions)
+            fixed (OwnerCandidate* ownerRows = owners.Rows())
+            fixed (OwnerDefinition* definitionRows = definitions.Rows())
             fixed (OwnerResult* resultRows = results)
             {
                 Check(nearcast_resolver_find(handle, (nearcast_owner_candidate*)ownerRows, (nuint)owners.Length,

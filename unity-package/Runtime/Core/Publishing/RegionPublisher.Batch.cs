@@ -32,7 +32,7 @@ namespace Nearcast
             Status.CheckColumn(regions.Length, ids.Length, nameof(regions));
             nearcast_publication publication;
             int status;
-            fixed (ulong* idRows = ids, regionRows = regions)
+            fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows())
                 status = nearcast_publisher_move_and_publish(handle, Required(index), idRows, regionRows, (nuint)ids.Length, &publication);
             index.Changed();
             Check(status, index);
@@ -46,7 +46,7 @@ namespace Nearcast
         public BatchReport Publish<T>(InterestIndex<T> index, ReadOnlySpan<InterestChange<T>> changes, HandoverScope handover = null)
         {
             Required(index);
-            nearcast_publication publication = index.Publish(handle, HandoverScope.HandleOf(handover), changes);
+            nearcast_publication publication = index.Publish(handle, HandoverScope.HandleOf(handover), changes.Rows());
             GC.KeepAlive(handover);
             return ReadNotices(publication);
         }

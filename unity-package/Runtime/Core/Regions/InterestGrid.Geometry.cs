@@ -22,7 +22,7 @@ namespace Nearcast
             Status.CheckColumn(regions.Length, positions.Length, nameof(regions));
             nearcast_grid grid = ToNative();
             nearcast_batch_report report;
-            fixed (Float3* rows = positions)
+            fixed (Float3* rows = positions.Rows())
             fixed (ulong* keys = regions)
                 Status.Check(nearcast_grid_region_of_batch_f32(&grid, salt, (float*)rows, (nuint)sizeof(Float3), (nuint)positions.Length, keys, &report));
             return new BatchReport(report);
@@ -34,7 +34,7 @@ namespace Nearcast
             Status.CheckColumn(regions.Length, positions.Length, nameof(regions));
             nearcast_grid grid = ToNative();
             nearcast_batch_report report;
-            fixed (Double3* rows = positions)
+            fixed (Double3* rows = positions.Rows())
             fixed (ulong* keys = regions)
                 Status.Check(nearcast_grid_region_of_batch_f64(&grid, salt, (double*)rows, (nuint)sizeof(Double3), (nuint)positions.Length, keys, &report));
             return new BatchReport(report);

@@ -58,7 +58,7 @@ namespace Nearcast
         /// <summary><see cref="Add"/> for each row.</summary>
         public void AddBatch(ReadOnlySpan<SpawnerSettings> spawners)
         {
-            fixed (SpawnerSettings* rows = spawners) Check(nearcast_queue_add(handle, (nearcast_spawner*)rows, (nuint)spawners.Length));
+            fixed (SpawnerSettings* rows = spawners.Rows()) Check(nearcast_queue_add(handle, (nearcast_spawner*)rows, (nuint)spawners.Length));
         }
 
         /// <summary>Changes a spawner's cap and ranges, and keeps its timers. <see cref="SpawnerSettings.Live"/> is ignored.</summary>
@@ -68,7 +68,7 @@ namespace Nearcast
         /// <summary><see cref="Configure"/> for each row. No id may repeat.</summary>
         public void ConfigureBatch(ReadOnlySpan<SpawnerSettings> spawners)
         {
-            fixed (SpawnerSettings* rows = spawners) Check(nearcast_queue_configure(handle, (nearcast_spawner*)rows, (nuint)spawners.Length));
+            fixed (SpawnerSettings* rows = spawners.Rows()) Check(nearcast_queue_configure(handle, (nearcast_spawner*)rows, (nuint)spawners.Length));
         }
 
         /// <summary>Forgets a spawner and its timers.</summary>
@@ -78,7 +78,7 @@ namespace Nearcast
         /// <summary><see cref="Remove"/> for each id. None may repeat.</summary>
         public void RemoveBatch(ReadOnlySpan<ulong> ids)
         {
-            fixed (ulong* rows = ids) Check(nearcast_queue_remove(handle, rows, (nuint)ids.Length));
+            fixed (ulong* rows = ids.Rows()) Check(nearcast_queue_remove(handle, rows, (nuint)ids.Length));
         }
 
         /// <summary>Reports a death, and starts its timer. False if the spawner is absent or has nothing alive.</summary>
@@ -93,8 +93,8 @@ namespace Nearcast
         {
             if (!delays.IsEmpty) Status.CheckColumn(delays.Length, ids.Length, nameof(delays));
             nearcast_batch_report report;
-            fixed (ulong* idRows = ids)
-            fixed (TimeSpan* delayRows = delays)
+            fixed (ulong* idRows = ids.Rows())
+            fixed (TimeSpan* delayRows = delays.Rows())
                 Check(nearcast_queue_despawned(handle, idRows, delays.IsEmpty ? null : (long*)delayRows, (nuint)ids.Length, &report));
             return new BatchReport(report);
         }
@@ -109,7 +109,7 @@ namespace Nearcast
         /// <summary><see cref="Refuse"/> for each row.</summary>
         public void RefuseBatch(ReadOnlySpan<Respawn> refusals)
         {
-            fixed (Respawn* rows = refusals) Check(nearcast_queue_refuse(handle, (nearcast_respawn*)rows, (nuint)refusals.Length));
+            fixed (Respawn* rows = refusals.Rows()) Check(nearcast_queue_refuse(handle, (nearcast_respawn*)rows, (nuint)refusals.Length));
         }
 
         /// <summary>Moves the clock, and returns what to spawn: longest overdue first. Each entry counts as spawned at once.</summary>

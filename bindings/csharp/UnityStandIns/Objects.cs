@@ -1,0 +1,106 @@
+// Stand-ins for the few parts of Unity that the package touches, written from Unity's documentation.
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using UnityStandIns;
+
+namespace UnityEngine
+{
+    [Flags]
+    public enum HideFlags { None = 0, HideInHierarchy = 1 }
+
+    public class Object
+    {
+        internal bool IsDestroyed;
+
+        public string name { get; set; }
+
+        public HideFlags hideFlags { get; set; }
+
+        // As in Unity, a destroyed object equals null.
+        public static bool operator ==(Object left, Object right) => ReferenceEquals(Alive(left), Alive(right));
+
+        public static bool operator !=(Object left, Object right) => !(left == right);
+
+        public static void Destroy(Object target) => DestroyImmediate(target);
+
+        public static void DestroyImmediate(Object target)
+        {
+            if (target != null) target.Perish();
+        }
+
+        public static void DontDestroyOnLoad(Object target)
+        {
+            if (!Application.isPlaying) throw new InvalidOperationException("DontDestroyOnLoad is only for play mode.");
+            ((GameObject)target).SurvivesLoads = true;
+        }
+
+        public override bool Equals(object obj) => ReferenceEquals(this, obj);
+
+        public override int GetHashCode() => base.GetHashCode();
+
+        internal virtual void Perish() => IsDestroyed = true;
+
+        private static Object Alive(Object candidate) => candidate is { IsDestroyed: false } ? candidate : null;
+    }
+
+    public sealed class GameObject : Object
+    {
+        internal readonly List<Component> Components = new();
+        internal bool SurvivesLoads;
+
+        public GameObject(string name = "")
+        {
+            this.name = name;
+            transform = new Transform { gameObject = this };
+            UnityHost.Objects.Add(this);
+        }
+
+        public Transform transform { get; }
+
+        public T AddComponent<T>() where T : Component
+        {
+            var component = (T)Activator.CreateInstance(typeof(T), nonPublic: true);
+            component.gameObject = this;
+            Components.Add(component);
+            UnityHost.Send(component, "Awake");
+            UnityHost.Send(component, "OnEnable");
+            return component;
+        }
+
+        public T GetComponent<T>() => Components.OfType<T>().FirstOrDefault();
+
+        internal override void Perish()
+        {
+            foreach (Component component in Components.ToArray()) DestroyImmediate(component);
+            UnityHost.Objects.Remove(this);
+            transform.IsDestroyed = IsDestroyed = true;
+        }
+    }
+
+    public class Component : Object
+    {
+        public GameObject gameObject { get; internal set; }
+
+        public Transform transform => gameObject.transform;
+
+        internal override void Perish()
+        {
+            UnityHost.Send(this, "OnDisable");
+            UnityHost.Send(this, "OnDestroy");
+            gameObject.Components.Remove(this);
+            IsDestroyed = true;
+        }
+    }
+
+    public class MonoBehaviour : Component
+    {
+    }
+
+    public sealed class Transform : Component
+    {
+        public Vector3 position { get; set; }
+
+        public Quaternion rotation { get; set; } = Quaternion.identity;
+    }
+}

@@ -1,0 +1,6 @@
+using System.Runtime.CompilerServices;
+using UnityEngine.Scripting;
+
+// Nothing need refer to the scheduler's driver, so a player would otherwise be built without it.
+[assembly: AlwaysLinkAssembly]
+[assembly: InternalsVisibleTo("Nearcast.Tests")]

@@ -1,0 +1,58 @@
+//! The C# assemblies, and the two runtimes that they are tested on.
+
+mod compile;
+mod runtime;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use compile::Assembly;
+pub use runtime::{Runtime, mono_libraries, nunit_console, with_library};
+
+pub const CORE_SOURCES: &str = "unity-package/Runtime/Core";
+pub const ENGINE_SOURCES: &str = "unity-package/Runtime/Engine";
+
+/// The engine-free bindings, for .NET Standard 2.1.
+pub fn core() -> Result<PathBuf> {
+    Assembly::library("Nearcast.Core", &[CORE_SOURCES]).documented().build()
+}
+
+/// Our stand-ins for UnityEngine and UnityEditor.
+pub fn unity_stand_ins() -> Result<PathBuf> {
+    Assembly::library("UnityStandIns", &["bindings/csharp/UnityStandIns"]).build()
+}
+
+/// The layer that touches UnityEngine, as the editor compiles it.
+pub fn engine() -> Result<PathBuf> {
+    let engine = Assembly::library("Nearcast.Engine", &[ENGINE_SOURCES]).documented();
+    engine.define("UNITY_EDITOR").reference([core()?, unity_stand_ins()?]).build()
+}
+
+/// The Unity package's samples. They see only the public API.
+pub fn samples() -> Result<PathBuf> {
+    let samples = Assembly::library("Nearcast.Samples", &["unity-package/Samples~"]);
+    samples.reference([core()?, unity_stand_ins()?, engine()?]).build()
+}
+
+/// Every NUnit test: those that ship in the Unity package, and those that need this repository.
+pub fn tests() -> Result<PathBuf> {
+    Assembly::library("Nearcast.Tests", &["unity-package/Tests", "bindings/csharp/Tests"])
+        .reference([core()?, unity_stand_ins()?, engine()?, samples()?, runtime::nunit()?])
+        .build()
+}
+
+/// Runs NUnit tests where NUnit's own engine cannot load.
+pub fn runner() -> Result<PathBuf> {
+    Assembly::program("Runner", &["bindings/csharp/Runner"]).reference([runtime::nunit()?]).build()
+}
+
+/// A program that uses the bindings' public API, from one file or a folder.
+pub fn program(name: &str, source: impl AsRef<Path>) -> Result<PathBuf> {
+    Assembly::program(name, &[source]).reference([core()?]).build()
+}
+
+/// A program that was written against Nebula, compiled with our sources against Mono's libraries.
+pub fn ported_program(name: &str, source: &str) -> Result<PathBuf> {
+    Assembly::program(name, &[source, CORE_SOURCES]).against_mono().build()
+}
