@@ -279,6 +279,7 @@ pub unsafe extern "C" fn nearcast_index_read_bucket(
             unsafe { (buffer("entries", entries, capacity)?, out("count", count)?) };
         let index = INDEXES.lock("index", index.bits)?;
         let bucket = index.bucket(read_placement(placement, region)?);
+        bucket.prefetch();
         entries.require(bucket.len(), count)?;
         copy_bucket(bucket, &mut entries);
         Ok(())
@@ -320,5 +321,5 @@ pub unsafe extern "C" fn nearcast_index_read_regions(
 
 #[inline]
 fn copy_bucket(bucket: Bucket<'_, u64>, entries: &mut Buffer<'_, nearcast_entry>) {
-    bucket.for_each_run(|run| entries.extend(run.iter().map(|&entry| entry.into())));
+    entries.push_all(bucket.iter().map(Into::into));
 }

@@ -1,6 +1,6 @@
 //! The publisher: calls that make many changes and list who spawns and forgets what.
 
-use super::boundary::{Out, array, call, optional_column, optional_out};
+use super::boundary::{Out, array, buffer, call, optional_column, optional_out, out};
 use super::handover::{HANDOVERS, nearcast_handover};
 use super::index::{INDEXES, nearcast_index};
 use super::library::{nearcast_batch_report, nearcast_status};
@@ -21,7 +21,12 @@ pub struct nearcast_notice {
     pub gateways: u64,
 }
 
-const _: () = assert!(size_of::<nearcast_notice>() == size_of::<Notice>());
+impl From<Notice> for nearcast_notice {
+    #[inline]
+    fn from(Notice { id, gateways }: Notice) -> Self {
+        Self { id: id.0, gateways: gateways.0 }
+    }
+}
 
 /// What a call published. The lists wait in the publisher until the next such call.
 ///
@@ -106,11 +111,11 @@ impl nearcast_change {
     }
 }
 
-fn announce(published: Publication<'_>, publication: Out<'_, nearcast_publication>) {
+fn announce(published: &Publication, publication: Out<'_, nearcast_publication>) {
     publication.set(nearcast_publication {
-        spawn_count: published.spawns.len() as u32,
-        forget_count: published.forgets.len() as u32,
-        report: nearcast_batch_report::announce(published.report),
+        spawn_count: published.spawn_count() as u32,
+        forget_count: published.forget_count() as u32,
+        report: nearcast_batch_report::announce(published.report()),
     });
 }
 
@@ -241,13 +246,15 @@ pub unsafe extern "C" fn nearcast_publisher_spawns(
     capacity: usize,
     count: *mut usize,
 ) -> nearcast_status {
-    let spawns = ("spawns", spawns.cast::<Notice>(), capacity);
-    // SAFETY: the pointer rules. Both kinds of notice are two `u64`s in the same order.
-    unsafe {
-        PUBLISHERS.copy_list("publisher", publisher.bits, spawns, count, |publisher| {
-            publisher.publication().spawns
-        })
-    }
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (mut spawns, count) =
+            unsafe { (buffer("spawns", spawns, capacity)?, out("count", count)?) };
+        let publisher = PUBLISHERS.lock("publisher", publisher.bits)?;
+        spawns.require(publisher.publication().spawn_count(), count)?;
+        spawns.push_all(publisher.publication().spawns().map(Into::into));
+        Ok(())
+    })
 }
 
 /// Copies the last forget list. It is by falling depth, so contents leave before their carrier.
@@ -258,11 +265,13 @@ pub unsafe extern "C" fn nearcast_publisher_forgets(
     capacity: usize,
     count: *mut usize,
 ) -> nearcast_status {
-    let forgets = ("forgets", forgets.cast::<Notice>(), capacity);
-    // SAFETY: the pointer rules. Both kinds of notice are two `u64`s in the same order.
-    unsafe {
-        PUBLISHERS.copy_list("publisher", publisher.bits, forgets, count, |publisher| {
-            publisher.publication().forgets
-        })
-    }
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (mut forgets, count) =
+            unsafe { (buffer("forgets", forgets, capacity)?, out("count", count)?) };
+        let publisher = PUBLISHERS.lock("publisher", publisher.bits)?;
+        forgets.require(publisher.publication().forget_count(), count)?;
+        forgets.push_all(publisher.publication().forgets().map(Into::into));
+        Ok(())
+    })
 }

@@ -248,6 +248,22 @@ impl<P: Copy> Forest<P> {
         self.riders.rows.prefetch_row(self.node(slot).row);
     }
 
+    /// Starts loading what the node of `slot` points at: its tree and the head of its riders.
+    #[inline]
+    pub(crate) fn prefetch_records(&self, slot: Slot) {
+        let node = self.node(slot);
+        self.riders.prefetch_header(node.riders);
+        if node.tree != NONE {
+            prefetch(&self.trees[node.tree]);
+        }
+    }
+
+    /// Starts loading the row that the next rider of `slot` would get.
+    #[inline]
+    pub(crate) fn prefetch_last_rider(&self, slot: Slot) {
+        self.riders.rows.prefetch_end(self.riders.list(self.node(slot).riders));
+    }
+
     /// Starts loading the direct riders of `slot`.
     #[inline]
     pub(crate) fn prefetch_riders(&self, slot: Slot) {

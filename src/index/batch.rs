@@ -4,7 +4,9 @@
 //! rows through each link of that chain together, so that their misses overlap, and then applies
 //! the rows in order. Loading ahead is only a hint: the result is that of the single calls.
 
-use super::buckets::BucketId;
+use std::ops::Range;
+
+use super::buckets::Destination;
 use super::{CarrierLink, Crossing, InterestIndex, Placement, check_new_id};
 use crate::memory::{check_column, check_rows};
 use crate::region::RegionKey;
@@ -14,8 +16,9 @@ use crate::{BatchReport, EntityId, Result};
 /// Enough rows to fill the processor's queue of misses, and few enough to stay in its first cache.
 const GROUP: usize = 32;
 
-/// The ranges of rows that make up the groups.
-fn groups(rows: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+type Slots = [Option<Slot>; GROUP];
+
+fn groups(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(GROUP).map(move |first| first..rows.min(first + GROUP))
 }
 
@@ -39,9 +42,10 @@ impl<T: Copy> InterestIndex<T> {
         self.reserve_items(ids.len())?;
 
         for group in groups(ids.len()) {
-            self.load_destinations(&regions[group.clone()]);
-            for row in group {
-                let added = self.add(ids[row], Placement::Region(regions[row]), values[row]);
+            ids[group.clone()].iter().for_each(|&id| self.items.prefetch_id(id));
+            let destinations = self.load_destinations(&regions[group.clone()], |_| true);
+            for (lane, row) in group.enumerate() {
+                let added = self.add_to(ids[row], destinations[lane], values[row]);
                 if let Some(old) = added.map_err(|error| error.in_row(row))? {
                     replaced(row, old);
                 }
@@ -66,9 +70,9 @@ impl<T: Copy> InterestIndex<T> {
     ) -> Result<()> {
         check_column("carriers", carriers.len(), ids.len())?;
         for group in groups(ids.len()) {
-            let slots = self.load_linked(&ids[group.clone()]);
-            let carrier_slots = self.load_linked(&carriers[group.clone()]);
-            self.load_entries(&slots);
+            let slots = self.load_links(&ids[group.clone()]);
+            let carrier_slots = self.load_links(&carriers[group.clone()]);
+            self.load_entries(&slots, &carrier_slots);
             for (lane, row) in group.enumerate() {
                 let link = self.link_slots(slots[lane], carriers[row], carrier_slots[lane]);
                 answer(row, link.map_err(|error| error.in_row(row))?);
@@ -87,7 +91,7 @@ impl<T: Copy> InterestIndex<T> {
     ) -> Result<()> {
         check_rows("ids", ids.len())?;
         for group in groups(ids.len()) {
-            self.load_entries(&self.load_linked(&ids[group.clone()]));
+            self.load_entries(&self.load_links(&ids[group.clone()]), &[None; GROUP]);
             for row in group {
                 if let Some(value) = self.remove(ids[row]).map_err(|error| error.in_row(row))? {
                     removed(row, value);
@@ -109,10 +113,10 @@ impl<T: Copy> InterestIndex<T> {
         let mut report = BatchReport::default();
         for group in groups(ids.len()) {
             let slots = self.load_items(&ids[group.clone()]);
-            self.load_crossings(&slots, &regions[group.clone()]);
+            let destinations = self.load_crossings(&slots, &regions[group.clone()]);
             for (lane, row) in group.enumerate() {
                 let from = self.check_movable("ids", ids[row], slots[lane]);
-                match from.and_then(|from| self.cross(from, regions[row])) {
+                match from.and_then(|from| self.cross(from, destinations[lane])) {
                     Ok(crossing) => crossing.into_iter().for_each(&mut crossed),
                     Err(error) => report.skip(row, error),
                 }
@@ -130,7 +134,8 @@ impl<T: Copy> InterestIndex<T> {
     }
 
     #[inline]
-    fn load_items(&self, ids: &[EntityId]) -> [Option<Slot>; GROUP] {
+    fn load_items(&self, ids: &[EntityId]) -> Slots {
+        ids.iter().for_each(|&id| self.items.prefetch_id(id));
         let mut slots = [None; GROUP];
         for (slot, &id) in slots.iter_mut().zip(ids) {
             *slot = self.slot_of(id).inspect(|&slot| self.items.prefetch(slot));
@@ -139,67 +144,54 @@ impl<T: Copy> InterestIndex<T> {
     }
 
     #[inline]
-    fn load_linked(&self, ids: &[EntityId]) -> [Option<Slot>; GROUP] {
+    fn load_links(&self, ids: &[EntityId]) -> Slots {
         let slots = self.load_items(ids);
         slots.iter().flatten().for_each(|&slot| self.forest.prefetch(slot));
         slots
     }
 
+    /// Loads the entries of `slots`, then the carriers that they leave and join.
     #[inline]
-    fn load_entries(&self, slots: &[Option<Slot>; GROUP]) {
-        let mut buckets = [None; GROUP];
-        for (bucket, &slot) in buckets.iter_mut().zip(slots.iter().flatten()) {
-            *bucket = self.load_entry(slot);
-        }
-        self.load_ends(&buckets);
+    fn load_entries(&self, slots: &Slots, new_carriers: &Slots) {
+        slots.iter().flatten().for_each(|&slot| self.prefetch_entry(slot));
+        let old_carriers = slots.iter().flatten().filter_map(|&slot| self.forest.carrier(slot));
+        let carriers = old_carriers.chain(new_carriers.iter().flatten().copied());
+        carriers.clone().for_each(|carrier| self.prefetch_entry(carrier));
+        carriers.for_each(|carrier| self.forest.prefetch_last_rider(carrier));
     }
 
     /// Most rows of a tick stay in their region, and those need nothing more loaded.
     #[inline]
-    fn load_crossings(&self, slots: &[Option<Slot>; GROUP], regions: &[RegionKey]) {
-        let (mut origins, mut destinations) = ([None; GROUP], [None; GROUP]);
-        for (lane, (&slot, &region)) in slots.iter().zip(regions).enumerate() {
-            if let Some(slot) = slot
-                && self.items.get(slot).own_placement() != Placement::Region(region)
+    fn load_crossings(&self, slots: &Slots, regions: &[RegionKey]) -> [Destination; GROUP] {
+        let mut crosses = [false; GROUP];
+        for ((crosses, slot), &region) in crosses.iter_mut().zip(slots).zip(regions) {
+            if let Some(item) = slot.map(|slot| self.items.get(slot))
+                && let Some(seat) = item.seat()
+                && item.own_placement() != Placement::Region(region)
             {
-                origins[lane] = self.load_entry(slot);
-                destinations[lane] = self.load_header(region);
+                *crosses = true;
+                self.buckets.prefetch_seat(seat);
             }
         }
-        self.load_ends(&origins);
-        self.load_ends(&destinations);
+        self.load_destinations(regions, |lane| crosses[lane])
     }
 
-    #[inline]
-    fn load_destinations(&self, regions: &[RegionKey]) {
-        let mut buckets = [None; GROUP];
-        for (bucket, &region) in buckets.iter_mut().zip(regions) {
-            *bucket = self.load_header(region);
+    #[inline(always)]
+    fn load_destinations(
+        &self,
+        regions: &[RegionKey],
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> [Destination; GROUP] {
+        let mut destinations = [Destination::from(Placement::Wide); GROUP];
+        let wanted = (0..regions.len()).filter(|&lane| is_wanted(lane));
+        for (destination, &region) in destinations.iter_mut().zip(regions) {
+            *destination = Placement::Region(region).into();
         }
-        self.load_ends(&buckets);
-    }
-
-    /// Returns the item's bucket, if it is a root.
-    #[inline]
-    fn load_entry(&self, slot: Slot) -> Option<BucketId> {
-        let Some(seat) = self.items.get(slot).seat() else {
-            self.forest.prefetch_payload(slot);
-            return None;
-        };
-        self.buckets.rows.prefetch_row(seat.row);
-        self.buckets.prefetch_header(seat.bucket);
-        Some(seat.bucket)
-    }
-
-    #[inline]
-    fn load_header(&self, region: RegionKey) -> Option<BucketId> {
-        self.buckets
-            .find(Placement::Region(region))
-            .inspect(|&bucket| self.buckets.prefetch_header(bucket))
-    }
-
-    #[inline]
-    fn load_ends(&self, buckets: &[Option<BucketId>; GROUP]) {
-        buckets.iter().flatten().for_each(|&bucket| self.buckets.prefetch_end(bucket));
+        wanted.clone().for_each(|lane| self.buckets.prefetch_region(regions[lane]));
+        wanted.clone().for_each(|lane| {
+            destinations[lane] = self.buckets.look_up(destinations[lane].placement)
+        });
+        wanted.for_each(|lane| self.buckets.prefetch_free_row(destinations[lane]));
+        destinations
     }
 }

@@ -2,10 +2,16 @@
 
 use super::{Entry, Placement};
 use crate::Result;
-use crate::memory::HashMap;
 use crate::region::RegionKey;
 use crate::simd::prefetch;
-use crate::storage::{Chunks, List, Member, NONE, Recyclable, Row, Slab, Slot};
+use crate::storage::{Chunks, FlatMap, List, Member, NONE, Recyclable, Row, Slab, Slot};
+
+/// Filling a gap with a bucket's last root costs two more cache misses. So a bucket of up to this
+/// many rows leaves the gap for the next arrival. A longer one fills it, and never has gaps.
+const MOST_ROWS_WITH_GAPS: u32 = 32;
+
+/// A short bucket closes its gaps when they outnumber its roots by this many: a chunk's worth.
+const SPARE_GAPS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct BucketId(u32);
@@ -43,26 +49,50 @@ pub(super) struct Seat {
     pub(super) row: Row,
 }
 
+/// A placement, with the bucket that it had when it was looked up. That may have closed since.
 #[derive(Clone, Copy, Debug)]
+pub(super) struct Destination {
+    pub(super) placement: Placement,
+    last_seen: Option<BucketId>,
+}
+
+impl From<Placement> for Destination {
+    #[inline]
+    fn from(placement: Placement) -> Self {
+        Self { placement, last_seen: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(super) struct Header {
     region: RegionKey,
-    pub(super) roots: List,
+    pub(super) rows: List,
+    pub(super) roots: u32,
     /// The roots and all that they carry.
     pub(super) population: u32,
+    /// The newest gap, if there is one. Each gap names the one before.
+    gap: Row,
 }
 
 impl Header {
-    pub(super) const EMPTY: Self = Self { region: RegionKey(0), roots: List::EMPTY, population: 0 };
+    pub(super) const EMPTY: Self =
+        Self { region: RegionKey(0), rows: List::EMPTY, roots: 0, population: 0, gap: 0 };
+
+    #[inline]
+    fn gaps(&self) -> u32 {
+        self.rows.len() - self.roots
+    }
 }
 
 impl Recyclable for Header {
     fn next_free(&mut self) -> &mut u32 {
-        &mut self.population
+        &mut self.gap
     }
 }
 
 pub(super) struct Buckets<T> {
-    of_region: HashMap<RegionKey, BucketId>,
+    of_region: FlatMap<u32>,
     headers: Slab<Header>,
     pub(super) rows: Chunks<Entry<T>>,
     root_count: usize,
@@ -71,7 +101,7 @@ pub(super) struct Buckets<T> {
 impl<T: Copy> Buckets<T> {
     pub(super) fn new() -> Self {
         let mut buckets = Self {
-            of_region: HashMap::default(),
+            of_region: FlatMap::default(),
             headers: Slab::default(),
             rows: Chunks::default(),
             root_count: 0,
@@ -91,11 +121,11 @@ impl<T: Copy> Buckets<T> {
     }
 
     /// Makes room to seat `roots` roots in at most `buckets` different buckets.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reserve(&mut self, roots: usize, buckets: usize) -> Result<()> {
         self.rows.reserve_spread(roots, buckets)?;
         self.headers.reserve(buckets)?;
-        Ok(self.of_region.try_reserve(buckets)?)
+        self.of_region.reserve(buckets)
     }
 
     #[inline]
@@ -111,13 +141,13 @@ impl<T: Copy> Buckets<T> {
     /// Each region that holds something, in an order that depends only on the calls made.
     pub(super) fn regions(&self) -> impl Iterator<Item = (RegionKey, &Header)> + Clone {
         let headers = self.headers.all()[BucketId::FIRST_REGION..].iter();
-        headers.filter(|header| header.roots.len() > 0).map(|header| (header.region, header))
+        headers.filter(|header| header.roots > 0).map(|header| (header.region, header))
     }
 
     #[inline]
     pub(super) fn find(&self, placement: Placement) -> Option<BucketId> {
         match placement {
-            Placement::Region(region) => self.of_region.get(&region).copied(),
+            Placement::Region(region) => self.of_region.get(region.0).map(BucketId),
             Placement::Wide | Placement::Global => Some(BucketId::of_kind(placement)),
         }
     }
@@ -134,67 +164,104 @@ impl<T: Copy> Buckets<T> {
 
     #[inline]
     pub(super) fn member(&self, seat: Seat) -> Member {
-        self.rows.member(seat.row).expect("a bucket has no vacant rows")
+        self.rows.member(seat.row).expect("a seat is no gap")
     }
 
     /// Lists a root whose tree has `size` items.
-    #[inline]
+    #[inline(always)]
     pub(super) fn seat(
         &mut self,
-        placement: Placement,
+        to: Destination,
         member: Member,
         entry: Entry<T>,
         size: u32,
     ) -> Seat {
-        let bucket = self.find(placement).unwrap_or_else(|| self.open(placement));
+        let is_still_open = |&bucket: &BucketId| {
+            let header = self.header(bucket);
+            header.roots > 0 && bucket.placement(header.region) == to.placement
+        };
+        let bucket = to.last_seen.filter(is_still_open).unwrap_or_else(|| self.open(to.placement));
         let header = &mut self.headers[bucket.0];
+        let mut row = header.gap;
+        if header.gaps() > 0 {
+            header.gap = self.rows.note(row);
+            self.rows.set(row, member, entry);
+        } else {
+            row = self.rows.push(&mut header.rows, member, entry);
+        }
+        header.roots += 1;
         header.population += size;
         self.root_count += 1;
-        Seat { bucket, row: self.rows.push(&mut header.roots, member, entry) }
+        Seat { bucket, row }
     }
 
-    /// Takes a root out. The bucket's last root fills the gap, which `moved` is told.
-    #[inline]
+    /// Takes a root out. Others may get new rows, which `moved` is told.
+    #[inline(always)]
     pub(super) fn unseat(
         &mut self,
         seat: Seat,
         size: u32,
-        moved: impl FnOnce(Slot, Row),
+        moved: impl FnMut(Slot, Row),
     ) -> Entry<T> {
         let entry = *self.rows.payload(seat.row);
-        let last = self.header(seat.bucket).roots.last_row().expect("the root is in this bucket");
-        let filler = self.member(Seat { row: last, ..seat });
-        self.rows.set(seat.row, filler, *self.rows.payload(last));
-        moved(filler.slot(), seat.row);
-
         let header = &mut self.headers[seat.bucket.0];
-        self.rows.pop(&mut header.roots);
+        header.roots -= 1;
         header.population -= size;
         self.root_count -= 1;
-        if header.population == 0 && seat.bucket.0 as usize >= BucketId::FIRST_REGION {
-            self.of_region.remove(&header.region);
+        if header.rows.len() > MOST_ROWS_WITH_GAPS {
+            self.rows.swap_remove(&mut header.rows, seat.row, moved);
+            return entry;
+        }
+
+        self.rows.vacate_with_note(seat.row, header.gap);
+        header.gap = seat.row;
+        if header.roots == 0 || header.gaps() >= header.roots + SPARE_GAPS {
+            self.rows.close_gaps(&mut header.rows, moved);
+        }
+        if header.roots == 0 && seat.bucket.0 as usize >= BucketId::FIRST_REGION {
+            self.of_region.remove(header.region.0);
             self.headers.remove(seat.bucket.0);
         }
         entry
     }
 
+    /// The first of three steps that load a destination, each of which waits for the one before.
     #[inline]
-    pub(super) fn prefetch_header(&self, bucket: BucketId) {
-        prefetch(self.header(bucket));
+    pub(super) fn prefetch_region(&self, region: RegionKey) {
+        self.of_region.prefetch(region.0);
     }
 
-    /// Starts loading the end of a bucket, where roots join and gaps are filled from.
+    /// The second step.
     #[inline]
-    pub(super) fn prefetch_end(&self, bucket: BucketId) {
-        if let Some(last) = self.header(bucket).roots.last_row() {
-            self.rows.prefetch_row(last);
+    pub(super) fn look_up(&self, placement: Placement) -> Destination {
+        let last_seen = self.find(placement).inspect(|&bucket| prefetch(self.header(bucket)));
+        Destination { placement, last_seen }
+    }
+
+    /// The third step: the row that the next arrival will get.
+    #[inline]
+    pub(super) fn prefetch_free_row(&self, destination: Destination) {
+        let Some(header) = destination.last_seen.map(|bucket| self.header(bucket)) else { return };
+        if header.gaps() > 0 {
+            self.rows.prefetch_row(header.gap);
+        } else {
+            self.rows.prefetch_end(header.rows);
         }
     }
 
+    #[inline]
+    pub(super) fn prefetch_seat(&self, seat: Seat) {
+        self.rows.prefetch_row(seat.row);
+        prefetch(self.header(seat.bucket));
+    }
+
+    /// The placement's bucket, which is made if there is none.
     fn open(&mut self, placement: Placement) -> BucketId {
-        let region = placement.region().expect("the two lists always exist");
-        let bucket = BucketId(self.headers.insert(Header { region, ..Header::EMPTY }));
-        self.of_region.insert(region, bucket);
-        bucket
+        self.find(placement).unwrap_or_else(|| {
+            let region = placement.region().expect("the two lists always exist");
+            let bucket = self.headers.insert(Header { region, ..Header::EMPTY });
+            self.of_region.set(region.0, bucket);
+            BucketId(bucket)
+        })
     }
 }

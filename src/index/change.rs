@@ -4,7 +4,7 @@
 
 use std::mem;
 
-use super::buckets::Seat;
+use super::buckets::{Destination, Seat};
 use super::items::Item;
 use super::{CarrierLink, Entry, InterestIndex, Placement};
 use crate::region::RegionKey;
@@ -36,17 +36,10 @@ impl<T: Copy> InterestIndex<T> {
     #[inline]
     pub fn add(&mut self, id: EntityId, placement: Placement, value: T) -> Result<Option<T>> {
         check_new_id("id", id)?;
-        self.buckets.reserve(1, 1)?;
-        let Some(slot) = self.items.slot_of(id) else {
-            return self.insert(Entry { id, value }, placement).map(|()| None);
-        };
-        let item = self.items.get(slot);
-        match item.seat() {
-            None => self.items.set(slot, Item::rider(placement)),
-            Some(_) if item.own_placement() == placement => {}
-            Some(seat) => drop(self.reseat(seat, placement)),
-        }
-        Ok(Some(mem::replace(&mut self.entry_mut(slot).value, value)))
+        self.items.prefetch_id(id);
+        let destination = self.buckets.look_up(placement);
+        self.buckets.prefetch_free_row(destination);
+        self.add_to(id, destination, value)
     }
 
     /// Moves an item, with all that it carries, at a cost that ignores the load.
@@ -54,10 +47,13 @@ impl<T: Copy> InterestIndex<T> {
     /// Returns `false`, and changes nothing, if the item is absent, has a link, or is wide or global.
     #[inline]
     pub fn move_to(&mut self, id: EntityId, region: RegionKey) -> Result<bool> {
-        let Ok(from) = self.check_movable("id", id, self.items.slot_of(id)) else {
-            return Ok(false);
-        };
-        self.cross(from, region).map(|_| true)
+        // The item and its destination are loaded in step, so that their cache misses overlap.
+        self.items.prefetch_id(id);
+        let destination = self.buckets.look_up(Placement::Region(region));
+        let slot = self.slot_of(id).inspect(|&slot| self.items.prefetch(slot));
+        self.buckets.prefetch_free_row(destination);
+        let Ok(from) = self.check_movable("id", id, slot) else { return Ok(false) };
+        self.cross(from, destination).map(|_| true)
     }
 
     /// Replaces an item's value and returns the old one, or `None` if the item is absent.
@@ -73,7 +69,15 @@ impl<T: Copy> InterestIndex<T> {
     /// smaller of the two trees that it joins or leaves.
     #[inline]
     pub fn set_carrier(&mut self, id: EntityId, carrier: EntityId) -> Result<CarrierLink> {
-        self.link_slots(self.items.slot_of(id), carrier, self.slot_of(carrier))
+        self.items.prefetch_id(carrier);
+        let (slot, carrier_slot) = (self.load(id), self.load(carrier));
+        if let Some(slot) = slot {
+            self.prefetch_entry(slot);
+            carrier_slot
+                .or(self.forest.carrier(slot))
+                .inspect(|&carrier| self.prefetch_entry(carrier));
+        }
+        self.link_slots(slot, carrier, carrier_slot)
     }
 
     /// Removes an item and returns its value, or `None` if it is absent. Its riders get off.
@@ -106,11 +110,35 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Like [`Self::move_to`], but says why an item cannot move.
     pub(crate) fn try_move(&mut self, id: EntityId, region: RegionKey) -> Result<()> {
-        self.cross(self.check_movable("id", id, self.items.slot_of(id))?, region).map(drop)
+        self.cross(
+            self.check_movable("id", id, self.slot_of(id))?,
+            Placement::Region(region).into(),
+        )
+        .map(drop)
+    }
+
+    #[inline(always)]
+    pub(super) fn add_to(
+        &mut self,
+        id: EntityId,
+        destination: Destination,
+        value: T,
+    ) -> Result<Option<T>> {
+        self.buckets.reserve(1, 1)?;
+        let Some(slot) = self.slot_of(id) else {
+            return self.insert(Entry { id, value }, destination).map(|()| None);
+        };
+        let item = self.items.get(slot);
+        match item.seat() {
+            None => self.items.set(slot, Item::rider(destination.placement)),
+            Some(_) if item.own_placement() == destination.placement => {}
+            Some(seat) => _ = self.reseat(seat, destination),
+        }
+        Ok(Some(mem::replace(&mut self.entry_mut(slot).value, value)))
     }
 
     /// The seat and region of an item that may be moved.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_movable(
         &self,
         argument: &'static str,
@@ -129,17 +157,18 @@ impl<T: Copy> InterestIndex<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn cross(
         &mut self,
         (seat, from): (Seat, RegionKey),
-        to: RegionKey,
+        destination: Destination,
     ) -> Result<Option<Crossing>> {
-        if from == to {
+        let Some(to) = destination.placement.region().filter(|&to| to != from) else {
             return Ok(None);
-        }
+        };
+        self.buckets.prefetch_seat(seat);
         self.buckets.reserve(1, 1)?;
-        let (member, id) = self.reseat(seat, Placement::Region(to));
+        let (member, id) = self.reseat(seat, destination);
         Ok(Some(Crossing { member, id, from, to }))
     }
 
@@ -190,8 +219,8 @@ impl<T: Copy> InterestIndex<T> {
         Ok(CarrierLink::Linked)
     }
 
-    #[inline]
-    fn insert(&mut self, entry: Entry<T>, placement: Placement) -> Result<()> {
+    #[inline(always)]
+    fn insert(&mut self, entry: Entry<T>, destination: Destination) -> Result<()> {
         self.items.reserve(1)?;
         self.forest.reserve_slots(1)?;
         let waiting = self.pending.count_waiting_for(entry.id);
@@ -203,11 +232,11 @@ impl<T: Copy> InterestIndex<T> {
             queue.extend(self.pending.waiting_for(entry.id));
         }
 
-        let slot = self.items.insert(entry.id, placement);
+        let slot = self.items.insert(entry.id, destination.placement);
         if slot as usize == self.forest.slot_count() {
             self.forest.push_slot();
         }
-        self.seat(Member::new(slot, false), entry, placement, 1);
+        self.seat(Member::new(slot, false), entry, destination, 1);
         for turn in 0..waiting {
             let rider = self.walk_queue.get_mut()[turn];
             self.pending.unlink(rider);
@@ -240,9 +269,10 @@ impl<T: Copy> InterestIndex<T> {
     #[inline]
     fn set_down(&mut self, rider: Slot, placement: Placement) {
         self.stamp.advance();
+        let destination = self.buckets.look_up(placement);
         let entry = self.lift(rider);
         let size = self.forest.tree_size(rider);
-        self.seat(Member::new(rider, size > 1), entry, placement, size);
+        self.seat(Member::new(rider, size > 1), entry, destination, size);
     }
 
     /// Takes an item, with its load, out of its bucket or its carrier. It is then listed nowhere.
@@ -269,23 +299,23 @@ impl<T: Copy> InterestIndex<T> {
         self.buckets.rows.set_member(seat.row, Member::new(root, self.forest.has_riders(root)));
     }
 
-    #[inline]
-    fn reseat(&mut self, seat: Seat, placement: Placement) -> (Member, EntityId) {
+    #[inline(always)]
+    fn reseat(&mut self, seat: Seat, destination: Destination) -> (Member, EntityId) {
         let member = self.buckets.member(seat);
         // The flag spares a lone item the cache miss on its forest node.
         let size = if member.carries() { self.forest.tree_size(member.slot()) } else { 1 };
         let entry = self.unseat(seat, size);
-        self.seat(member, entry, placement, size);
+        self.seat(member, entry, destination, size);
         (member, entry.id)
     }
 
-    #[inline]
-    fn seat(&mut self, member: Member, entry: Entry<T>, placement: Placement, size: u32) {
-        let seat = self.buckets.seat(placement, member, entry, size);
-        self.items.set(member.slot(), Item::root(placement, seat));
+    #[inline(always)]
+    fn seat(&mut self, member: Member, entry: Entry<T>, destination: Destination, size: u32) {
+        let seat = self.buckets.seat(destination, member, entry, size);
+        self.items.set(member.slot(), Item::root(destination.placement, seat));
     }
 
-    #[inline]
+    #[inline(always)]
     fn unseat(&mut self, seat: Seat, size: u32) -> Entry<T> {
         self.buckets.unseat(seat, size, |moved, row| self.items.set_row(moved, row))
     }

@@ -1,26 +1,11 @@
 //! From an id to its slot, and what the index knows about each slot.
 
-use std::hash::{Hash, Hasher};
-
 use super::Placement;
 use super::buckets::{BucketId, Seat};
-use crate::memory::HashMap;
 use crate::region::RegionKey;
 use crate::simd::prefetch;
-use crate::storage::{NONE, Recyclable, Row, Slab, Slot};
+use crate::storage::{FlatMap, NONE, Recyclable, Row, Slab, Slot};
 use crate::{EntityId, Result};
-
-/// An id aligned to four bytes, which makes a table entry 12 bytes instead of 16.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(C, packed(4))]
-struct PackedId(u64);
-
-impl Hash for PackedId {
-    #[inline]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(self.0);
-    }
-}
 
 /// An item's own placement and, for a root, its seat.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +48,7 @@ impl Recyclable for Item {
 
 #[derive(Default)]
 pub(super) struct Items {
-    slots: HashMap<PackedId, Slot>,
+    slots: FlatMap<Slot>,
     items: Slab<Item>,
 }
 
@@ -76,7 +61,7 @@ impl Items {
     #[inline]
     pub(super) fn reserve(&mut self, count: usize) -> Result<()> {
         self.items.reserve(count)?;
-        Ok(self.slots.try_reserve(count)?)
+        self.slots.reserve(count)
     }
 
     pub(super) fn clear(&mut self) {
@@ -86,20 +71,20 @@ impl Items {
 
     #[inline]
     pub(super) fn slot_of(&self, id: EntityId) -> Option<Slot> {
-        self.slots.get(&PackedId(id.0)).copied()
+        self.slots.get(id.0)
     }
 
     /// Gives a new id a slot, which the caller then seats.
     #[inline]
     pub(super) fn insert(&mut self, id: EntityId, own: Placement) -> Slot {
         let slot = self.items.insert(Item::rider(own));
-        self.slots.insert(PackedId(id.0), slot);
+        self.slots.set(id.0, slot);
         slot
     }
 
     #[inline]
     pub(super) fn remove(&mut self, id: EntityId, slot: Slot) {
-        self.slots.remove(&PackedId(id.0));
+        self.slots.remove(id.0);
         self.items.remove(slot);
     }
 
@@ -116,6 +101,11 @@ impl Items {
     #[inline]
     pub(super) fn set_row(&mut self, slot: Slot, row: Row) {
         self.items[slot].row = row;
+    }
+
+    #[inline]
+    pub(super) fn prefetch_id(&self, id: EntityId) {
+        self.slots.prefetch(id.0);
     }
 
     #[inline]

@@ -8,6 +8,7 @@ mod buckets;
 mod change;
 mod items;
 mod pending;
+mod prefetch;
 mod query;
 mod read;
 mod stamp;

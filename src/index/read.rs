@@ -1,6 +1,6 @@
 //! Reading what is in a region or a list.
 
-use std::{fmt, slice};
+use std::fmt;
 
 use super::buckets::Header;
 use super::{Entry, InterestIndex, Placement};
@@ -37,7 +37,7 @@ impl<T: Copy> InterestIndex<T> {
     pub fn read_regions(&self, regions: &[RegionKey], into: &mut Vec<Entry<T>>) -> Result<()> {
         memory::reserve(into, self.prepare_to_read(regions))?;
         for &region in regions {
-            self.bucket(Placement::Region(region)).for_each_run(|run| into.extend_from_slice(run));
+            self.bucket(Placement::Region(region)).iter().for_each(|entry| into.push(entry));
         }
         Ok(())
     }
@@ -45,9 +45,11 @@ impl<T: Copy> InterestIndex<T> {
     /// Counts the entries of the regions, and starts loading them.
     #[inline]
     pub(crate) fn prepare_to_read(&self, regions: &[RegionKey]) -> usize {
+        regions.iter().for_each(|&region| self.buckets.prefetch_region(region));
+        regions.iter().for_each(|&region| _ = self.buckets.look_up(Placement::Region(region)));
         regions.iter().fold(0, |count: usize, &region| {
             let bucket = self.bucket(Placement::Region(region));
-            self.buckets.rows.prefetch_list(bucket.header.roots);
+            bucket.prefetch();
             count.saturating_add(bucket.len())
         })
     }
@@ -66,40 +68,24 @@ impl<'a, T: Copy> Bucket<'a, T> {
     }
 
     /// The entries: first those of roots, then those of their riders.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = Entry<T>> + 'a {
-        let roots =
-            self.index.buckets.rows.runs(self.header.roots).flat_map(|(_, entries)| entries);
-        let riders = self.carriers().flat_map(|root| self.index.forest.descendants(root));
-        roots.chain(riders.map(|(_, entry)| entry)).copied()
+        let (rows, forest) = (&self.index.buckets.rows, &self.index.forest);
+        // A bucket without riders is not searched for carriers.
+        let searched =
+            if self.header.population > self.header.roots { self.header } else { &Header::EMPTY };
+        let carriers = rows.iter(searched.rows).filter(|(member, _)| member.carries());
+        let riders = carriers.flat_map(|(root, _)| forest.descendants(root.slot()));
+        rows.iter(self.header.rows).chain(riders).map(|(_, &entry)| entry)
     }
 
-    /// Visits the entries in the order of [`Self::iter`], in runs that can be copied whole.
     #[inline]
-    pub(crate) fn for_each_run(self, mut visit: impl FnMut(&[Entry<T>])) {
-        self.index.buckets.rows.runs(self.header.roots).for_each(|(_, entries)| visit(entries));
-        let forest = &self.index.forest;
-        for root in self.carriers() {
-            let mut visit_rider = |(_, entry)| visit(slice::from_ref(entry));
-            if forest.rider_count(root) + 1 == forest.tree_size(root) as usize {
-                // With nothing nested, the roster alone has the same order and is quicker to read.
-                forest.riders(root).for_each(&mut visit_rider);
-            } else {
-                forest.descendants(root).for_each(&mut visit_rider);
-            }
-        }
+    pub(crate) fn prefetch(self) {
+        self.index.buckets.rows.prefetch_list(self.header.rows);
     }
 
     pub(crate) fn roots(self) -> impl Iterator<Item = Slot> + 'a {
-        self.index.buckets.rows.iter(self.header.roots).map(|(member, _)| member.slot())
-    }
-
-    /// The roots that carry something. A bucket without riders is not searched.
-    #[inline]
-    fn carriers(self) -> impl Iterator<Item = Slot> + 'a {
-        let has_riders = self.header.population > self.header.roots.len();
-        let roots = if has_riders { self.header.roots } else { Header::EMPTY.roots };
-        let members = self.index.buckets.rows.runs(roots).flat_map(|(members, _)| members);
-        members.filter(|member| member.carries()).map(|member| member.slot())
+        self.index.buckets.rows.iter(self.header.rows).map(|(member, _)| member.slot())
     }
 }
 

@@ -4,12 +4,11 @@
 //! that it sits in. All rows are known beforehand, so the batch first *watches* those entities, then
 //! applies every row, and then compares. Each entity is looked at twice, whatever happens between.
 
-use std::cmp::Reverse;
 use std::iter;
 
 use super::scratch::{Depths, SlotSet};
 use super::{
-    EntityMask, GatewayMask, HandoverScope, Notice, Publication, Rebucket, RegionPublisher,
+    EntityMask, GatewayMask, HandoverScope, Publication, Rebucket, RegionPublisher,
     RegionSubscriptionReceiver,
 };
 use crate::index::{CarrierLink, InterestIndex, Placement, check_new_id};
@@ -79,12 +78,13 @@ struct Watched {
     depth: u32,
 }
 
-/// A notice that waits to be sorted. Its turn breaks ties, so that the order is the same everywhere.
+/// A spawn or a forget that waits to be sorted. Its turn breaks ties, so that the order is the same everywhere.
 #[derive(Clone, Copy)]
 struct Ranked {
     depth: u32,
     turn: u32,
-    notice: Notice,
+    id: EntityId,
+    messages: Rebucket,
 }
 
 #[derive(Default)]
@@ -96,8 +96,7 @@ pub(super) struct ChangeScratch {
     seen_groups: OrderedSet<Affected>,
     stack: Vec<Slot>,
     depths: Depths,
-    spawns: Vec<Ranked>,
-    forgets: Vec<Ranked>,
+    ranked: Vec<Ranked>,
 }
 
 impl RegionPublisher {
@@ -115,7 +114,7 @@ impl RegionPublisher {
         changes: impl IntoIterator<Item = Change<T>, IntoIter: Clone>,
         handover: Option<&HandoverScope>,
         mut displaced: impl FnMut(usize, T),
-    ) -> Result<Publication<'_>> {
+    ) -> Result<&Publication> {
         let changes = changes.into_iter();
         memory::check_rows("changes", changes.clone().take(memory::MAX_BATCH_ROWS + 1).count())?;
         for (row, change) in changes.clone().enumerate() {
@@ -150,7 +149,7 @@ impl RegionPublisher {
         index: &InterestIndex<T>,
         gateway: i32,
         receiver: Option<&RegionSubscriptionReceiver>,
-    ) -> Result<Publication<'_>> {
+    ) -> Result<&Publication> {
         let regions = receiver.into_iter().flat_map(|receiver| receiver.regions());
         self.publish_link(index, regions, |publisher| publisher.add_gateway(gateway, receiver))
     }
@@ -161,7 +160,7 @@ impl RegionPublisher {
         index: &InterestIndex<T>,
         gateway: i32,
         receiver: &RegionSubscriptionReceiver,
-    ) -> Result<Publication<'_>> {
+    ) -> Result<&Publication> {
         let regions = receiver.added().iter().chain(receiver.removed()).copied();
         self.publish_link(index, regions, |publisher| publisher.apply_changes(gateway, receiver))
     }
@@ -171,7 +170,7 @@ impl RegionPublisher {
         index: &InterestIndex<T>,
         regions: impl Iterator<Item = RegionKey> + Clone,
         link: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<Publication<'_>> {
+    ) -> Result<&Publication> {
         let places = regions.map(Placement::Region).chain([Placement::Global]);
         self.watch(index, places.map(Affected::Place))?;
         link(self)?;
@@ -225,9 +224,8 @@ impl RegionPublisher {
             self.watch_row(index, row)?;
         }
         let most_listed = self.change_scratch.watched.len() + arrivals;
-        memory::reserve_total(&mut self.change_scratch.spawns, most_listed)?;
-        memory::reserve_total(&mut self.change_scratch.forgets, most_listed)?;
-        self.outbox.reserve(most_listed)
+        memory::reserve_total(&mut self.change_scratch.ranked, 2 * most_listed)?;
+        self.publication.reserve(2 * most_listed)
     }
 
     fn watch_row<T: Copy>(&mut self, index: &InterestIndex<T>, row: Affected) -> Result<()> {
@@ -283,8 +281,7 @@ impl RegionPublisher {
         handover: Option<&HandoverScope>,
         report: BatchReport,
     ) {
-        let ChangeScratch { watched, seen_slots, depths, spawns, forgets, .. } =
-            &mut self.change_scratch;
+        let ChangeScratch { watched, seen_slots, depths, ranked, .. } = &mut self.change_scratch;
         seen_slots.clear();
         depths.clear();
         let newcomers = affected.filter_map(|row| match row {
@@ -301,24 +298,18 @@ impl RegionPublisher {
             let holders = slot.map(|slot| self.audience.holders(id, index.placement_of(slot)));
             let Rebucket { spawn, forget } =
                 Rebucket::between(before.holders, holders.unwrap_or_default(), GatewayMask::NONE);
+            let mut rank = |depth, messages| ranked.push(Ranked { depth, turn, id, messages });
             if let Some(slot) = slot.filter(|_| !spawn.is_empty()) {
-                let depth = depths.of(index.forest(), slot);
-                spawns.push(Ranked { depth, turn, notice: Notice { id, gateways: spawn } });
+                rank(depths.of(index.forest(), slot), Rebucket { spawn, ..Rebucket::default() });
             }
             if !forget.is_empty() {
-                forgets.push(Ranked {
-                    depth: before.depth,
-                    turn,
-                    notice: Notice { id, gateways: forget },
-                });
+                rank(before.depth, Rebucket { forget, ..Rebucket::default() });
             }
         }
 
-        spawns.sort_unstable_by_key(|spawn| (spawn.depth, spawn.turn));
-        forgets.sort_unstable_by_key(|forget| Reverse((forget.depth, forget.turn)));
-        self.outbox.clear();
-        self.outbox.report = report;
-        self.outbox.spawns.extend(spawns.drain(..).map(|spawn| spawn.notice));
-        self.outbox.forgets.extend(forgets.drain(..).map(|forget| forget.notice));
+        ranked.sort_unstable_by_key(|row| (row.depth, row.turn));
+        self.publication.clear();
+        self.publication.report = report;
+        ranked.drain(..).for_each(|row| self.publication.push(row.messages, [row.id]));
     }
 }

@@ -12,7 +12,7 @@ mod groups;
 mod handover;
 mod mask;
 mod moves;
-mod outbox;
+mod publication;
 mod publisher;
 mod receiver;
 mod scratch;
@@ -22,7 +22,7 @@ pub use changes::Change;
 pub use groups::{Group, Groups};
 pub use handover::HandoverScope;
 pub use mask::{EntityMask, GatewayMask, MAX_GATEWAYS, Rebucket};
-pub use outbox::{Notice, Publication};
+pub use publication::{Notice, Publication};
 pub use publisher::RegionPublisher;
 pub use receiver::{
     Applied, RegionSubscriptionReceiver, Rejection, SubscribeMessage, subscription_hash,

@@ -3,30 +3,25 @@
 //! Moves change no link, so depths need no working out. The roots that changed audience are listed
 //! first, then their riders level by level. That is the order of spawns, and forgets reverse it.
 
+use super::publisher::Audience;
 use super::scratch::SlotSet;
 use super::{GatewayMask, Publication, Rebucket, RegionPublisher};
-use crate::index::{InterestIndex, Placement};
+use crate::index::{Crossing, InterestIndex, Placement};
 use crate::memory::{check_column, reserve_total};
 use crate::region::RegionKey;
-use crate::storage::Member;
+use crate::storage::Slot;
 use crate::{EntityId, Result};
 
-/// How many carriers ahead riders are loaded.
-const LOOK_AHEAD: usize = 4;
-
-/// An entity, with the masks of the regions that it began and ended the batch in.
-#[derive(Clone, Copy)]
-struct Mover {
-    member: Member,
-    id: EntityId,
-    before: GatewayMask,
-    after: GatewayMask,
-}
+/// How many rows ahead masks and riders are loaded.
+const LOOK_AHEAD: usize = 6;
 
 #[derive(Default)]
 pub(super) struct MoveScratch {
     moved: SlotSet,
-    movers: Vec<Mover>,
+    /// One for each root that changed region: from its first region to its last.
+    crossings: Vec<Crossing>,
+    /// The carriers whose riders are still to be listed, with what their region's change means.
+    carriers: Vec<(Slot, Rebucket)>,
 }
 
 impl RegionPublisher {
@@ -39,17 +34,19 @@ impl RegionPublisher {
         index: &mut InterestIndex<T>,
         ids: &[EntityId],
         regions: &[RegionKey],
-    ) -> Result<Publication<'_>> {
+    ) -> Result<&Publication> {
         check_column("regions", regions.len(), ids.len())?;
-        let most_listed = index.len().min(ids.len() + index.rider_count());
-        self.outbox.reserve(most_listed)?;
+        let (most_roots, riders) = (ids.len().min(index.len()), index.rider_count());
+        self.publication.reserve(most_roots + riders)?;
         self.move_scratch.moved.reserve(index.forest().slot_count())?;
-        reserve_total(&mut self.move_scratch.movers, most_listed)?;
+        reserve_total(&mut self.move_scratch.crossings, most_roots)?;
+        reserve_total(&mut self.move_scratch.carriers, riders)?;
 
-        self.outbox.clear();
+        self.publication.clear();
         self.move_roots(index, ids, regions)?;
-        self.list_movers(index);
-        Ok(self.publication())
+        self.list_roots();
+        self.list_riders(index);
+        Ok(&self.publication)
     }
 
     fn move_roots<T: Copy>(
@@ -58,51 +55,75 @@ impl RegionPublisher {
         ids: &[EntityId],
         regions: &[RegionKey],
     ) -> Result<()> {
-        let (audience, MoveScratch { moved, movers }) = (&self.audience, &mut self.move_scratch);
+        let MoveScratch { moved, crossings, .. } = &mut self.move_scratch;
         moved.clear();
-        movers.clear();
+        crossings.clear();
         let mut any_moved_twice = false;
-        self.outbox.report = index.move_rows(ids, regions, |crossing| {
+        self.publication.report = index.move_rows(ids, regions, |crossing| {
             if moved.insert(crossing.member.slot()) {
-                let (before, after) =
-                    (audience.of_region(crossing.from), audience.of_region(crossing.to));
-                movers.push(Mover { member: crossing.member, id: crossing.id, before, after });
+                crossings.push(crossing);
             } else {
                 any_moved_twice = true;
             }
         })?;
         if any_moved_twice {
-            for mover in movers {
-                mover.after = audience.of_place(index.placement_of(mover.member.slot()));
+            for crossing in crossings {
+                crossing.to =
+                    index.placement_of(crossing.member.slot()).region().expect("it has just moved");
             }
         }
         Ok(())
     }
 
-    fn list_movers<T: Copy>(&mut self, index: &InterestIndex<T>) {
-        let (audience, outbox, carriers) =
-            (&self.audience, &mut self.outbox, &mut self.move_scratch.movers);
-        // Returns whether the mover's riders must be listed too.
-        let mut list = |mover: &Mover| {
-            let keepers = audience.of_entity(mover.id, Placement::Region(RegionKey::default()));
-            outbox.push(mover.id, Rebucket::between(mover.before, mover.after, keepers));
-            mover.member.carries()
-        };
-        carriers.retain(|root| root.before != root.after && list(root));
-
-        let mut next = 0;
-        while let Some(&carrier) = carriers.get(next) {
-            if let Some(later) = carriers.get(next + LOOK_AHEAD) {
-                index.forest().prefetch_riders(later.member.slot());
+    fn list_roots(&mut self) {
+        let MoveScratch { crossings, carriers, .. } = &mut self.move_scratch;
+        carriers.clear();
+        for (turn, &Crossing { member, id, from, to }) in crossings.iter().enumerate() {
+            if let Some(later) = crossings.get(turn + LOOK_AHEAD) {
+                self.audience.prefetch(later.from);
+                self.audience.prefetch(later.to);
             }
-            index.forest().riders(carrier.member.slot()).for_each(|(member, entry)| {
-                let rider = Mover { member, id: entry.id, ..carrier };
-                if list(&rider) {
-                    carriers.push(rider);
+            let messages = self.audience.rebucket(from, to);
+            if messages != Rebucket::default() {
+                self.publication.push(less_keepers(&self.audience, id, messages), [id]);
+                if member.carries() {
+                    carriers.push((member.slot(), messages));
                 }
+            }
+        }
+    }
+
+    fn list_riders<T: Copy>(&mut self, index: &InterestIndex<T>) {
+        let (forest, carriers) = (index.forest(), &mut self.move_scratch.carriers);
+        let mut next = 0;
+        while let Some(&(carrier, messages)) = carriers.get(next) {
+            let ahead =
+                |steps: usize| carriers.get(next + steps * LOOK_AHEAD / 2).map(|&(slot, _)| slot);
+            ahead(3).inspect(|&slot| forest.prefetch(slot));
+            ahead(2).inspect(|&slot| forest.prefetch_records(slot));
+            ahead(1).inspect(|&slot| forest.prefetch_riders(slot));
+
+            let riders = forest.riders(carrier).map(|(member, entry)| {
+                if member.carries() {
+                    carriers.push((member.slot(), messages));
+                }
+                entry.id
             });
+            if self.audience.has_entity_masks() {
+                riders.for_each(|id| {
+                    self.publication.push(less_keepers(&self.audience, id, messages), [id])
+                });
+            } else {
+                self.publication.push(messages, riders);
+            }
             next += 1;
         }
-        self.outbox.forgets.reverse();
     }
+}
+
+/// Leaves out the gateways that hold this entity in whatever region it is.
+#[inline]
+fn less_keepers(audience: &Audience, id: EntityId, messages: Rebucket) -> Rebucket {
+    let keepers: GatewayMask = audience.of_entity(id, Placement::Region(RegionKey::default()));
+    Rebucket::between(messages.forget, messages.spawn, keepers)
 }

@@ -5,13 +5,20 @@ use std::fmt;
 
 use super::changes::ChangeScratch;
 use super::moves::MoveScratch;
-use super::outbox::Outbox;
 use super::receiver::{SharedWants, Wants};
-use super::{EntityMask, GatewayMask, Groups, MAX_GATEWAYS, Rebucket, RegionSubscriptionReceiver};
+use super::{
+    EntityMask, GatewayMask, Groups, MAX_GATEWAYS, Publication, Rebucket,
+    RegionSubscriptionReceiver,
+};
 use crate::index::Placement;
 use crate::memory::HashMap;
 use crate::region::{InterestGrid, RegionKey, Salt};
+use crate::storage::{FlatMap, Spare};
 use crate::{EntityId, Error, Result};
+
+impl Spare for GatewayMask {
+    const UNUSED: Self = Self::NONE;
+}
 
 /// An entity's stored masks, indexed by [`EntityMask`].
 type StoredMasks = [GatewayMask; 3];
@@ -21,14 +28,29 @@ type StoredMasks = [GatewayMask; 3];
 pub(super) struct Audience {
     linked: GatewayMask,
     /// Neither map keeps an entry that is all zeros.
-    of_region: HashMap<RegionKey, GatewayMask>,
+    of_region: FlatMap<GatewayMask>,
     of_entity: HashMap<EntityId, StoredMasks>,
 }
 
 impl Audience {
     #[inline]
     pub(super) fn of_region(&self, region: RegionKey) -> GatewayMask {
-        self.of_region.get(&region).copied().unwrap_or_default()
+        self.of_region.get(region.0).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, region: RegionKey) {
+        self.of_region.prefetch(region.0);
+    }
+
+    #[inline]
+    pub(super) fn rebucket(&self, from: RegionKey, to: RegionKey) -> Rebucket {
+        Rebucket::between(self.of_region(from), self.of_region(to), GatewayMask::NONE)
+    }
+
+    #[inline]
+    pub(super) fn has_entity_masks(&self) -> bool {
+        !self.of_entity.is_empty()
     }
 
     /// The gateways that hold whatever sits at `placement`.
@@ -70,7 +92,7 @@ pub struct RegionPublisher {
     /// Shared with the receivers, so that it is current, and outlives them.
     wants: [Option<SharedWants>; MAX_GATEWAYS],
     pub(super) groups: Groups,
-    pub(super) outbox: Outbox,
+    pub(super) publication: Publication,
     pub(super) move_scratch: MoveScratch,
     pub(super) change_scratch: ChangeScratch,
 }
@@ -82,7 +104,7 @@ impl RegionPublisher {
             audience: Audience::default(),
             wants: [const { None }; _],
             groups: Groups::default(),
-            outbox: Outbox::default(),
+            publication: Publication::default(),
             move_scratch: MoveScratch::default(),
             change_scratch: ChangeScratch::default(),
         }
@@ -128,35 +150,24 @@ impl RegionPublisher {
         let Some(wants) = self.wants.get_mut(gateway as usize) else { return };
         *wants = None;
         let others = !GatewayMask::of(gateway);
-        let keeps_others = |mask: &mut GatewayMask| {
-            *mask &= others;
-            !mask.is_empty()
-        };
         self.audience.linked &= others;
-        self.audience.of_region.retain(|_, mask| keeps_others(mask));
-        self.audience
-            .of_entity
-            .retain(|_, masks| masks.each_mut().map(keeps_others).contains(&true));
+        self.audience.of_region.change_all(|mask| mask & others);
+        self.audience.of_entity.retain(|_, masks| {
+            *masks = masks.map(|mask| mask & others);
+            *masks != StoredMasks::default()
+        });
     }
 
     /// Sets a gateway's bit in a region's mask. Calls are not counted, and need no link.
     pub fn subscribe(&mut self, gateway: i32, region: RegionKey) -> Result<()> {
-        let bit = GatewayMask::of(gateway);
-        if !bit.is_empty() {
-            self.audience.of_region.try_reserve(1)?;
-            *self.audience.of_region.entry(region).or_default() |= bit;
-        }
+        self.audience.of_region.reserve(1)?;
+        self.audience.of_region.set(region.0, self.mask_of(region) | GatewayMask::of(gateway));
         Ok(())
     }
 
     /// Clears a gateway's bit in a region's mask.
     pub fn unsubscribe(&mut self, gateway: i32, region: RegionKey) {
-        // `entry` would make room for an absent key, and that could fail.
-        let Some(mask) = self.audience.of_region.get_mut(&region) else { return };
-        *mask &= !GatewayMask::of(gateway);
-        if mask.is_empty() {
-            self.audience.of_region.remove(&region);
-        }
+        self.audience.of_region.set(region.0, self.mask_of(region) & !GatewayMask::of(gateway));
     }
 
     /// The gateways that want a region.
@@ -167,7 +178,7 @@ impl RegionPublisher {
 
     /// Who gains and who loses an entity that goes from one region to another.
     pub fn rebucket(&self, from: RegionKey, to: RegionKey) -> Rebucket {
-        Rebucket::between(self.mask_of(from), self.mask_of(to), GatewayMask::NONE)
+        self.audience.rebucket(from, to)
     }
 
     /// The gateways whose receiver has a focus region within `radius` of `position`.
@@ -230,7 +241,7 @@ impl RegionPublisher {
         self.audience.of_entity.clear();
         self.wants.fill(None);
         self.groups.clear();
-        self.outbox.clear();
+        self.publication.clear();
     }
 
     pub(super) fn drop_entity_masks(&mut self, id: EntityId) {
@@ -245,7 +256,7 @@ impl RegionPublisher {
         mut added: impl Iterator<Item = RegionKey> + Clone,
     ) -> Result<()> {
         let Some(wants) = self.wants.get_mut(gateway as usize) else { return Ok(()) };
-        self.audience.of_region.try_reserve(added.clone().count() + 1)?;
+        self.audience.of_region.reserve(added.clone().count() + 1)?;
         *wants = receiver.map(RegionSubscriptionReceiver::share_wants);
         self.audience.linked |= GatewayMask::of(gateway);
         removed.iter().for_each(|&region| self.unsubscribe(gateway, region));

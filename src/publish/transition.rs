@@ -111,9 +111,12 @@ impl CarriedTransition {
         root: EntityId,
         publisher: Option<&RegionPublisher>,
     ) -> Result<()> {
-        let Some(slot) = index.slot_of(root) else {
+        let Some(slot) = index.load(root) else {
             return self.capture_waiting(index, root, publisher);
         };
+        // The host is about to change this item, so its entry is loaded along with its riders.
+        index.prefetch_entry(slot);
+        index.forest().prefetch_riders(slot);
         let captured = TransitionSlot::captured(root, index.placement_of(slot), publisher);
         self.restart(1 + index.count_aboard(slot))?;
         self.unit = Some((index.stamp(), slot));

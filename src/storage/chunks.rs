@@ -19,8 +19,9 @@ pub(crate) type Row = u32;
 pub(crate) struct Member(u32);
 
 impl Member {
-    const VACANT: Self = Self(NONE);
-    const CARRIES: u32 = 1 << 31;
+    /// With this bit set, the others are a note that the list's owner has left in a vacant row.
+    const VACANT: u32 = 1 << 31;
+    const CARRIES: u32 = 1 << 30;
 
     #[inline]
     pub(crate) fn new(slot: Slot, carries: bool) -> Self {
@@ -77,6 +78,21 @@ struct Chunk<P> {
     payloads: [P; LANES as usize],
 }
 
+impl<P> Chunk<P> {
+    /// Goes by a mask of the lanes, since a branch on each would often be mispredicted.
+    #[inline]
+    fn occupied(&self) -> impl Iterator<Item = (Member, &P)> + Clone {
+        let vacant =
+            (0..LANES).fold(0, |mask, lane| mask | (self.members[lane as usize].0 >> 31) << lane);
+        let mut left = !(vacant as u8);
+        iter::from_fn(move || {
+            let lane = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some((self.members[lane], &self.payloads[lane]))
+        })
+    }
+}
+
 impl<P> Recyclable for Chunk<P> {
     fn next_free(&mut self) -> &mut u32 {
         &mut self.next
@@ -119,7 +135,7 @@ impl<P: Copy> Chunks<P> {
             let fresh = self.chunks.insert(Chunk {
                 previous: list.last,
                 next: NONE,
-                members: [Member::VACANT; LANES as usize],
+                members: [Member(Member::VACANT); LANES as usize],
                 payloads: [payload; LANES as usize],
             });
             match list.last {
@@ -136,7 +152,7 @@ impl<P: Copy> Chunks<P> {
 
     /// Drops the last row of a list that is not empty.
     #[inline]
-    pub(crate) fn pop(&mut self, list: &mut List) {
+    fn pop(&mut self, list: &mut List) {
         list.len -= 1;
         let (emptied, lane) = (list.last, list.len % LANES);
         self.vacate(emptied * LANES + lane);
@@ -154,7 +170,7 @@ impl<P: Copy> Chunks<P> {
     #[inline]
     pub(crate) fn member(&self, row: Row) -> Option<Member> {
         let member = self.chunks[row / LANES].members[(row % LANES) as usize];
-        (member != Member::VACANT).then_some(member)
+        (member.0 & Member::VACANT == 0).then_some(member)
     }
 
     #[inline]
@@ -180,7 +196,62 @@ impl<P: Copy> Chunks<P> {
 
     #[inline]
     pub(crate) fn vacate(&mut self, row: Row) {
-        self.set_member(row, Member::VACANT);
+        self.vacate_with_note(row, 0);
+    }
+
+    /// Vacates a row, and stores the number of another in it.
+    #[inline]
+    pub(crate) fn vacate_with_note(&mut self, row: Row, note: Row) {
+        self.set_member(row, Member(Member::VACANT | note));
+    }
+
+    #[inline]
+    pub(crate) fn note(&self, row: Row) -> Row {
+        self.chunks[row / LANES].members[(row % LANES) as usize].0 & !Member::VACANT
+    }
+
+    /// Overwrites `row` with the last of a list that has no vacant rows, which `moved` is told.
+    pub(crate) fn swap_remove(
+        &mut self,
+        list: &mut List,
+        row: Row,
+        mut moved: impl FnMut(Slot, Row),
+    ) {
+        if let Some(last) = list.last_row() {
+            self.shift(last, row, &mut moved);
+            self.pop(list);
+        }
+    }
+
+    /// Drops a list's vacant rows and keeps the order of the others. `moved` is told their new rows.
+    #[cold]
+    pub(crate) fn close_gaps(&mut self, list: &mut List, mut moved: impl FnMut(Slot, Row)) {
+        let (mut read, mut write) = (list.first_row(), list.first_row());
+        while let (Some(from), Some(to)) = (read, write) {
+            if self.member(from).is_some() {
+                self.shift(from, to, &mut moved);
+                write = self.row_after(to);
+            }
+            read = self.row_after(from);
+        }
+        self.trim(list);
+    }
+
+    /// Drops the vacant rows at a list's end.
+    #[inline]
+    pub(crate) fn trim(&mut self, list: &mut List) {
+        while list.last_row().is_some_and(|last| self.member(last).is_none()) {
+            self.pop(list);
+        }
+    }
+
+    #[inline]
+    fn shift(&mut self, from: Row, to: Row, moved: &mut impl FnMut(Slot, Row)) {
+        if let Some(member) = self.member(from).filter(|_| from != to) {
+            self.set(to, member, *self.payload(from));
+            self.vacate(from);
+            moved(member.slot(), to);
+        }
     }
 
     /// The next row of the same list. The unused lanes of its last chunk count, as vacant rows.
@@ -193,26 +264,12 @@ impl<P: Copy> Chunks<P> {
         (next != NONE).then(|| next * LANES)
     }
 
-    /// A list's rows, vacant ones included, a chunk at a time.
-    #[inline]
-    pub(crate) fn runs(&self, list: List) -> impl Iterator<Item = (&[Member], &[P])> + Clone {
-        let (mut at, mut left) = (list.first, list.len);
-        iter::from_fn(move || {
-            let used = left.min(LANES);
-            (used > 0).then(|| {
-                let chunk = &self.chunks[at];
-                (at, left) = (chunk.next, left - used);
-                (&chunk.members[..used as usize], &chunk.payloads[..used as usize])
-            })
-        })
-    }
-
     /// A list's members in order, with their payloads.
     #[inline]
     pub(crate) fn iter(&self, list: List) -> impl Iterator<Item = (Member, &P)> + Clone {
-        self.runs(list)
-            .flat_map(|(members, payloads)| members.iter().copied().zip(payloads))
-            .filter(|&(member, _)| member != Member::VACANT)
+        let chunk_at = |at| (at != NONE).then(|| &self.chunks[at]);
+        iter::successors(chunk_at(list.first), move |chunk| chunk_at(chunk.next))
+            .flat_map(Chunk::occupied)
     }
 
     #[inline]
@@ -222,14 +279,24 @@ impl<P: Copy> Chunks<P> {
         prefetch(&chunk.payloads[lane]);
     }
 
+    /// Starts loading the row that a push would fill.
+    #[inline]
+    pub(crate) fn prefetch_end(&self, list: List) {
+        if let Some(last) = list.last_row() {
+            self.prefetch_row((last + 1).min(last | (LANES - 1)));
+        }
+    }
+
     /// Starts loading the first and last chunk of a list, which is all of a short one.
     #[inline]
     pub(crate) fn prefetch_list(&self, list: List) {
         let (Some(first), Some(last)) = (list.first_row(), list.last_row()) else { return };
         prefetch(&self.chunks[list.first]);
-        prefetch(self.payload(first + LANES / 2 - 1));
+        prefetch(self.payload(first + 1));
+        prefetch(self.payload(first + LANES / 2));
         prefetch(self.payload(first + LANES - 1));
         prefetch(&self.chunks[list.last]);
+        prefetch(self.payload(last - last % LANES / 2));
         prefetch(self.payload(last));
     }
 }

@@ -4,11 +4,13 @@
 //! never leaves a change half made.
 
 mod chunks;
+mod flat_map;
 mod rosters;
 mod runs;
 mod slab;
 
 pub(crate) use chunks::{Chunks, List, Member, Row};
+pub(crate) use flat_map::{FlatMap, Spare};
 pub(crate) use rosters::{Roster, Rosters};
 pub(crate) use runs::{Run, Runs};
 pub(crate) use slab::{Recyclable, Slab};

@@ -2,6 +2,7 @@
 
 use super::{Chunks, List, Member, NONE, Recyclable, Row, Slab, Slot};
 use crate::Result;
+use crate::simd::prefetch;
 
 /// Names one list of a [`Rosters`]. An empty one takes no memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,11 +89,9 @@ impl<P: Copy> Rosters<P> {
         let header = &mut self.headers[roster.0];
         header.members -= 1;
         if header.members * 4 <= header.list.len() {
-            Self::close_gaps(&mut self.rows, header.list, moved);
+            self.rows.close_gaps(&mut header.list, moved);
         }
-        while header.list.last_row().is_some_and(|last| self.rows.member(last).is_none()) {
-            self.rows.pop(&mut header.list);
-        }
+        self.rows.trim(&mut header.list);
         if header.members == 0 {
             self.headers.remove(roster.0);
             *roster = Roster::EMPTY;
@@ -100,18 +99,10 @@ impl<P: Copy> Rosters<P> {
         payload
     }
 
-    fn close_gaps(rows: &mut Chunks<P>, list: List, mut moved: impl FnMut(Slot, Row)) {
-        let (mut read, mut write) = (list.first_row(), list.first_row());
-        while let (Some(from), Some(to)) = (read, write) {
-            if let Some(member) = rows.member(from) {
-                if from != to {
-                    rows.set(to, member, *rows.payload(from));
-                    rows.vacate(from);
-                    moved(member.slot(), to);
-                }
-                write = rows.row_after(to);
-            }
-            read = rows.row_after(from);
+    #[inline]
+    pub(crate) fn prefetch_header(&self, roster: Roster) {
+        if roster != Roster::EMPTY {
+            prefetch(&self.headers[roster.0]);
         }
     }
 }

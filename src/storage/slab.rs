@@ -28,7 +28,12 @@ impl<T: Recyclable> Slab<T> {
     /// Makes room for `count` insertions.
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize) -> Result<()> {
-        let fresh = count.saturating_sub(self.free_count);
+        let spare = self.free_count + self.items.capacity().min(MAX_SLOTS) - self.items.len();
+        if count <= spare { Ok(()) } else { self.grow(count - self.free_count) }
+    }
+
+    #[cold]
+    fn grow(&mut self, fresh: usize) -> Result<()> {
         if fresh > MAX_SLOTS - self.items.len() {
             return Err(Error::new(ErrorKind::Limit, "", "one object holds at most 2^28 items"));
         }

@@ -155,6 +155,16 @@ impl<T: Copy> Buffer<'_, T> {
         self.written += 1;
     }
 
+    /// Appends items that [`Self::require`] has found room for.
+    #[inline]
+    pub(crate) fn push_all(&mut self, items: impl Iterator<Item = T>) {
+        let places = &mut *self.items;
+        self.written = items.fold(self.written, move |at, item| {
+            places[at].write(item);
+            at + 1
+        });
+    }
+
     /// Appends items whose number is known, in a loop that the compiler can widen.
     #[inline]
     pub(crate) fn extend(&mut self, items: impl ExactSizeIterator<Item = T>) {
