@@ -310,16 +310,17 @@ pub unsafe extern "C" fn nearcast_index_read_regions(
             )
         };
         let index = INDEXES.lock("index", index.bits)?;
-        entries.require(index.prepare_to_read(regions), count)?;
-        for (row, &region) in regions.iter().enumerate() {
-            copy_bucket(index.bucket(Placement::Region(region)), &mut entries);
+        let (needed, buckets) = index.load_regions(regions);
+        entries.require(needed, count)?;
+        buckets.enumerate().for_each(|(row, bucket)| {
+            copy_bucket(bucket, &mut entries);
             ends.set(row, entries.len());
-        }
+        });
         Ok(())
     })
 }
 
-#[inline]
+#[inline(always)]
 fn copy_bucket(bucket: Bucket<'_, u64>, entries: &mut Buffer<'_, nearcast_entry>) {
-    entries.push_all(bucket.iter().map(Into::into));
+    bucket.for_each_run(|run| entries.extend(run.iter().map(|&entry| entry.into())));
 }

@@ -1,6 +1,6 @@
 //! Carried transitions.
 
-use super::boundary::{Kind, Table, array, buffer, call, optional_out, out};
+use super::boundary::{Buffer, Kind, Table, array, buffer, call, optional_out, out};
 use super::handover::{HANDOVERS, nearcast_handover};
 use super::index::{INDEXES, nearcast_index, placement_code};
 use super::library::nearcast_status;
@@ -158,8 +158,8 @@ pub unsafe extern "C" fn nearcast_transition_resolve(
         if let Some(index) = index {
             transition.resolve(&index, publisher.as_deref(), handover.as_deref());
         }
-        if let Some(mut slots) = slots {
-            slots.extend(transition.slots().iter().map(Into::into));
+        if let Some(slots) = slots {
+            copy_slots(&transition, slots);
         }
         Ok(())
     })
@@ -198,9 +198,15 @@ pub unsafe extern "C" fn nearcast_transition_slots(
     call(|| {
         // SAFETY: the pointer rules.
         let (slots, count) = unsafe { (buffer("slots", slots, capacity)?, out("count", count)?) };
-        slots.fill(
-            TRANSITIONS.lock("transition", transition.bits)?.slots().iter().map(Into::into),
-            count,
-        )
+        let transition = TRANSITIONS.lock("transition", transition.bits)?;
+        slots.require(transition.slots().len(), count).map(|()| copy_slots(&transition, slots))
     })
+}
+
+#[inline]
+fn copy_slots(transition: &CarriedTransition, mut slots: Buffer<'_, nearcast_slot>) {
+    for (state, ids) in transition.runs() {
+        let shared = nearcast_slot::from(state);
+        slots.extend(ids.iter().map(|id| nearcast_slot { id: id.0, ..shared }));
+    }
 }

@@ -6,17 +6,23 @@
 
 use std::ops::Range;
 
-use super::buckets::Destination;
-use super::{CarrierLink, Crossing, InterestIndex, Placement, check_new_id};
+use super::buckets::{BucketId, Destination};
+use super::{CarrierLink, Crossing, Entry, InterestIndex, Placement, check_new_id};
 use crate::memory::{check_column, check_rows};
 use crate::region::RegionKey;
-use crate::storage::Slot;
+use crate::storage::{Hashed, Slot};
 use crate::{BatchReport, EntityId, Result};
 
 /// Enough rows to fill the processor's queue of misses, and few enough to stay in its first cache.
 const GROUP: usize = 32;
 
 type Slots = [Option<Slot>; GROUP];
+type Buckets = [Option<BucketId>; GROUP];
+
+#[inline(always)]
+fn destination(region: RegionKey, last_seen: Option<BucketId>) -> Destination {
+    Destination { placement: Placement::Region(region), last_seen }
+}
 
 fn groups(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(GROUP).map(move |first| first..rows.min(first + GROUP))
@@ -42,10 +48,12 @@ impl<T: Copy> InterestIndex<T> {
         self.reserve_items(ids.len())?;
 
         for group in groups(ids.len()) {
-            ids[group.clone()].iter().for_each(|&id| self.items.prefetch_id(id));
-            let destinations = self.load_destinations(&regions[group.clone()], |_| true);
+            let hashed = self.load_ids(&ids[group.clone()]);
+            let buckets = self.load_buckets(&regions[group.clone()], |_| true);
             for (lane, row) in group.enumerate() {
-                let added = self.add_to(ids[row], destinations[lane], values[row]);
+                let entry = Entry { id: ids[row], value: values[row] };
+                let added =
+                    self.add_to(hashed[lane], entry, destination(regions[row], buckets[lane]));
                 if let Some(old) = added.map_err(|error| error.in_row(row))? {
                     replaced(row, old);
                 }
@@ -113,10 +121,12 @@ impl<T: Copy> InterestIndex<T> {
         let mut report = BatchReport::default();
         for group in groups(ids.len()) {
             let slots = self.load_items(&ids[group.clone()]);
-            let destinations = self.load_crossings(&slots, &regions[group.clone()]);
+            let buckets = self.load_crossings(&slots, &regions[group.clone()]);
             for (lane, row) in group.enumerate() {
                 let from = self.check_movable("ids", ids[row], slots[lane]);
-                match from.and_then(|from| self.cross(from, destinations[lane])) {
+                match from
+                    .and_then(|from| self.cross(from, destination(regions[row], buckets[lane])))
+                {
                     Ok(crossing) => crossing.into_iter().for_each(&mut crossed),
                     Err(error) => report.skip(row, error),
                 }
@@ -134,11 +144,19 @@ impl<T: Copy> InterestIndex<T> {
     }
 
     #[inline]
+    fn load_ids(&self, ids: &[EntityId]) -> [Hashed; GROUP] {
+        let mut hashed = [Hashed::default(); GROUP];
+        for (hashed, &id) in hashed.iter_mut().zip(ids) {
+            *hashed = self.items.prefetch_id(id);
+        }
+        hashed
+    }
+
+    #[inline]
     fn load_items(&self, ids: &[EntityId]) -> Slots {
-        ids.iter().for_each(|&id| self.items.prefetch_id(id));
         let mut slots = [None; GROUP];
-        for (slot, &id) in slots.iter_mut().zip(ids) {
-            *slot = self.slot_of(id).inspect(|&slot| self.items.prefetch(slot));
+        for (slot, &id) in slots.iter_mut().zip(&self.load_ids(ids)).take(ids.len()) {
+            *slot = self.items.slot_of_hashed(id).inspect(|&slot| self.items.prefetch(slot));
         }
         slots
     }
@@ -162,7 +180,7 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Most rows of a tick stay in their region, and those need nothing more loaded.
     #[inline]
-    fn load_crossings(&self, slots: &Slots, regions: &[RegionKey]) -> [Destination; GROUP] {
+    fn load_crossings(&self, slots: &Slots, regions: &[RegionKey]) -> Buckets {
         let mut crosses = [false; GROUP];
         for ((crosses, slot), &region) in crosses.iter_mut().zip(slots).zip(regions) {
             if let Some(item) = slot.map(|slot| self.items.get(slot))
@@ -173,25 +191,16 @@ impl<T: Copy> InterestIndex<T> {
                 self.buckets.prefetch_seat(seat);
             }
         }
-        self.load_destinations(regions, |lane| crosses[lane])
+        self.load_buckets(regions, |lane| crosses[lane])
     }
 
     #[inline(always)]
-    fn load_destinations(
-        &self,
-        regions: &[RegionKey],
-        is_wanted: impl Fn(usize) -> bool,
-    ) -> [Destination; GROUP] {
-        let mut destinations = [Destination::from(Placement::Wide); GROUP];
-        let wanted = (0..regions.len()).filter(|&lane| is_wanted(lane));
-        for (destination, &region) in destinations.iter_mut().zip(regions) {
-            *destination = Placement::Region(region).into();
-        }
-        wanted.clone().for_each(|lane| self.buckets.prefetch_region(regions[lane]));
-        wanted.clone().for_each(|lane| {
-            destinations[lane] = self.buckets.look_up(destinations[lane].placement)
-        });
-        wanted.for_each(|lane| self.buckets.prefetch_free_row(destinations[lane]));
-        destinations
+    fn load_buckets(&self, regions: &[RegionKey], is_wanted: impl Fn(usize) -> bool) -> Buckets {
+        let (mut hashed, mut buckets) = ([Hashed::default(); GROUP], [None; GROUP]);
+        let wanted = (0..regions.len().min(GROUP)).filter(|&lane| is_wanted(lane));
+        wanted.clone().for_each(|lane| hashed[lane] = self.buckets.prefetch_region(regions[lane]));
+        wanted.clone().for_each(|lane| buckets[lane] = self.buckets.load_header(hashed[lane]));
+        wanted.for_each(|lane| self.buckets.prefetch_free_row(buckets[lane]));
+        buckets
     }
 }

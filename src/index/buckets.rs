@@ -4,7 +4,7 @@ use super::{Entry, Placement};
 use crate::Result;
 use crate::region::RegionKey;
 use crate::simd::prefetch;
-use crate::storage::{Chunks, FlatMap, List, Member, NONE, Recyclable, Row, Slab, Slot};
+use crate::storage::{Chunks, FlatMap, Hashed, List, Member, NONE, Recyclable, Row, Slab, Slot};
 
 /// Filling a gap with a bucket's last root costs two more cache misses. So a bucket of up to this
 /// many rows leaves the gap for the next arrival. A longer one fills it, and never has gaps.
@@ -49,11 +49,11 @@ pub(super) struct Seat {
     pub(super) row: Row,
 }
 
-/// A placement, with the bucket that it had when it was looked up. That may have closed since.
+/// A placement and, for a region, the bucket that it had when it was looked up. That may have closed since.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Destination {
     pub(super) placement: Placement,
-    last_seen: Option<BucketId>,
+    pub(super) last_seen: Option<BucketId>,
 }
 
 impl From<Placement> for Destination {
@@ -80,7 +80,7 @@ impl Header {
         Self { region: RegionKey(0), rows: List::EMPTY, roots: 0, population: 0, gap: 0 };
 
     #[inline]
-    fn gaps(&self) -> u32 {
+    pub(super) fn gaps(&self) -> u32 {
         self.rows.len() - self.roots
     }
 }
@@ -178,7 +178,7 @@ impl<T: Copy> Buckets<T> {
     ) -> Seat {
         let is_still_open = |&bucket: &BucketId| {
             let header = self.header(bucket);
-            header.roots > 0 && bucket.placement(header.region) == to.placement
+            header.roots > 0 && Some(header.region) == to.placement.region()
         };
         let bucket = to.last_seen.filter(is_still_open).unwrap_or_else(|| self.open(to.placement));
         let header = &mut self.headers[bucket.0];
@@ -226,22 +226,32 @@ impl<T: Copy> Buckets<T> {
     }
 
     /// The first of three steps that load a destination, each of which waits for the one before.
-    #[inline]
-    pub(super) fn prefetch_region(&self, region: RegionKey) {
-        self.of_region.prefetch(region.0);
+    #[inline(always)]
+    pub(super) fn prefetch_region(&self, region: RegionKey) -> Hashed {
+        self.of_region.prefetch(region.0)
     }
 
     /// The second step.
-    #[inline]
+    #[inline(always)]
+    pub(super) fn load_header(&self, region: Hashed) -> Option<BucketId> {
+        self.of_region
+            .get_hashed(region)
+            .map(BucketId)
+            .inspect(|&bucket| prefetch(self.header(bucket)))
+    }
+
+    /// The first two steps at once.
+    #[inline(always)]
     pub(super) fn look_up(&self, placement: Placement) -> Destination {
-        let last_seen = self.find(placement).inspect(|&bucket| prefetch(self.header(bucket)));
+        let last_seen =
+            placement.region().and_then(|region| self.load_header(self.of_region.hash(region.0)));
         Destination { placement, last_seen }
     }
 
     /// The third step: the row that the next arrival will get.
     #[inline]
-    pub(super) fn prefetch_free_row(&self, destination: Destination) {
-        let Some(header) = destination.last_seen.map(|bucket| self.header(bucket)) else { return };
+    pub(super) fn prefetch_free_row(&self, bucket: Option<BucketId>) {
+        let Some(header) = bucket.map(|bucket| self.header(bucket)) else { return };
         if header.gaps() > 0 {
             self.rows.prefetch_row(header.gap);
         } else {

@@ -8,7 +8,7 @@ use super::buckets::{Destination, Seat};
 use super::items::Item;
 use super::{CarrierLink, Entry, InterestIndex, Placement};
 use crate::region::RegionKey;
-use crate::storage::{Member, Slot};
+use crate::storage::{Hashed, Member, Slot};
 use crate::{EntityId, Error, ErrorKind, Result};
 
 /// A root's move from one region to another.
@@ -36,10 +36,10 @@ impl<T: Copy> InterestIndex<T> {
     #[inline]
     pub fn add(&mut self, id: EntityId, placement: Placement, value: T) -> Result<Option<T>> {
         check_new_id("id", id)?;
-        self.items.prefetch_id(id);
+        let hashed = self.items.prefetch_id(id);
         let destination = self.buckets.look_up(placement);
-        self.buckets.prefetch_free_row(destination);
-        self.add_to(id, destination, value)
+        self.buckets.prefetch_free_row(destination.last_seen);
+        self.add_to(hashed, Entry { id, value }, destination)
     }
 
     /// Moves an item, with all that it carries, at a cost that ignores the load.
@@ -48,10 +48,10 @@ impl<T: Copy> InterestIndex<T> {
     #[inline]
     pub fn move_to(&mut self, id: EntityId, region: RegionKey) -> Result<bool> {
         // The item and its destination are loaded in step, so that their cache misses overlap.
-        self.items.prefetch_id(id);
+        let hashed = self.items.prefetch_id(id);
         let destination = self.buckets.look_up(Placement::Region(region));
-        let slot = self.slot_of(id).inspect(|&slot| self.items.prefetch(slot));
-        self.buckets.prefetch_free_row(destination);
+        let slot = self.items.slot_of_hashed(hashed).inspect(|&slot| self.items.prefetch(slot));
+        self.buckets.prefetch_free_row(destination.last_seen);
         let Ok(from) = self.check_movable("id", id, slot) else { return Ok(false) };
         self.cross(from, destination).map(|_| true)
     }
@@ -69,8 +69,9 @@ impl<T: Copy> InterestIndex<T> {
     /// smaller of the two trees that it joins or leaves.
     #[inline]
     pub fn set_carrier(&mut self, id: EntityId, carrier: EntityId) -> Result<CarrierLink> {
-        self.items.prefetch_id(carrier);
-        let (slot, carrier_slot) = (self.load(id), self.load(carrier));
+        let hashed = (carrier != EntityId::NONE).then(|| self.items.prefetch_id(carrier));
+        let slot = self.load(self.slot_of(id));
+        let carrier_slot = self.load(hashed.and_then(|hashed| self.items.slot_of_hashed(hashed)));
         if let Some(slot) = slot {
             self.prefetch_entry(slot);
             carrier_slot
@@ -120,13 +121,13 @@ impl<T: Copy> InterestIndex<T> {
     #[inline(always)]
     pub(super) fn add_to(
         &mut self,
-        id: EntityId,
+        id: Hashed,
+        entry: Entry<T>,
         destination: Destination,
-        value: T,
     ) -> Result<Option<T>> {
         self.buckets.reserve(1, 1)?;
-        let Some(slot) = self.slot_of(id) else {
-            return self.insert(Entry { id, value }, destination).map(|()| None);
+        let Some(slot) = self.items.slot_of_hashed(id) else {
+            return self.insert(id, entry, destination).map(|()| None);
         };
         let item = self.items.get(slot);
         match item.seat() {
@@ -134,7 +135,7 @@ impl<T: Copy> InterestIndex<T> {
             Some(_) if item.own_placement() == destination.placement => {}
             Some(seat) => _ = self.reseat(seat, destination),
         }
-        Ok(Some(mem::replace(&mut self.entry_mut(slot).value, value)))
+        Ok(Some(mem::replace(self.entry_mut(slot), entry).value))
     }
 
     /// The seat and region of an item that may be moved.
@@ -220,7 +221,7 @@ impl<T: Copy> InterestIndex<T> {
     }
 
     #[inline(always)]
-    fn insert(&mut self, entry: Entry<T>, destination: Destination) -> Result<()> {
+    fn insert(&mut self, id: Hashed, entry: Entry<T>, destination: Destination) -> Result<()> {
         self.items.reserve(1)?;
         self.forest.reserve_slots(1)?;
         let waiting = self.pending.count_waiting_for(entry.id);
@@ -232,7 +233,7 @@ impl<T: Copy> InterestIndex<T> {
             queue.extend(self.pending.waiting_for(entry.id));
         }
 
-        let slot = self.items.insert(entry.id, destination.placement);
+        let slot = self.items.insert(id, destination.placement);
         if slot as usize == self.forest.slot_count() {
             self.forest.push_slot();
         }

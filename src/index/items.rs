@@ -4,7 +4,7 @@ use super::Placement;
 use super::buckets::{BucketId, Seat};
 use crate::region::RegionKey;
 use crate::simd::prefetch;
-use crate::storage::{FlatMap, NONE, Recyclable, Row, Slab, Slot};
+use crate::storage::{FlatMap, Hashed, NONE, Recyclable, Row, Slab, Slot};
 use crate::{EntityId, Result};
 
 /// An item's own placement and, for a root, its seat.
@@ -74,11 +74,16 @@ impl Items {
         self.slots.get(id.0)
     }
 
+    #[inline(always)]
+    pub(super) fn slot_of_hashed(&self, id: Hashed) -> Option<Slot> {
+        self.slots.get_hashed(id)
+    }
+
     /// Gives a new id a slot, which the caller then seats.
-    #[inline]
-    pub(super) fn insert(&mut self, id: EntityId, own: Placement) -> Slot {
+    #[inline(always)]
+    pub(super) fn insert(&mut self, id: Hashed, own: Placement) -> Slot {
         let slot = self.items.insert(Item::rider(own));
-        self.slots.set(id.0, slot);
+        self.slots.set_hashed(id, slot);
         slot
     }
 
@@ -103,9 +108,9 @@ impl Items {
         self.items[slot].row = row;
     }
 
-    #[inline]
-    pub(super) fn prefetch_id(&self, id: EntityId) {
-        self.slots.prefetch(id.0);
+    #[inline(always)]
+    pub(super) fn prefetch_id(&self, id: EntityId) -> Hashed {
+        self.slots.prefetch(id.0)
     }
 
     #[inline]

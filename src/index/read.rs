@@ -1,12 +1,15 @@
 //! Reading what is in a region or a list.
 
-use std::fmt;
+use std::{fmt, slice};
 
 use super::buckets::Header;
 use super::{Entry, InterestIndex, Placement};
 use crate::region::RegionKey;
-use crate::storage::Slot;
+use crate::storage::{Hashed, Slot};
 use crate::{Result, memory};
+
+/// How many regions are loaded together.
+const GROUP: usize = 48;
 
 /// Everything that sits in one place, riders included. Any change may reorder it.
 #[derive(Clone, Copy)]
@@ -35,23 +38,46 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Appends the entries of many regions, one region after another.
     pub fn read_regions(&self, regions: &[RegionKey], into: &mut Vec<Entry<T>>) -> Result<()> {
-        memory::reserve(into, self.prepare_to_read(regions))?;
-        for &region in regions {
-            self.bucket(Placement::Region(region)).iter().for_each(|entry| into.push(entry));
-        }
+        let (count, buckets) = self.load_regions(regions);
+        memory::reserve(into, count)?;
+        buckets.for_each(|bucket| bucket.for_each_run(|run| into.extend_from_slice(run)));
         Ok(())
     }
 
-    /// Counts the entries of the regions, and starts loading them.
+    /// How many entries the regions have, and their buckets, each loaded before it is handed out.
     #[inline]
-    pub(crate) fn prepare_to_read(&self, regions: &[RegionKey]) -> usize {
-        regions.iter().for_each(|&region| self.buckets.prefetch_region(region));
-        regions.iter().for_each(|&region| _ = self.buckets.look_up(Placement::Region(region)));
-        regions.iter().fold(0, |count: usize, &region| {
-            let bucket = self.bucket(Placement::Region(region));
-            bucket.prefetch();
-            count.saturating_add(bucket.len())
-        })
+    pub(crate) fn load_regions(
+        &self,
+        regions: &[RegionKey],
+    ) -> (usize, impl Iterator<Item = Bucket<'_, T>>) {
+        // One group holds a player's surroundings, and that is looked up only once.
+        let (first, rest) = regions.split_at(regions.len().min(GROUP));
+        let first = self.load_group(first);
+        let all =
+            first.clone().chain(rest.iter().map(|&region| self.bucket(Placement::Region(region))));
+        let count = all.fold(0, |count: usize, bucket| count.saturating_add(bucket.len()));
+        (count, first.chain(rest.chunks(GROUP).flat_map(|group| self.load_group(group))))
+    }
+
+    #[inline]
+    fn load_group(
+        &self,
+        regions: &[RegionKey],
+    ) -> impl Iterator<Item = Bucket<'_, T>> + Clone + use<'_, T> {
+        let (mut hashed, mut headers) = ([Hashed::default(); GROUP], [&Header::EMPTY; GROUP]);
+        for (hashed, &region) in hashed.iter_mut().zip(regions) {
+            *hashed = self.buckets.prefetch_region(region);
+        }
+        for (header, &region) in headers.iter_mut().zip(&hashed[..regions.len()]) {
+            *header = self
+                .buckets
+                .load_header(region)
+                .map_or(*header, |bucket| self.buckets.header(bucket));
+        }
+        let buckets =
+            headers.into_iter().take(regions.len()).map(|header| Bucket { index: self, header });
+        buckets.clone().for_each(Bucket::prefetch);
+        buckets
     }
 }
 
@@ -77,6 +103,19 @@ impl<'a, T: Copy> Bucket<'a, T> {
         let carriers = rows.iter(searched.rows).filter(|(member, _)| member.carries());
         let riders = carriers.flat_map(|(root, _)| forest.descendants(root.slot()));
         rows.iter(self.header.rows).chain(riders).map(|(_, &entry)| entry)
+    }
+
+    /// Visits the entries in the order of [`Self::iter`], in runs that can be copied whole.
+    #[inline(always)]
+    pub(crate) fn for_each_run(self, mut visit: impl FnMut(&[Entry<T>])) {
+        let (header, rows) = (self.header, &self.index.buckets.rows);
+        if header.population > header.roots {
+            self.iter().for_each(|entry| visit(&[entry]));
+        } else if header.gaps() > 0 {
+            rows.iter(header.rows).for_each(|(_, entry)| visit(slice::from_ref(entry)));
+        } else {
+            rows.runs(header.rows).for_each(visit);
+        }
     }
 
     #[inline]

@@ -40,9 +40,11 @@ pub struct TransitionSlot {
 /// [`Rebucket::between`](super::Rebucket::between).
 #[derive(Clone, Debug, Default)]
 pub struct CarriedTransition {
-    slots: Vec<TransitionSlot>,
+    ids: Vec<EntityId>,
+    /// One for each id, or just one for all while they differ in nothing but their id.
+    states: Vec<TransitionSlot>,
     is_resolved: bool,
-    /// While the index has this stamp, all slots sit wherever this one item does.
+    /// While the index has this stamp, all ids sit wherever this one item does.
     unit: Option<(LinkStamp, Slot)>,
     queue: Vec<Slot>,
 }
@@ -91,13 +93,28 @@ impl CarriedTransition {
 
     /// The slots, each carrier before its contents.
     #[inline]
-    pub fn slots(&self) -> &[TransitionSlot] {
-        &self.slots
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = TransitionSlot> + DoubleEndedIterator {
+        let state = |position: usize| self.states[position.min(self.states.len() - 1)];
+        self.ids
+            .iter()
+            .enumerate()
+            .map(move |(position, &id)| TransitionSlot { id, ..state(position) })
+    }
+
+    /// The slots, as runs of ids that share all else.
+    #[inline]
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (&TransitionSlot, &[EntityId])> {
+        let run_length = if self.states.len() == 1 { self.ids.len() } else { 1 };
+        self.states
+            .iter()
+            .enumerate()
+            .map(move |(run, state)| (state, &self.ids[run..run + run_length]))
     }
 
     /// Drops the slots.
     pub fn clear(&mut self) {
-        self.slots.clear();
+        self.ids.clear();
+        self.states.clear();
         (self.is_resolved, self.unit) = (false, None);
     }
 
@@ -111,7 +128,7 @@ impl CarriedTransition {
         root: EntityId,
         publisher: Option<&RegionPublisher>,
     ) -> Result<()> {
-        let Some(slot) = index.load(root) else {
+        let Some(slot) = index.load(index.slot_of(root)) else {
             return self.capture_waiting(index, root, publisher);
         };
         // The host is about to change this item, so its entry is loaded along with its riders.
@@ -120,11 +137,12 @@ impl CarriedTransition {
         let captured = TransitionSlot::captured(root, index.placement_of(slot), publisher);
         self.restart(1 + index.count_aboard(slot))?;
         self.unit = Some((index.stamp(), slot));
-        self.slots.push(captured);
-        self.queue.push(slot);
-        index.forest().breadth_first(&mut self.queue, |_, rider| {
-            self.slots.push(TransitionSlot { id: rider.id, ..captured });
-        });
+        self.ids.push(root);
+        self.states.push(captured);
+        if index.forest().has_riders(slot) {
+            self.queue.push(slot);
+            index.forest().breadth_first(&mut self.queue, |_, rider| self.ids.push(rider.id));
+        }
         Ok(())
     }
 
@@ -140,9 +158,9 @@ impl CarriedTransition {
         let at = |placement| (placement, audience(publisher, placement));
         if let Some((_, item)) = self.unit.filter(|&(stamp, _)| stamp == index.stamp()) {
             let now = at(index.placement_of(item));
-            self.slots.iter_mut().for_each(|slot| (slot.to, (slot.after, slot.need)) = now);
+            self.states.iter_mut().for_each(|slot| (slot.to, (slot.after, slot.need)) = now);
         } else {
-            for slot in &mut self.slots {
+            for slot in self.separate_states() {
                 if let Some(placement) = index.placement(slot.id) {
                     (slot.to, (slot.after, slot.need)) = at(placement);
                 } else {
@@ -152,8 +170,8 @@ impl CarriedTransition {
                 }
             }
         }
-        if let Some(handover) = handover {
-            self.slots
+        if let Some(handover) = handover.filter(|handover| handover.follower_count() > 0) {
+            self.separate_states()
                 .iter_mut()
                 .filter(|slot| handover.follows(slot.id))
                 .for_each(TransitionSlot::silence);
@@ -171,9 +189,10 @@ impl CarriedTransition {
         &mut self,
         mut mask_of: impl FnMut(usize, EntityId, MaskNeed) -> GatewayMask,
     ) {
-        for (position, slot) in self.slots.iter_mut().enumerate() {
+        let is_resolved = self.is_resolved;
+        for (position, slot) in self.separate_states().iter_mut().enumerate() {
             if let Some(need) = slot.need.take() {
-                let mask = if self.is_resolved { &mut slot.after } else { &mut slot.before };
+                let mask = if is_resolved { &mut slot.after } else { &mut slot.before };
                 *mask |= mask_of(position, slot.id, need);
             }
         }
@@ -187,16 +206,26 @@ impl CarriedTransition {
     ) -> Result<()> {
         self.restart(index.count_carried(carrier))?;
         let mut capture = |slot, id| {
-            self.slots.push(TransitionSlot::captured(id, index.placement_of(slot), publisher));
+            self.ids.push(id);
+            self.states.push(TransitionSlot::captured(id, index.placement_of(slot), publisher));
         };
         index.walk_carried(carrier, &mut self.queue, &mut capture);
         Ok(())
     }
 
+    /// Gives each id a state of its own, in the room that the capture reserved.
+    fn separate_states(&mut self) -> &mut [TransitionSlot] {
+        if let [shared] = self.states[..] {
+            self.states.extend(self.ids[1..].iter().map(|&id| TransitionSlot { id, ..shared }));
+        }
+        &mut self.states
+    }
+
     /// Drops the slots, once there is room for `count` new ones.
     #[inline]
     fn restart(&mut self, count: usize) -> Result<()> {
-        memory::reserve_total(&mut self.slots, count)?;
+        memory::reserve_total(&mut self.ids, count)?;
+        memory::reserve_total(&mut self.states, count)?;
         memory::reserve_total(&mut self.queue, count)?;
         self.clear();
         self.queue.clear();

@@ -79,14 +79,13 @@ struct Chunk<P> {
 }
 
 impl<P> Chunk<P> {
-    /// Goes by a mask of the lanes, since a branch on each would often be mispredicted.
+    /// Goes by a mask with a byte for each lane, since a branch on each would often be mispredicted.
     #[inline]
     fn occupied(&self) -> impl Iterator<Item = (Member, &P)> + Clone {
-        let vacant =
-            (0..LANES).fold(0, |mask, lane| mask | (self.members[lane as usize].0 >> 31) << lane);
-        let mut left = !(vacant as u8);
+        let mut left = u64::from_le_bytes(self.members.map(|member| !(member.0 >> 24) as u8));
+        left &= 0x8080_8080_8080_8080;
         iter::from_fn(move || {
-            let lane = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            let lane = (left != 0).then(|| left.trailing_zeros() as usize / 8)?;
             left &= left - 1;
             Some((self.members[lane], &self.payloads[lane]))
         })
@@ -272,6 +271,20 @@ impl<P: Copy> Chunks<P> {
             .flat_map(Chunk::occupied)
     }
 
+    /// The payloads of a list that has no vacant rows, a chunk at a time.
+    #[inline]
+    pub(crate) fn runs(&self, list: List) -> impl Iterator<Item = &[P]> {
+        let (mut at, mut left) = (list.first, list.len);
+        iter::from_fn(move || {
+            let used = left.min(LANES);
+            (used > 0).then(|| {
+                let chunk = &self.chunks[at];
+                (at, left) = (chunk.next, left - used);
+                &chunk.payloads[..used as usize]
+            })
+        })
+    }
+
     #[inline]
     pub(crate) fn prefetch_row(&self, row: Row) {
         let (chunk, lane) = (&self.chunks[row / LANES], (row % LANES) as usize);
@@ -290,13 +303,14 @@ impl<P: Copy> Chunks<P> {
     /// Starts loading the first and last chunk of a list, which is all of a short one.
     #[inline]
     pub(crate) fn prefetch_list(&self, list: List) {
-        let (Some(first), Some(last)) = (list.first_row(), list.last_row()) else { return };
-        prefetch(&self.chunks[list.first]);
-        prefetch(self.payload(first + 1));
-        prefetch(self.payload(first + LANES / 2));
-        prefetch(self.payload(first + LANES - 1));
-        prefetch(&self.chunks[list.last]);
-        prefetch(self.payload(last - last % LANES / 2));
-        prefetch(self.payload(last));
+        if list.len > 0 {
+            let (first, last) = (&self.chunks[list.first], &self.chunks[list.last]);
+            let last_lane = ((list.len - 1) % LANES) as usize;
+            prefetch(first);
+            [1, 4, 7].iter().for_each(|&lane| prefetch(&first.payloads[lane]));
+            prefetch(last);
+            prefetch(&last.payloads[last_lane / 2]);
+            prefetch(&last.payloads[last_lane]);
+        }
     }
 }

@@ -24,16 +24,25 @@ struct Entry<V> {
     value: V,
 }
 
+/// A key with its hash, so that several steps share one. It suits only the map that made it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hashed {
+    key: u64,
+    hash: u64,
+}
+
 pub(crate) struct FlatMap<V> {
-    /// Its length is 0 or a power of two, and at least a fifth of it is unused.
+    /// Its length is 0 or a power of two.
     entries: Vec<Entry<V>>,
     len: usize,
+    /// How many more keys fit, with a fifth of the entries left unused.
+    room: usize,
     hasher: ahash::RandomState,
 }
 
 impl<V> Default for FlatMap<V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), len: 0, hasher: ahash::RandomState::new() }
+        Self { entries: Vec::new(), len: 0, room: 0, hasher: ahash::RandomState::new() }
     }
 }
 
@@ -48,31 +57,40 @@ impl<V: Spare> FlatMap<V> {
     /// Makes room for `count` more keys.
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize) -> Result<()> {
-        let needed = self.len + count + (self.len + count).div_ceil(4);
-        if needed <= self.entries.len() { Ok(()) } else { self.grow(needed) }
+        if count <= self.room { Ok(()) } else { self.grow(self.len + count) }
     }
 
     pub(crate) fn clear(&mut self) {
         if self.len > 0 {
             self.entries.fill(Self::UNUSED);
-            self.len = 0;
+            (self.len, self.room) = (0, self.room + self.len);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, key: u64) -> Option<V> {
-        self.find(key).ok().map(|at| self.entries[at].value)
+        self.get_hashed(self.hash(key))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_hashed(&self, key: Hashed) -> Option<V> {
+        self.find(key).1
     }
 
     /// Sets a key's value, or removes the key if the value is [`Spare::UNUSED`].
     #[inline]
     pub(crate) fn set(&mut self, key: u64, value: V) {
+        self.set_hashed(self.hash(key), value);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_hashed(&mut self, key: Hashed, value: V) {
         match self.find(key) {
-            Ok(at) => self.replace(at, value),
-            Err(_) if value == V::UNUSED => {}
-            Err(at) => {
-                self.entries[at] = Entry { key, value };
-                self.len += 1;
+            (at, Some(_)) => self.replace(at, value),
+            (_, None) if value == V::UNUSED => {}
+            (at, None) => {
+                self.entries[at] = Entry { key: key.key, value };
+                (self.len, self.room) = (self.len + 1, self.room - 1);
             }
         }
     }
@@ -95,38 +113,46 @@ impl<V: Spare> FlatMap<V> {
         }
     }
 
-    /// Starts loading the two cache lines that nearly every search for `key` ends in.
-    #[inline]
-    pub(crate) fn prefetch(&self, key: u64) {
-        let home = self.home(key);
-        let next_line = home + 48 / size_of::<Entry<V>>();
-        self.entries.get(home).into_iter().chain(self.entries.get(next_line)).for_each(prefetch);
+    #[inline(always)]
+    pub(crate) fn hash(&self, key: u64) -> Hashed {
+        Hashed { key, hash: self.hasher.hash_one(key) }
+    }
+
+    /// Hashes a key, and starts loading the two cache lines that nearly every search for it ends in.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, key: u64) -> Hashed {
+        let key = self.hash(key);
+        if let Some([first, .., last]) = self.entries.get(self.home(key)..self.home(key) + 5) {
+            prefetch(first);
+            prefetch(last);
+        }
+        key
     }
 
     /// The hash's top bits, so that growing keeps entries in order and writes them in sequence.
-    #[inline]
-    fn home(&self, key: u64) -> usize {
-        ((u128::from(self.hasher.hash_one(key)) * self.entries.len() as u128) >> 64) as usize
+    #[inline(always)]
+    fn home(&self, key: Hashed) -> usize {
+        ((u128::from(key.hash) * self.entries.len() as u128) >> 64) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn wrap(&self, at: usize) -> usize {
         at & self.entries.len().wrapping_sub(1)
     }
 
-    /// Where the key is, or else where it would go.
-    #[inline]
-    fn find(&self, key: u64) -> Result<usize, usize> {
+    /// Where the key is and its value, or else where it would go.
+    #[inline(always)]
+    fn find(&self, key: Hashed) -> (usize, Option<V>) {
         let mut at = self.home(key);
         while let Some(&Entry { key: found, value }) = self.entries.get(at)
             && value != V::UNUSED
         {
-            if found == key {
-                return Ok(at);
+            if found == key.key {
+                return (at, Some(value));
             }
             at = self.wrap(at + 1);
         }
-        Err(at)
+        (at, None)
     }
 
     #[inline]
@@ -144,21 +170,23 @@ impl<V: Spare> FlatMap<V> {
         while let Entry { key, value } = self.entries[at]
             && value != V::UNUSED
         {
-            if self.wrap(at.wrapping_sub(self.home(key))) >= self.wrap(at.wrapping_sub(gap)) {
+            if self.wrap(at.wrapping_sub(self.home(self.hash(key))))
+                >= self.wrap(at.wrapping_sub(gap))
+            {
                 self.entries[gap] = self.entries[at];
                 gap = at;
             }
             at = self.wrap(at + 1);
         }
         self.entries[gap] = Self::UNUSED;
-        self.len -= 1;
+        (self.len, self.room) = (self.len - 1, self.room + 1);
     }
 
     #[cold]
-    fn grow(&mut self, needed: usize) -> Result<()> {
+    fn grow(&mut self, keys: usize) -> Result<()> {
         let mut entries = Vec::new();
-        memory::grow_to(&mut entries, needed.next_power_of_two().max(8), Self::UNUSED)?;
-        self.len = 0;
+        memory::grow_to(&mut entries, (keys + keys / 4 + 5).next_power_of_two(), Self::UNUSED)?;
+        (self.len, self.room) = (0, entries.len() / 5 * 4);
         for Entry { key, value } in std::mem::replace(&mut self.entries, entries) {
             if value != V::UNUSED {
                 self.set(key, value);

@@ -10,7 +10,7 @@ mod runs;
 mod slab;
 
 pub(crate) use chunks::{Chunks, List, Member, Row};
-pub(crate) use flat_map::{FlatMap, Spare};
+pub(crate) use flat_map::{FlatMap, Hashed, Spare};
 pub(crate) use rosters::{Roster, Rosters};
 pub(crate) use runs::{Run, Runs};
 pub(crate) use slab::{Recyclable, Slab};

@@ -24,7 +24,7 @@ impl Recyclable for Header {
     }
 }
 
-/// A member that leaves vacates its row. A list is compacted once three quarters are vacant.
+/// A member that leaves vacates its row. A list is compacted once over three quarters are vacant.
 #[derive(Clone, Debug)]
 pub(crate) struct Rosters<P> {
     headers: Slab<Header>,
@@ -88,7 +88,7 @@ impl<P: Copy> Rosters<P> {
         self.rows.vacate(row);
         let header = &mut self.headers[roster.0];
         header.members -= 1;
-        if header.members * 4 <= header.list.len() {
+        if header.members * 4 + 8 <= header.list.len() {
             self.rows.close_gaps(&mut header.list, moved);
         }
         self.rows.trim(&mut header.list);
