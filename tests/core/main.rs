@@ -1,0 +1,13 @@
+//! Regions, the index and publishing, through their public API.
+
+#[path = "../support/allocations.rs"]
+mod allocations;
+mod index;
+mod memory;
+mod model;
+mod publishing;
+mod random;
+mod regions;
+mod shapes;
+mod threads;
+mod transition;

@@ -1,0 +1,103 @@
+//! The cases in which Nebula is weak, which no trace covers.
+
+use nearcast::publish::RegionPublisher;
+use nearcast::region::{InterestGrid, InterestSettings, RegionKey, Salt};
+use nearcast::{ErrorKind, Result};
+
+const NAN: f64 = f64::NAN;
+const INFINITY: f64 = f64::INFINITY;
+const SOLID: InterestGrid = InterestGrid::new(64.0, false);
+const PLANAR: InterestGrid = InterestGrid::new(64.0, true);
+
+#[track_caller]
+fn refused<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &str) {
+    let error = result.unwrap_err();
+    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+}
+
+fn disc(grid: &InterestGrid, center: [f64; 3], radius: f64) -> Result<Vec<RegionKey>> {
+    let mut regions = Vec::new();
+    grid.collect_disc(center, radius, &mut regions).map(|()| regions)
+}
+
+#[test]
+fn nan_is_an_error_only_on_an_axis_in_use() {
+    let high = [1.0, NAN, 1.0];
+    refused(SOLID.region_of(high), ErrorKind::Invalid, "NaN");
+    refused(SOLID.coord_of(high), ErrorKind::Invalid, "NaN");
+    refused(SOLID.sqr_distance_to_region(RegionKey(0), high), ErrorKind::Invalid, "NaN");
+    refused(SOLID.collect_box(high, [0.0; 3], &mut Vec::new()), ErrorKind::Invalid, "NaN");
+    refused(disc(&SOLID, high, 1.0), ErrorKind::Invalid, "`center`");
+    refused(disc(&PLANAR, high, NAN), ErrorKind::Invalid, "`radius`");
+    assert_eq!(PLANAR.region_of(high), Ok(RegionKey(0)));
+    assert_eq!(PLANAR.sqr_distance_to_region(RegionKey(0), high), Ok(0.0));
+    assert_eq!(disc(&PLANAR, high, 0.5), Ok(vec![RegionKey(0)]));
+}
+
+#[test]
+fn huge_positions_clamp_on_the_side_of_their_sign() {
+    for huge in [INFINITY, 1e300, 64.0 * 2f64.powi(63)] {
+        let corner = [RegionKey::MAX_COORDINATE, 0, RegionKey::MIN_COORDINATE];
+        assert_eq!(SOLID.coord_of([huge, 0.0, -huge]), Ok(corner));
+        let region = SOLID.region_of([huge, 0.0, -huge]).unwrap();
+        assert_eq!((region.is_far(), region.unpack()), (true, corner));
+    }
+}
+
+#[test]
+fn a_grid_that_is_not_valid_has_no_keys_and_collects_nothing() {
+    let bad_offset = InterestGrid { offset: [0.0, 0.0, NAN], ..SOLID };
+    for grid in [InterestGrid::default(), InterestGrid::new(INFINITY, true), InterestGrid::new(NAN, true), bad_offset] {
+        assert!(!grid.is_valid());
+        refused(grid.region_of([0.0; 3]), ErrorKind::Invalid, "`grid`");
+        refused(grid.center_of(RegionKey(0)), ErrorKind::Invalid, "`grid`");
+        refused(grid.region_of_batch::<f32>(&[], Salt::NONE, &mut []), ErrorKind::Invalid, "`grid`");
+        assert_eq!(disc(&grid, [0.0; 3], 100.0), Ok(vec![]));
+    }
+    assert!(!bad_offset.matches(&bad_offset, 1.0) && !SOLID.matches(&SOLID, NAN));
+}
+
+#[test]
+fn a_huge_cover_is_refused_before_anything_is_listed() {
+    for radius in [200_000.0, 1e12, 1e300, INFINITY] {
+        refused(disc(&PLANAR, [0.0; 3], radius), ErrorKind::Limit, "`radius`");
+        refused(disc(&SOLID, [INFINITY, 0.0, 0.0], radius), ErrorKind::Limit, "`radius`");
+    }
+    let mut regions = Vec::new();
+    PLANAR.collect_box([0.0; 3], [64.0 * 4095.0; 3], &mut regions).unwrap();
+    assert_eq!(regions.len(), nearcast::region::MAX_COLLECTED_REGIONS);
+}
+
+#[test]
+fn snapping_refuses_what_has_no_answer() {
+    for (wanted, cell) in [(0.0, 100.0), (-1.0, 0.0), (NAN, 1.0), (INFINITY, 1.0), (1.0, NAN), (1.0, -INFINITY)] {
+        refused(InterestGrid::snap_edge(wanted, cell), ErrorKind::Invalid, "finite");
+    }
+    refused(InterestGrid::resolve(InterestSettings::default(), [1.0, NAN, 1.0], false), ErrorKind::Invalid, "`world_cell`");
+}
+
+#[test]
+fn a_wide_mask_needs_a_real_position_and_radius() {
+    let wide_mask = |position, radius| RegionPublisher::new().wide_mask(&SOLID, Salt::NONE, position, radius);
+    refused(wide_mask([NAN; 3], 1.0), ErrorKind::Invalid, "`position`");
+    refused(wide_mask([0.0; 3], -1.0), ErrorKind::Invalid, "`radius`");
+    refused(wide_mask([0.0; 3], NAN), ErrorKind::Invalid, "`radius`");
+}
+
+#[test]
+fn a_batch_of_positions_skips_a_nan_and_keeps_its_old_region() {
+    let (salt, old) = (Salt::of_scope(7), RegionKey(99));
+    let mut regions = [old; 3];
+    let positions = [[-1.0, 0.0, 64.0], [f32::NAN, 0.0, 0.0], [128.0, 0.0, 0.0]];
+    let report = PLANAR.region_of_batch(&positions, salt, &mut regions).unwrap();
+    let key = |x, z| RegionKey::pack([x, 0, z]).salted(salt);
+    assert_eq!(regions, [key(-1, 1), old, key(2, 0)]);
+    assert_eq!((report.skipped(), report.first_error().unwrap().row()), (1, Some(1)));
+}
+
+#[test]
+fn a_grid_prints_as_nebula_prints_it() {
+    assert_eq!(PLANAR.to_string(), "grid(64x64x64 @ 0,0,0, planar)");
+    let grid = InterestGrid { edge: [1.5, 2.0, 3.0], offset: [-4.0, 5.0, 6.0], planar: false };
+    assert_eq!(grid.to_string(), "grid(1.5x2x3 @ -4,5,6)");
+}
