@@ -41,16 +41,18 @@ mod generate {
     }
 
     fn header() -> Result<Vec<u8>, Box<dyn Error>> {
-        let mut config = cbindgen::Config::default();
-        config.language = cbindgen::Language::C;
-        config.style = cbindgen::Style::Both;
-        config.cpp_compat = true;
-        config.usize_is_size_t = true;
-        config.no_includes = true;
-        config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
-        config.include_guard = Some("NEARCAST_H".into());
-        config.header =
-            Some(fs::read_to_string(format!("{EXPORTS}/preamble.h"))?.trim_end().into());
+        let preamble = fs::read_to_string(format!("{EXPORTS}/preamble.h"))?;
+        let config = cbindgen::Config {
+            language: cbindgen::Language::C,
+            style: cbindgen::Style::Both,
+            cpp_compat: true,
+            usize_is_size_t: true,
+            no_includes: true,
+            sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
+            include_guard: Some("NEARCAST_H".into()),
+            header: Some(preamble.trim_end().into()),
+            ..Default::default()
+        };
 
         let mut text = Vec::new();
         let builder = cbindgen::Builder::new().with_config(config);

@@ -1,4 +1,17 @@
-//! Nearcast tells a multiplayer game server who sees what.
+//! Nearcast tells a multiplayer game server who sees what, what respawns when, and which part
+//! belongs to which owner. It does no networking and owns no game objects: ids go in, and ids, masks
+//! and ordered lists come out.
+//!
+//! | to learn | use |
+//! |---|---|
+//! | what each player must spawn and despawn | [`world`] |
+//! | which gateways gain and lose each entity | [`region`], [`index`] and [`publish`] |
+//! | which spawners are due | [`spawn`] |
+//! | which owner a part belongs to | [`owners`] |
+//!
+//! A refused call returns an [`Error`] and changes nothing. Per-tick batches are the exception: they
+//! skip bad rows, and say so in a [`BatchReport`]. The same calls give the same results, in the same
+//! order, on every machine.
 
 mod error;
 #[doc(hidden)]

@@ -1,8 +1,11 @@
 /* Times the index and publishing. Each round builds fresh state, and the best round counts. */
 #include "workload.h"
 
-enum { MIN_ROUNDS = 7, CHAIN_MOVES = 50, MOST_REGIONS = 64, MOST_ENTRIES = 4096 };
-static const double min_ns = 1e9;
+#include <math.h>
+
+/* The cases take turns, so that a busy moment on the machine spoils none of them for good. */
+enum { PASSES = 6, MIN_ROUNDS = 2, CHAIN_MOVES = 50, MOST_REGIONS = 64, MOST_ENTRIES = 4096 };
+static const double min_ns = 0.25e9;
 
 typedef struct {
     nearcast_index index;
@@ -199,29 +202,47 @@ static outcome run_round(const bench_case *c, work timed) {
     return round;
 }
 
-static void measure(const bench_case *c, const char *name, work timed) {
-    outcome expected = run_round(c, c->singly);
-    require_result(c->name, expected.result + expected.fingerprint, c->checksum);
-    /* Nebula's sum depends on an order that a batch does not have, so its messages are compared. */
-    if (timed == move_and_publish) expected.result = messages;
-
-    double best = 1e300, end = now_ns() + min_ns;
+/* The best time of one pass. */
+static double measure(const bench_case *c, const char *name, work timed, outcome expected) {
+    double best = HUGE_VAL, end = now_ns() + min_ns;
     for (int n = 0; n < MIN_ROUNDS || now_ns() < end; n++) {
         outcome round = run_round(c, timed);
         require_result(name, round.result, expected.result);
         require_result(name, round.fingerprint, expected.fingerprint);
-        if (round.ns < best) best = round.ns;
+        best = fmin(best, round.ns);
     }
-    print_result(name, "nearcast", 1, best, "");
+    return best;
+}
+
+typedef struct {
+    const bench_case *of;
+    char name[32];
+    work timed;
+    outcome expected;
+    double best;
+} subject;
+
+static void prepare(subject *s) {
+    s->expected = run_round(s->of, s->of->singly);
+    require_result(s->of->name, s->expected.result + s->expected.fingerprint, s->of->checksum);
+    /* Nebula's sum depends on an order that a batch does not have, so its messages are compared. */
+    if (s->timed == move_and_publish) s->expected.result = messages;
 }
 
 int main(int argc, char **argv) {
+    enum { CASES = sizeof cases / sizeof *cases };
+    subject subjects[2 * CASES], *end = subjects;
     make_workload();
-    for (const bench_case *c = cases; c < cases + sizeof cases / sizeof *cases; c++) {
-        char batch_name[32];
-        snprintf(batch_name, sizeof batch_name, "%s-batch", c->name);
-        if (is_chosen(c->name, argc, argv)) measure(c, c->name, c->singly);
-        if (c->batched && is_chosen(batch_name, argc, argv)) measure(c, batch_name, c->batched);
+    for (int i = 0; i < 2 * CASES; i++) {
+        const bench_case *c = &cases[i / 2];
+        *end = (subject){.of = c, .timed = i % 2 ? c->batched : c->singly, .best = HUGE_VAL};
+        snprintf(end->name, sizeof end->name, "%s%s", c->name, i % 2 ? "-batch" : "");
+        if (end->timed && is_chosen(end->name, argc, argv)) prepare(end++);
     }
+    for (int pass = 1; pass <= PASSES && end > subjects; pass++) {
+        fprintf(stderr, "  pass %d of %d\n", pass, PASSES);
+        for (subject *s = subjects; s < end; s++) s->best = fmin(s->best, measure(s->of, s->name, s->timed, s->expected));
+    }
+    for (subject *s = subjects; s < end; s++) print_result(s->name, "nearcast", 1, s->best, "");
     return 0;
 }

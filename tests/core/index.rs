@@ -8,7 +8,8 @@ use crate::random::Dice;
 #[test]
 fn single_calls_agree_with_the_model() {
     for seed in 0..60 {
-        let (mut dice, mut model, mut index) = (Dice::new(seed), Model::default(), InterestIndex::new());
+        let (mut dice, mut model, mut index) =
+            (Dice::new(seed), Model::default(), InterestIndex::new());
         for step in 0..1500 {
             let (id, value) = (dice.id(), dice.rng.u64(..));
             match dice.rng.u16(..1000) {
@@ -18,7 +19,10 @@ fn single_calls_agree_with_the_model() {
                 }
                 1..300 => {
                     let placement = dice.placement();
-                    assert_eq!(index.add(id, placement, value), Ok(model.add(id, placement, value)));
+                    assert_eq!(
+                        index.add(id, placement, value),
+                        Ok(model.add(id, placement, value))
+                    );
                 }
                 300..500 => {
                     let region = dice.region();
@@ -44,7 +48,8 @@ fn single_calls_agree_with_the_model() {
 #[test]
 fn a_batch_does_what_its_rows_would_do_in_order() {
     for seed in 0..60 {
-        let (mut dice, mut model, mut index) = (Dice::new(seed), Model::default(), InterestIndex::new());
+        let (mut dice, mut model, mut index) =
+            (Dice::new(seed), Model::default(), InterestIndex::new());
         for _ in 0..60 {
             let rows = dice.rows();
             let (ids, regions) = (dice.column(rows, Dice::id), dice.column(rows, Dice::region));
@@ -55,24 +60,35 @@ fn a_batch_does_what_its_rows_would_do_in_order() {
                 0 | 1 => {
                     let values = dice.column(rows, |dice| dice.rng.u64(..));
                     index.add_batch(&ids, &regions, &values, keep).unwrap();
-                    let add = |row: usize| model.add(ids[row], Placement::Region(regions[row]), values[row]);
+                    let add = |row: usize| {
+                        model.add(ids[row], Placement::Region(regions[row]), values[row])
+                    };
                     assert_eq!(old_values, each_row.map(add).collect::<Vec<_>>());
                 }
                 2 | 3 => {
                     let report = index.move_batch(&ids, &regions).unwrap();
-                    let skipped: Vec<_> = each_row.filter(|&row| !model.move_to(ids[row], regions[row])).collect();
+                    let skipped: Vec<_> =
+                        each_row.filter(|&row| !model.move_to(ids[row], regions[row])).collect();
                     assert_eq!(report.skipped(), skipped.len());
-                    assert_eq!(report.first_error().and_then(|error| error.row()), skipped.first().copied());
+                    assert_eq!(
+                        report.first_error().and_then(|error| error.row()),
+                        skipped.first().copied()
+                    );
                 }
                 4 | 5 => {
                     let (carriers, mut links) = (dice.column(rows, Dice::carrier), Vec::new());
-                    index.set_carrier_batch(&ids, &carriers, |row, link| links.push((row, link))).unwrap();
+                    index
+                        .set_carrier_batch(&ids, &carriers, |row, link| links.push((row, link)))
+                        .unwrap();
                     let link = |row: usize| (row, model.set_carrier(ids[row], carriers[row]));
                     assert_eq!(links, each_row.map(link).collect::<Vec<_>>());
                 }
                 _ => {
                     index.remove_batch(&ids, keep).unwrap();
-                    assert_eq!(old_values, each_row.map(|row| model.remove(ids[row])).collect::<Vec<_>>());
+                    assert_eq!(
+                        old_values,
+                        each_row.map(|row| model.remove(ids[row])).collect::<Vec<_>>()
+                    );
                 }
             }
             model.assert_matches(&index, dice.last_id);
@@ -100,7 +116,10 @@ fn the_same_calls_give_the_same_order_whatever_the_hash_seed() {
         let mut seen = String::new();
         for _ in 0..50 {
             let changes = dice.column(40, Dice::change);
-            seen += &format!("{:?}", publisher.publish(&mut index, changes.iter().copied(), None, |_, _| {}));
+            seen += &format!(
+                "{:?}",
+                publisher.publish(&mut index, changes.iter().copied(), None, |_, _| {})
+            );
             seen += &format!("{:?}", index.regions().collect::<Vec<_>>());
             seen += &format!("{:?}", publisher.build_groups(&index));
         }

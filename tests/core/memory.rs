@@ -74,7 +74,11 @@ impl Server {
         self.handover.end();
 
         self.publisher.build_groups(&self.index).unwrap();
-        self.publisher.move_and_publish(&mut self.index, &self.ids, &self.regions).unwrap().spawns().count()
+        self.publisher
+            .move_and_publish(&mut self.index, &self.ids, &self.regions)
+            .unwrap()
+            .spawns()
+            .count()
     }
 
     fn follow_a_player(&mut self) {
@@ -103,15 +107,22 @@ impl Server {
             let row = self.rng.usize(SHIPS..ENTITIES);
             self.last_id += 1;
             let id = EntityId(self.last_id);
-            let carrier = if row < ENTITIES / 5 { self.ids[self.rng.usize(..SHIPS)] } else { EntityId::NONE };
+            let carrier =
+                if row < ENTITIES / 5 { self.ids[self.rng.usize(..SHIPS)] } else { EntityId::NONE };
             self.changes.extend([
                 Change::Remove { id: std::mem::replace(&mut self.ids[row], id) },
                 Change::Add { id, placement: Placement::Region(self.regions[row]), value: 0 },
                 Change::SetCarrier { id, carrier },
-                Change::SetEntityMask { id, which: EntityMask::Sticky, mask: GatewayMask(row as u64 % 2 * 2) },
+                Change::SetEntityMask {
+                    id,
+                    which: EntityMask::Sticky,
+                    mask: GatewayMask(row as u64 % 2 * 2),
+                },
             ]);
         }
-        self.publisher.publish(&mut self.index, self.changes.iter().copied(), None, |_, _| {}).unwrap();
+        self.publisher
+            .publish(&mut self.index, self.changes.iter().copied(), None, |_, _| {})
+            .unwrap();
     }
 }
 
@@ -145,7 +156,8 @@ fn a_million_lone_entities_take_at_most_100_bytes_each() {
 fn a_change_that_finds_no_memory_changes_nothing() {
     let mut refusals = 0;
     for seed in 0..60 {
-        let (mut dice, mut model, mut index) = (Dice::new(seed), Model::default(), InterestIndex::new());
+        let (mut dice, mut model, mut index) =
+            (Dice::new(seed), Model::default(), InterestIndex::new());
         let mut publisher = RegionPublisher::new();
         for _ in 0..400 {
             let change = dice.change();
@@ -170,7 +182,9 @@ fn a_change_that_finds_no_memory_changes_nothing() {
 fn a_batch_too_large_for_memory_is_refused_whole() {
     let ids: Vec<_> = (1..=100_000).map(EntityId).collect();
     let (regions, mut index) = (vec![RegionKey(0); ids.len()], InterestIndex::new());
-    let added = allocations::with_spare_memory(1 << 20, || index.add_batch(&ids, &regions, &regions, |_, _| {}));
+    let added = allocations::with_spare_memory(1 << 20, || {
+        index.add_batch(&ids, &regions, &regions, |_, _| {})
+    });
     assert_eq!(added.unwrap_err().kind(), ErrorKind::OutOfMemory);
     assert!(index.is_empty());
 }

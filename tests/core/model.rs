@@ -52,7 +52,8 @@ impl Model {
     }
 
     fn riders(&self, carrier: EntityId) -> Vec<EntityId> {
-        let links_here = |id: &EntityId| carrier != EntityId::NONE && self.items[id].link == carrier;
+        let links_here =
+            |id: &EntityId| carrier != EntityId::NONE && self.items[id].link == carrier;
         let mut riders: Vec<_> = self.ids().filter(links_here).collect();
         riders.sort_by_key(|id| self.items[id].linked_at);
         riders
@@ -77,7 +78,11 @@ impl Model {
 
     pub(crate) fn move_to(&mut self, id: EntityId, region: RegionKey) -> bool {
         let movable = |item: &&mut Item| item.link == EntityId::NONE && item.own.region().is_some();
-        self.items.get_mut(&id).filter(movable).map(|item| item.own = Placement::Region(region)).is_some()
+        self.items
+            .get_mut(&id)
+            .filter(movable)
+            .map(|item| item.own = Placement::Region(region))
+            .is_some()
     }
 
     pub(crate) fn set_carrier(&mut self, id: EntityId, carrier: EntityId) -> CarrierLink {
@@ -90,7 +95,8 @@ impl Model {
         }
         self.clock += 1;
         let here = self.placement(id).unwrap();
-        let is_set_down = carrier == EntityId::NONE && item.own.region().is_some() && here.region().is_some();
+        let is_set_down =
+            carrier == EntityId::NONE && item.own.region().is_some() && here.region().is_some();
         let own = if is_set_down { here } else { item.own };
         self.items.insert(id, Item { own, link: carrier, linked_at: self.clock, ..item });
         if carrier == EntityId::NONE { CarrierLink::Detached } else { CarrierLink::Linked }
@@ -110,7 +116,8 @@ impl Model {
     }
 
     pub(crate) fn holds(&self, gateway: i32, id: EntityId) -> bool {
-        let stored = |which| self.masks.get(&(id, which)).is_some_and(|mask| mask.contains(gateway));
+        let stored =
+            |which| self.masks.get(&(id, which)).is_some_and(|mask| mask.contains(gateway));
         match self.placement(id) {
             None => false,
             Some(_) if stored(EntityMask::Sticky) => true,
@@ -131,24 +138,36 @@ impl Model {
                     displaced.extend(self.add(id, placement, value).map(|old| (row, old)));
                 }
                 Change::Remove { id } => displaced.extend(self.remove(id).map(|old| (row, old))),
-                Change::Move { id, region } => skipped.extend((!self.move_to(id, region)).then_some(row)),
+                Change::Move { id, region } => {
+                    skipped.extend((!self.move_to(id, region)).then_some(row))
+                }
                 Change::SetCarrier { id, carrier } => {
                     let link = self.set_carrier(id, carrier);
-                    skipped.extend(matches!(link, CarrierLink::Cycle | CarrierLink::UnknownItem).then_some(row));
+                    skipped.extend(
+                        matches!(link, CarrierLink::Cycle | CarrierLink::UnknownItem)
+                            .then_some(row),
+                    );
                 }
-                Change::Subscribe { gateway, region } => _ = self.subscriptions.insert((gateway, region)),
-                Change::Unsubscribe { gateway, region } => _ = self.subscriptions.remove(&(gateway, region)),
+                Change::Subscribe { gateway, region } => {
+                    _ = self.subscriptions.insert((gateway, region))
+                }
+                Change::Unsubscribe { gateway, region } => {
+                    _ = self.subscriptions.remove(&(gateway, region))
+                }
                 Change::AddGateway { gateway } => _ = self.linked.insert(gateway),
                 Change::RemoveGateway { gateway } => {
                     self.linked.remove(&gateway);
                     self.subscriptions.retain(|&(subscriber, _)| subscriber != gateway);
                     self.masks.values_mut().for_each(|mask| *mask &= !GatewayMask::of(gateway));
                 }
-                Change::SetEntityMask { id, which, mask } => _ = self.masks.insert((id, which), mask),
+                Change::SetEntityMask { id, which, mask } => {
+                    _ = self.masks.insert((id, which), mask)
+                }
                 _ => unreachable!("the model knows every change"),
             }
         }
-        let is_gone = |id| changes.contains(&Change::Remove { id }) && !self.items.contains_key(&id);
+        let is_gone =
+            |id| changes.contains(&Change::Remove { id }) && !self.items.contains_key(&id);
         self.masks.retain(|&(id, _), _| !is_gone(id));
         (skipped, displaced)
     }
@@ -163,8 +182,14 @@ impl Model {
             assert_eq!(index.value(id), item.map(|item| item.value));
             assert_eq!(index.own_placement(id), item.map(|item| item.own));
             assert_eq!(index.placement(id), self.placement(id));
-            assert_eq!(index.carrier_of(id), item.map(|item| item.link).filter(|&link| link != EntityId::NONE));
-            assert_eq!((index.root_of(id), index.depth_of(id)), (self.root(id), self.carriers(id).len()));
+            assert_eq!(
+                index.carrier_of(id),
+                item.map(|item| item.link).filter(|&link| link != EntityId::NONE)
+            );
+            assert_eq!(
+                (index.root_of(id), index.depth_of(id)),
+                (self.root(id), self.carriers(id).len())
+            );
 
             let (mut carried, expected) = (Vec::new(), self.carried(id));
             assert_eq!(index.collect_carried(id, &mut carried), Ok(expected.len()));
@@ -181,12 +206,17 @@ impl Model {
         let read_singly = index.regions().flat_map(|(_, bucket)| bucket.iter());
         assert_eq!(read_at_once, read_singly.collect::<Vec<_>>());
 
-        for placement in regions.into_iter().map(Placement::Region).chain([Placement::Wide, Placement::Global]) {
+        for placement in
+            regions.into_iter().map(Placement::Region).chain([Placement::Wide, Placement::Global])
+        {
             let bucket = index.bucket(placement);
             let mut entries: Vec<_> = bucket.iter().map(|entry| (entry.id, entry.value)).collect();
             entries.sort();
             assert_eq!(bucket.len(), entries.len());
-            assert!(!bucket.is_empty() || placement.region().is_none(), "an empty region is listed");
+            assert!(
+                !bucket.is_empty() || placement.region().is_none(),
+                "an empty region is listed"
+            );
             assert_eq!(entries, buckets.remove(&placement).unwrap_or_default());
         }
         assert!(buckets.is_empty(), "an occupied region is not listed");

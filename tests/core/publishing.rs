@@ -17,8 +17,12 @@ struct Gateways(BTreeSet<(i32, EntityId)>);
 
 impl Gateways {
     fn receive(&mut self, publication: &Publication, before: &Model, after: &Model) {
-        let (spawns, forgets): (Vec<_>, Vec<_>) = (publication.spawns().collect(), publication.forgets().collect());
-        assert_eq!((spawns.len(), forgets.len()), (publication.spawn_count(), publication.forget_count()));
+        let (spawns, forgets): (Vec<_>, Vec<_>) =
+            (publication.spawns().collect(), publication.forgets().collect());
+        assert_eq!(
+            (spawns.len(), forgets.len()),
+            (publication.spawn_count(), publication.forget_count())
+        );
         assert!(spawns.is_sorted_by_key(|spawn| after.carriers(spawn.id).len()));
         assert!(forgets.iter().rev().is_sorted_by_key(|forget| before.carriers(forget.id).len()));
         for list in [&spawns, &forgets] {
@@ -26,12 +30,14 @@ impl Gateways {
             assert_eq!(ids.len(), list.len(), "an entity is listed twice");
             assert!(list.iter().all(|notice| !notice.gateways.is_empty()));
         }
-        let each_gateway = |notice: &Notice| notice.gateways.gateways().zip(std::iter::repeat(notice.id));
+        let each_gateway =
+            |notice: &Notice| notice.gateways.gateways().zip(std::iter::repeat(notice.id));
 
         for (gateway, id) in spawns.iter().flat_map(each_gateway) {
             assert!(self.0.insert((gateway, id)), "{id} is spawned twice");
             // A stored mask can give a gateway a passenger whose carrier it never holds.
-            let is_due = |&carrier: &EntityId| !after.has_entity_masks() || after.holds(gateway, carrier);
+            let is_due =
+                |&carrier: &EntityId| !after.has_entity_masks() || after.holds(gateway, carrier);
             for carrier in after.carriers(id).into_iter().filter(is_due) {
                 assert!(self.0.contains(&(gateway, carrier)), "{id} arrives before {carrier}");
             }
@@ -39,7 +45,9 @@ impl Gateways {
         for (gateway, id) in forgets.iter().flat_map(each_gateway) {
             assert!(self.0.remove(&(gateway, id)), "{id} is forgotten but not held");
             assert!(before.holds(gateway, id), "{id} comes and goes in one batch");
-            for carrier in before.carriers(id).into_iter().filter(|&carrier| before.holds(gateway, carrier)) {
+            for carrier in
+                before.carriers(id).into_iter().filter(|&carrier| before.holds(gateway, carrier))
+            {
                 assert!(self.0.contains(&(gateway, carrier)), "{id} leaves after {carrier}");
             }
         }
@@ -50,7 +58,11 @@ impl Gateways {
 }
 
 /// Commits a random set of regions, and returns the same change as rows.
-fn resubscribe(receiver: &mut RegionSubscriptionReceiver, gateway: i32, dice: &mut Dice) -> Vec<Change<u64>> {
+fn resubscribe(
+    receiver: &mut RegionSubscriptionReceiver,
+    gateway: i32,
+    dice: &mut Dice,
+) -> Vec<Change<u64>> {
     let regions: BTreeSet<_> = dice.column(3, Dice::region).into_iter().collect();
     let add: Vec<_> = regions.iter().copied().collect();
     let message = SubscribeMessage {
@@ -72,7 +84,8 @@ fn resubscribe(receiver: &mut RegionSubscriptionReceiver, gateway: i32, dice: &m
 fn a_gateway_holds_exactly_what_it_subscribes_to_with_carriers_first_in_and_last_out() {
     let mut messages = 0;
     for seed in 0..90 {
-        let (mut dice, mut model, mut index) = (Dice::new(seed), Model::default(), InterestIndex::new());
+        let (mut dice, mut model, mut index) =
+            (Dice::new(seed), Model::default(), InterestIndex::new());
         let (mut publisher, mut gateways) = (RegionPublisher::new(), Gateways::default());
         let mut receiver = RegionSubscriptionReceiver::new();
         for _ in 0..120 {
@@ -84,13 +97,16 @@ fn a_gateway_holds_exactly_what_it_subscribes_to_with_carriers_first_in_and_last
                     (changes, publisher.apply_changes_and_publish(&index, gateway, &receiver))
                 }
                 1 => {
-                    let subscriptions = receiver.regions().map(|region| Change::Subscribe { gateway, region });
+                    let subscriptions =
+                        receiver.regions().map(|region| Change::Subscribe { gateway, region });
                     let changes = subscriptions.chain([Change::AddGateway { gateway }]).collect();
                     (changes, publisher.add_gateway_and_publish(&index, gateway, Some(&receiver)))
                 }
                 2..6 => {
-                    let (ids, regions) = (dice.column(rows, Dice::id), dice.column(rows, Dice::region));
-                    let changes = ids.iter().zip(&regions).map(|(&id, &region)| Change::Move { id, region });
+                    let (ids, regions) =
+                        (dice.column(rows, Dice::id), dice.column(rows, Dice::region));
+                    let changes =
+                        ids.iter().zip(&regions).map(|(&id, &region)| Change::Move { id, region });
                     (changes.collect(), publisher.move_and_publish(&mut index, &ids, &regions))
                 }
                 _ => {
@@ -99,10 +115,14 @@ fn a_gateway_holds_exactly_what_it_subscribes_to_with_carriers_first_in_and_last
                     (changes.clone(), publisher.publish(&mut index, changes, None, keep))
                 }
             };
-            let (publication, (skipped, expected_displaced)) = (publication.unwrap(), model.publish(&changes));
+            let (publication, (skipped, expected_displaced)) =
+                (publication.unwrap(), model.publish(&changes));
             assert_eq!(displaced, expected_displaced);
             assert_eq!(publication.report().skipped(), skipped.len());
-            assert_eq!(publication.report().first_error().and_then(|error| error.row()), skipped.first().copied());
+            assert_eq!(
+                publication.report().first_error().and_then(|error| error.row()),
+                skipped.first().copied()
+            );
             gateways.receive(publication, &before, &model);
             messages += publication.spawn_count() + publication.forget_count();
         }
@@ -148,7 +168,8 @@ fn a_sticky_gateway_hears_of_no_move_but_does_of_a_removal() {
     let publication = publisher.move_and_publish(&mut index, &[SHIP], &[EAST]).unwrap();
     assert_eq!(lists(publication), [vec![(SHIP, 0b10), (CRATE, 0b10)], vec![(SHIP, 0b01)]]);
 
-    let publication = publisher.publish(&mut index, [Change::Remove { id: CRATE }], None, |_, ()| {});
+    let publication =
+        publisher.publish(&mut index, [Change::Remove { id: CRATE }], None, |_, ()| {});
     assert_eq!(lists(publication.unwrap()), [vec![], vec![(CRATE, 0b11)]]);
     assert_eq!(publisher.entity_mask(CRATE, EntityMask::Sticky), GatewayMask::NONE);
 }
@@ -158,7 +179,8 @@ fn followers_of_a_handover_are_not_announced() {
     let (mut index, mut publisher) = harbour();
     let mut handover = HandoverScope::new();
     handover.collect(&index, SHIP).unwrap();
-    let publication = publisher.publish(&mut index, [Change::Remove { id: SHIP }], Some(&handover), |_, ()| {});
+    let publication =
+        publisher.publish(&mut index, [Change::Remove { id: SHIP }], Some(&handover), |_, ()| {});
     assert_eq!(lists(publication.unwrap()), [vec![], vec![(SHIP, 0b01)]]);
 }
 
@@ -166,7 +188,10 @@ fn followers_of_a_handover_are_not_announced() {
 fn a_refused_batch_changes_nothing_and_keeps_the_last_lists() {
     let (mut index, mut publisher) = harbour();
     let sent = lists(publisher.move_and_publish(&mut index, &[SHIP], &[EAST]).unwrap());
-    let changes = [Change::Remove { id: SHIP }, Change::Add { id: EntityId::NONE, placement: Placement::Wide, value: () }];
+    let changes = [
+        Change::Remove { id: SHIP },
+        Change::Add { id: EntityId::NONE, placement: Placement::Wide, value: () },
+    ];
     let error = publisher.publish(&mut index, changes, None, |_, ()| {}).unwrap_err();
     assert_eq!((error.kind(), error.row()), (ErrorKind::Invalid, Some(1)));
     assert!(index.contains(SHIP));
@@ -184,7 +209,10 @@ fn the_next_holder_of_a_bit_inherits_nothing() {
     publisher.remove_gateway(5);
     assert_eq!(publisher.subscribed_regions(), 100);
     for region in 0..1000 {
-        assert_eq!(publisher.mask_of(RegionKey(region)).0, if region % 10 == 0 { 1 << 6 } else { 0 });
+        assert_eq!(
+            publisher.mask_of(RegionKey(region)).0,
+            if region % 10 == 0 { 1 << 6 } else { 0 }
+        );
     }
     assert_eq!(publisher.entity_mask(SHIP, EntityMask::Reach), GatewayMask::NONE);
 }

@@ -30,7 +30,11 @@ impl Dice {
     }
 
     pub(crate) fn carrier(&mut self) -> EntityId {
-        if self.rng.u8(..3) == 0 { EntityId::NONE } else { EntityId(self.rng.u64(1..=self.last_carrier)) }
+        if self.rng.u8(..3) == 0 {
+            EntityId::NONE
+        } else {
+            EntityId(self.rng.u64(1..=self.last_carrier))
+        }
     }
 
     /// Includes 0 and all ones, which must not serve as markers.
@@ -55,7 +59,11 @@ impl Dice {
         if self.rng.u8(..4) == 0 { self.rng.usize(..100) } else { self.rng.usize(..5) }
     }
 
-    pub(crate) fn column<T>(&mut self, rows: usize, mut draw: impl FnMut(&mut Self) -> T) -> Vec<T> {
+    pub(crate) fn column<T>(
+        &mut self,
+        rows: usize,
+        mut draw: impl FnMut(&mut Self) -> T,
+    ) -> Vec<T> {
         (0..rows).map(|_| draw(self)).collect()
     }
 
@@ -70,7 +78,8 @@ impl Dice {
             78..81 => Change::AddGateway { gateway },
             81 => Change::RemoveGateway { gateway },
             82..90 if self.with_entity_masks => {
-                let which = [EntityMask::Sticky, EntityMask::Wide, EntityMask::Reach][self.rng.usize(..3)];
+                let which =
+                    [EntityMask::Sticky, EntityMask::Wide, EntityMask::Reach][self.rng.usize(..3)];
                 Change::SetEntityMask { id, which, mask: GatewayMask(self.rng.u64(..8)) }
             }
             _ => Change::Move { id, region },

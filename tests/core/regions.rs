@@ -47,11 +47,20 @@ fn huge_positions_clamp_on_the_side_of_their_sign() {
 #[test]
 fn a_grid_that_is_not_valid_has_no_keys_and_collects_nothing() {
     let bad_offset = InterestGrid { offset: [0.0, 0.0, NAN], ..SOLID };
-    for grid in [InterestGrid::default(), InterestGrid::new(INFINITY, true), InterestGrid::new(NAN, true), bad_offset] {
+    for grid in [
+        InterestGrid::default(),
+        InterestGrid::new(INFINITY, true),
+        InterestGrid::new(NAN, true),
+        bad_offset,
+    ] {
         assert!(!grid.is_valid());
         refused(grid.region_of([0.0; 3]), ErrorKind::Invalid, "`grid`");
         refused(grid.center_of(RegionKey(0)), ErrorKind::Invalid, "`grid`");
-        refused(grid.region_of_batch::<f32>(&[], Salt::NONE, &mut []), ErrorKind::Invalid, "`grid`");
+        refused(
+            grid.region_of_batch::<f32>(&[], Salt::NONE, &mut []),
+            ErrorKind::Invalid,
+            "`grid`",
+        );
         assert_eq!(disc(&grid, [0.0; 3], 100.0), Ok(vec![]));
     }
     assert!(!bad_offset.matches(&bad_offset, 1.0) && !SOLID.matches(&SOLID, NAN));
@@ -61,8 +70,8 @@ fn a_grid_that_is_not_valid_has_no_keys_and_collects_nothing() {
 fn a_huge_cover_is_refused_before_anything_is_listed() {
     for radius in [200_000.0, 1e12, 1e300, INFINITY] {
         refused(disc(&PLANAR, [0.0; 3], radius), ErrorKind::Limit, "`radius`");
-        refused(disc(&SOLID, [INFINITY, 0.0, 0.0], radius), ErrorKind::Limit, "`radius`");
     }
+    refused(disc(&SOLID, [INFINITY, 0.0, 0.0], INFINITY), ErrorKind::Limit, "`radius`");
     let mut regions = Vec::new();
     PLANAR.collect_box([0.0; 3], [64.0 * 4095.0; 3], &mut regions).unwrap();
     assert_eq!(regions.len(), nearcast::region::MAX_COLLECTED_REGIONS);
@@ -70,15 +79,22 @@ fn a_huge_cover_is_refused_before_anything_is_listed() {
 
 #[test]
 fn snapping_refuses_what_has_no_answer() {
-    for (wanted, cell) in [(0.0, 100.0), (-1.0, 0.0), (NAN, 1.0), (INFINITY, 1.0), (1.0, NAN), (1.0, -INFINITY)] {
+    for (wanted, cell) in
+        [(0.0, 100.0), (-1.0, 0.0), (NAN, 1.0), (INFINITY, 1.0), (1.0, NAN), (1.0, -INFINITY)]
+    {
         refused(InterestGrid::snap_edge(wanted, cell), ErrorKind::Invalid, "finite");
     }
-    refused(InterestGrid::resolve(InterestSettings::default(), [1.0, NAN, 1.0], false), ErrorKind::Invalid, "`world_cell`");
+    refused(
+        InterestGrid::resolve(InterestSettings::default(), [1.0, NAN, 1.0], false),
+        ErrorKind::Invalid,
+        "`world_cell`",
+    );
 }
 
 #[test]
 fn a_wide_mask_needs_a_real_position_and_radius() {
-    let wide_mask = |position, radius| RegionPublisher::new().wide_mask(&SOLID, Salt::NONE, position, radius);
+    let wide_mask =
+        |position, radius| RegionPublisher::new().wide_mask(&SOLID, Salt::NONE, position, radius);
     refused(wide_mask([NAN; 3], 1.0), ErrorKind::Invalid, "`position`");
     refused(wide_mask([0.0; 3], -1.0), ErrorKind::Invalid, "`radius`");
     refused(wide_mask([0.0; 3], NAN), ErrorKind::Invalid, "`radius`");

@@ -30,7 +30,9 @@ fn a_chain_is_built_and_taken_apart_from_either_end() {
         assert_eq!(index.depth_of(EntityId(COUNT)), COUNT as usize - 1);
         assert_eq!(link(&mut index, 2, COUNT), CarrierLink::Cycle);
         assert_eq!(index.bucket(Placement::Region(HERE)).iter().count(), COUNT as usize);
-        take_apart.iter().for_each(|&id| assert_eq!(link(&mut index, id, 0), CarrierLink::Detached));
+        take_apart
+            .iter()
+            .for_each(|&id| assert_eq!(link(&mut index, id, 0), CarrierLink::Detached));
     }
 }
 
@@ -64,7 +66,10 @@ fn a_crowd_waits_for_a_carrier_and_is_set_down_when_it_goes() {
     (1..=COUNT).for_each(|id| _ = link(&mut index, id, ferry.0));
     index.add(ferry, Placement::Region(RegionKey(1)), ()).unwrap();
     index.remove(ferry).unwrap();
-    assert_eq!((index.region_count(), index.bucket(Placement::Region(RegionKey(1))).len()), (1, COUNT as usize));
+    assert_eq!(
+        (index.region_count(), index.bucket(Placement::Region(RegionKey(1))).len()),
+        (1, COUNT as usize)
+    );
 }
 
 #[test]
@@ -85,8 +90,19 @@ fn a_full_update_replaces_a_large_set() {
     for seq in 1..=2 {
         let add: Vec<_> = (0..COUNT).map(|n| RegionKey(n + u64::from(seq))).collect();
         let set_hash = nearcast::publish::subscription_hash(add.iter().copied());
-        let message = SubscribeMessage { seq, full: true, commit: true, add: &add, set_count: COUNT as u32, set_hash, ..Default::default() };
+        let message = SubscribeMessage {
+            seq,
+            full: true,
+            commit: true,
+            add: &add,
+            set_count: COUNT as u32,
+            set_hash,
+            ..Default::default()
+        };
         let _ = receiver.apply(&message).unwrap();
     }
-    assert_eq!((receiver.added(), receiver.removed()), (&[RegionKey(COUNT + 1)][..], &[RegionKey(1)][..]));
+    assert_eq!(
+        (receiver.added(), receiver.removed()),
+        (&[RegionKey(COUNT + 1)][..], &[RegionKey(1)][..])
+    );
 }

@@ -24,25 +24,51 @@ fn create<Handle: Default>(export: unsafe extern "C" fn(*mut Handle) -> nearcast
 #[test]
 fn calls_that_share_several_objects_neither_deadlock_nor_lose_changes() {
     let (index, publisher) = (create(nearcast_index_create), create(nearcast_publisher_create));
-    let (transition, handover) = (create(nearcast_transition_create), create(nearcast_handover_create));
+    let (transition, handover) =
+        (create(nearcast_transition_create), create(nearcast_handover_create));
     let play = |ids: std::ops::Range<u64>| {
         for id in ids {
             let change = nearcast_change { kind: NEARCAST_CHANGE_ADD, id, ..Default::default() };
             // SAFETY: each pointer is to a local, or null where that is allowed.
             let statuses = unsafe {
                 [
-                    nearcast_publisher_publish(publisher, index, handover, &change, 1, null_mut(), null_mut()),
+                    nearcast_publisher_publish(
+                        publisher,
+                        index,
+                        handover,
+                        &change,
+                        1,
+                        null_mut(),
+                        null_mut(),
+                    ),
                     nearcast_transition_capture(transition, index, id, publisher, null_mut()),
                     nearcast_handover_collect(handover, index, id, null_mut()),
-                    nearcast_publisher_move_and_publish(publisher, index, &id, &(id % 7), 1, null_mut()),
-                    nearcast_transition_resolve(transition, index, publisher, handover, null_mut(), 0, null_mut()),
+                    nearcast_publisher_move_and_publish(
+                        publisher,
+                        index,
+                        &id,
+                        &(id % 7),
+                        1,
+                        null_mut(),
+                    ),
+                    nearcast_transition_resolve(
+                        transition,
+                        index,
+                        publisher,
+                        handover,
+                        null_mut(),
+                        0,
+                        null_mut(),
+                    ),
                     nearcast_publisher_build_groups(publisher, index),
                 ]
             };
             assert_eq!(statuses, [NEARCAST_OK; 6]);
         }
     };
-    thread::scope(|scope| (0..4).for_each(|n| drop(scope.spawn(move || play(n * 2000 + 1..n * 2000 + 2001)))));
+    thread::scope(|scope| {
+        (0..4).for_each(|n| drop(scope.spawn(move || play(n * 2000 + 1..n * 2000 + 2001))))
+    });
 
     let mut totals = nearcast_index_totals::default();
     // SAFETY: the pointer is to a local.

@@ -14,14 +14,17 @@ fn mask(model: &Model, id: EntityId) -> GatewayMask {
 #[test]
 fn slots_agree_with_the_model_across_any_change() {
     for seed in 0..40 {
-        let (mut dice, mut model, mut index) = (Dice::new(seed), Model::default(), InterestIndex::new());
+        let (mut dice, mut model, mut index) =
+            (Dice::new(seed), Model::default(), InterestIndex::new());
         let (mut publisher, mut transition) = (RegionPublisher::new(), CarriedTransition::new());
         for _ in 0..300 {
             let (before, root) = (model.clone(), dice.id());
             transition.capture(&index, root, Some(&publisher)).unwrap();
 
             let mut changes = dice.column(2, Dice::change);
-            changes.retain(|change| !matches!(change, nearcast::publish::Change::SetEntityMask { .. }));
+            changes.retain(|change| {
+                !matches!(change, nearcast::publish::Change::SetEntityMask { .. })
+            });
             model.publish(&changes);
             publisher.publish(&mut index, changes, None, |_, _| {}).unwrap();
             let mut handover = HandoverScope::new();
@@ -30,10 +33,17 @@ fn slots_agree_with_the_model_across_any_change() {
             transition.resolve(&index, Some(&publisher), handover);
 
             let ids = before.contains(root).then_some(root).into_iter().chain(before.carried(root));
-            assert_eq!(transition.slots().map(|slot| slot.id).collect::<Vec<_>>(), ids.collect::<Vec<_>>());
+            assert_eq!(
+                transition.slots().map(|slot| slot.id).collect::<Vec<_>>(),
+                ids.collect::<Vec<_>>()
+            );
             for slot in transition.slots() {
-                let is_silent = !model.contains(slot.id) || handover.is_some_and(|scope| scope.follows(slot.id));
-                assert_eq!((Some(slot.from), slot.before), (before.placement(slot.id), mask(&before, slot.id)));
+                let is_silent = !model.contains(slot.id)
+                    || handover.is_some_and(|scope| scope.follows(slot.id));
+                assert_eq!(
+                    (Some(slot.from), slot.before),
+                    (before.placement(slot.id), mask(&before, slot.id))
+                );
                 assert_eq!(slot.to, model.placement(slot.id).unwrap_or(slot.from));
                 assert_eq!(slot.after, if is_silent { slot.before } else { mask(&model, slot.id) });
             }

@@ -1,4 +1,4 @@
-// Replays traces of regions, the index and publishing. tests/traces/README.md has the format.
+// Replays traces of regions, the index and publishing. tests/traces/core/README.md has the format.
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -198,8 +198,9 @@ private:
     void replay_line(const std::string &line, const Setup &setup, std::unique_ptr<Player> &player) {
         std::istringstream stream(line);
         std::string call, word;
-        if (!(stream >> call) || call[0] == '#') return;
+        if (!(stream >> call)) return;
         if (line.find('\r') < line.find_last_not_of(" \t\r")) malformed("lines must end in LF or CRLF");
+        if (call[0] == '#') return;
 
         std::vector<std::string> words;
         while (stream >> word && word != "=>") words.push_back(word);

@@ -34,12 +34,11 @@ fn admit(growth: isize) -> bool {
 // SAFETY: every call goes to the system's allocator unchanged, or fails with null.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: passed on from our caller.
-        if admit(layout.size() as isize) {
-            unsafe { System.alloc(layout) }
-        } else {
-            std::ptr::null_mut()
+        if !admit(layout.size() as isize) {
+            return std::ptr::null_mut();
         }
+        // SAFETY: passed on from our caller.
+        unsafe { System.alloc(layout) }
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
