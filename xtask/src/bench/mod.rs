@@ -4,6 +4,7 @@
 //! results, and prints `case,subject,threads,ns` for each, with an optional note after a comma.
 
 mod core;
+mod csharp;
 mod owners;
 mod report;
 mod spawn;
@@ -16,7 +17,7 @@ use crate::native::{Profile, Program};
 use crate::{dotnet, shell};
 use report::{Report, Row, Target};
 
-const SUITES: &[Suite] = &[core::SUITE, spawn::SUITE, owners::SUITE];
+const SUITES: &[Suite] = &[core::SUITE, spawn::SUITE, owners::SUITE, csharp::SUITE];
 
 struct Suite {
     name: &'static str,

@@ -45,6 +45,8 @@ impl Row {
 pub enum Baseline {
     /// A figure in yardstick lookups that is not measured here: a peer's, or a budget.
     Quoted { name: &'static str, lookups: f64 },
+    /// Likewise, in the lookups of a yardstick that is a result of the same run.
+    QuotedIn { name: &'static str, lookups: f64, yardstick: Key },
     /// Another result of the same run.
     Measured(Key),
 }
@@ -78,6 +80,9 @@ impl Report {
             let (against, baseline_ns) = match &target.baseline {
                 Baseline::Quoted { name, lookups } => {
                     (format!("{name}, quoted"), Some(lookups * self.yardstick_ns))
+                }
+                Baseline::QuotedIn { name, lookups, yardstick } => {
+                    (format!("{name}, quoted"), self.ns(yardstick).map(|ns| lookups * ns))
                 }
                 Baseline::Measured(key) => (describe(key), self.ns(key)),
             };

@@ -18,7 +18,7 @@ pub struct Assembly {
     file: String,
     sources: Vec<PathBuf>,
     references: Vec<PathBuf>,
-    symbols: Vec<&'static str>,
+    switches: Vec<String>,
     documented: bool,
     against_mono: bool,
 }
@@ -30,7 +30,7 @@ impl Assembly {
             file: format!("{name}.dll"),
             sources: sources.iter().map(|source| source.as_ref().to_owned()).collect(),
             references: Vec::new(),
-            symbols: Vec::new(),
+            switches: Vec::new(),
             documented: false,
             against_mono: false,
         }
@@ -45,8 +45,14 @@ impl Assembly {
         self
     }
 
-    pub fn define(mut self, symbol: &'static str) -> Self {
-        self.symbols.push(symbol);
+    pub fn define(mut self, symbol: &str) -> Self {
+        self.switches.push(format!("-define:{symbol}\n"));
+        self
+    }
+
+    /// Chooses among several classes that have a `Main`.
+    pub fn main(mut self, class: &str) -> Self {
+        self.switches.push(format!("-main:{class}\n"));
         self
     }
 
@@ -107,7 +113,7 @@ impl Assembly {
         // An assembly's version is for whoever builds it for release: Unity, or the .NET project.
         text += "-nowarn:CA1016\n";
         text += if self.is_program() { "-target:exe\n" } else { "-target:library\n" };
-        text.extend(self.symbols.iter().map(|symbol| format!("-define:{symbol}\n")));
+        text += &self.switches.concat();
         let mut add =
             |option: &str, path: &Path| text += &format!("{option}\"{}\"\n", path.display());
 

@@ -32,9 +32,10 @@ pub fn tests(tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-/// The reader was written against Nebula's own classes, so this also shows that ported code compiles.
+/// Both programs were written against Nebula's own classes, so they show that ported code compiles.
 pub fn core_traces(tally: &mut Tally) -> Result<()> {
     let replay = csharp::ported_program("Replay", "bindings/csharp/Replay")?;
+    csharp::ported_program("Bench", "benches/csharp/index/Bench.cs")?;
     let traces = files::with_extension("tests/traces/core", &["trace"])?;
     Runtime::BOTH
         .iter()
