@@ -22,7 +22,7 @@ pub enum Runtime {
 impl Runtime {
     pub const BOTH: [Self; 2] = [Self::Mono, Self::CoreClr];
 
-    /// A command that runs a program at the project's root, where tests find their traces.
+    /// A command that runs a program against the native library.
     pub fn run(self, program: &Path, profile: Profile) -> Result<Command> {
         let mut command = with_library(self.host()?, profile)?;
         command.arg(program);
@@ -50,13 +50,13 @@ const LIBRARY_PATH: &str = if cfg!(windows) {
     "LD_LIBRARY_PATH"
 };
 
-/// Builds the native library, and puts it first on the command's search path.
+/// Builds the native library, and tells the command where that and the traces are.
 pub fn with_library(mut command: Command, profile: Profile) -> Result<Command> {
     let library = native::library(profile)?;
     let folder = library.parent().context("the library has no folder")?.to_owned();
     let others = env::var_os(LIBRARY_PATH).unwrap_or_default();
     let path = env::join_paths([folder].into_iter().chain(env::split_paths(&others)))?;
-    command.env(LIBRARY_PATH, path).current_dir(files::root());
+    command.env(LIBRARY_PATH, path).env("NEARCAST_ROOT", files::root());
     Ok(command)
 }
 

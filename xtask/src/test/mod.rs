@@ -3,6 +3,7 @@
 mod bindings;
 mod csharp;
 mod docs;
+mod metas;
 mod native;
 mod rust;
 mod tally;
@@ -12,7 +13,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
-use crate::{bench, generate, unity};
+use crate::{bench, generate};
 pub use tally::Tally;
 
 struct Step {
@@ -54,7 +55,7 @@ const STEPS: &[Step] = &[
     Step::new("csharp-reach", |tally| tally.check(bindings::check_reach())),
     Step::new("layouts", |tally| tally.check(bindings::check_layouts())),
     Step::new("unity", csharp::unity_builds),
-    Step::new("metas", |tally| tally.check(unity::check_metas(&unity::package()))),
+    Step::new("metas", metas::check),
     Step::new("examples", docs::run_examples),
     Step::new("docs", |tally| tally.check(docs::check_code_blocks())),
     Step::new("benches", |tally| tally.check(bench::check_builds())),

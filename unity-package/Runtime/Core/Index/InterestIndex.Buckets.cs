@@ -9,8 +9,10 @@ namespace Nearcast
 {
     public sealed partial class InterestIndex<T>
     {
+        private readonly RegionCollection regionCollection;
+
         /// <summary>The regions that hold at least one item. Any change may reorder them.</summary>
-        public RegionCollection Regions { get; }
+        public RegionCollection Regions => IfAlive(regionCollection);
 
         /// <summary>The items that are visible from beyond the scan's radius.</summary>
         public Bucket Wide => new(this, InterestPlacement.Wide, 0);

@@ -28,7 +28,7 @@ namespace Nearcast
         {
             handle.bits = Bits;
             copies = new IndexCopies(handle);
-            Regions = new RegionCollection(this);
+            regionCollection = new RegionCollection(this);
         }
 
         /// <summary>How many items there are.</summary>

@@ -77,21 +77,23 @@ namespace Nearcast
             ulong* plan = stackalloc ulong[PlanLength];
             nuint length;
             Check(nearcast_scheduler_tick(handle, plan, PlanLength, &length));
-            int made = 0;
+            int made = 1;
+            listChanged = false;
             try
             {
                 while (length != 0)
                 {
-                    bool hasWork = Visit(plan, (int)length, ref made, nowUtc, nowTime);
+                    // A setter that changes the list spoils the plan. A new one costs a visit, which is skipped.
+                    bool hasWork = listChanged || Visit(plan, (int)length, ref made, nowUtc, nowTime);
                     IObjectSpawner finished = Resume(made, hasWork, plan, PlanLength, &length);
-                    made = 0;
+                    (made, listChanged) = (1, false);
                     if (finished != null) finished.SchedulerIndex = NoSlot;
                 }
             }
             finally
             {
                 // The user's code threw. Its visit counts as made, with work left.
-                if (length != 0) Resume(Math.Max(made, 1), true, null, 0, &length);
+                if (length != 0) Resume(made, true, null, 0, &length);
             }
         }
 
@@ -107,7 +109,6 @@ namespace Nearcast
         private bool Visit(ulong* plan, int length, ref int made, DateTime nowUtc, float nowTime)
         {
             Member[] table = members.Values;
-            listChanged = false;
             for (int i = 0; i < length; i++)
             {
                 made = i + 1;
@@ -133,8 +134,8 @@ namespace Nearcast
             }
             if (hasWork) return null;
             // One that another's leaving has moved off the cursor stays until its next visit.
-            uint stays;
-            Check(nearcast_scheduler_contains(handle, (ulong)slot, &stays));
+            uint stays = 0;
+            if (listChanged) Check(nearcast_scheduler_contains(handle, (ulong)slot, &stays));
             return stays != 0 ? null : Vacate(slot);
         }
 

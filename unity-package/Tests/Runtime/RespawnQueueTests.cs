@@ -1,0 +1,81 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using NUnit.Framework;
+
+namespace Nearcast.Tests
+{
+    public sealed class RespawnQueueTests
+    {
+        private const ulong Camp = 7;
+
+        private RespawnQueue queue;
+
+        [SetUp]
+        public void AddAFullCamp()
+        {
+            queue = new RespawnQueue(seed: 1, Seconds(100));
+            queue.Add(new SpawnerSettings(Camp, cap: 2, Seconds(10), Seconds(10), Seconds(3), Seconds(3), live: 2));
+        }
+
+        [TearDown]
+        public void DisposeQueue() => queue.Dispose();
+
+        [Test]
+        public void ARespawnComesAtItsDeadline()
+        {
+            Assert.IsTrue(queue.Despawned(Camp) && queue.Despawned(Camp, Seconds(4)));
+            Assert.IsFalse(queue.Despawned(Camp) || queue.Despawned(Camp + 1));
+            Assert.IsEmpty(queue.Tick(Seconds(103)));
+            Assert.AreEqual(new Respawn(Camp, 1), queue.Tick(Seconds(104)).Single());
+            Assert.AreEqual(new Respawn(Camp, 1), queue.Tick(Seconds(110)).Single());
+        }
+
+        [Test]
+        public void ARefusalHoldsTheSpawnerForACheckInterval()
+        {
+            queue.DespawnedBatch(new[] { Camp, Camp });
+            foreach (Respawn due in queue.Tick(Seconds(110))) queue.Refuse(due.Id, due.Count);
+            Assert.AreEqual(0, queue.Query(Camp, out TimeSpan hold).Live);
+            Assert.AreEqual(Seconds(3), hold);
+            Assert.AreEqual(2, queue.Tick(Seconds(113)).Single().Count);
+        }
+
+        [Test]
+        public void ABudgetLeavesABacklog()
+        {
+            queue.AddBatch(Enumerable.Range(100, 1000).Select(id => new SpawnerSettings((ulong)id, 1, default, default)).ToArray());
+            Assert.AreEqual((300, true), (queue.Tick(Seconds(100), budget: 300).Count, queue.HasBacklog));
+            Assert.AreEqual((700, false), (queue.Tick(Seconds(100)).Count, queue.HasBacklog));
+            var ids = new List<ulong>();
+            Assert.AreEqual((1001, 1001, true), (queue.CollectIds(ids), queue.Count, ids.Contains(Camp)));
+        }
+
+        [Test]
+        public void AQueryGivesTheSettingsAndEveryTimer()
+        {
+            queue.Configure(new SpawnerSettings(Camp, RespawnQueue.MaxCap, Seconds(1), Seconds(2), Seconds(3), Seconds(4)));
+            var timers = new List<TimeSpan>();
+            SpawnerSettings camp = queue.Query(Camp, out _, timers);
+            Assert.AreEqual((Camp, RespawnQueue.MaxCap, RespawnQueue.MaxCap - 2), (camp.Id, camp.Cap, timers.Count));
+            Assert.AreEqual((Seconds(1), Seconds(2), Seconds(3), Seconds(4)), (camp.DelayMin, camp.DelayMax, camp.CheckMin, camp.CheckMax));
+            Assert.IsTrue(timers.First() >= Seconds(1) && timers.Last() <= Seconds(2));
+        }
+
+        [Test]
+        public void BadInputThrowsTheUsualExceptions()
+        {
+            Assert.Throws<ArgumentException>(() => queue.Add(new SpawnerSettings(Camp, 1, default, default)));
+            Assert.Throws<ArgumentOutOfRangeException>(() => queue.Add(new SpawnerSettings(Camp + 1, -1, default, default)));
+            Assert.Throws<ArgumentException>(() => queue.Refuse(Camp, -1));
+            Assert.Throws<ArgumentException>(() => queue.DespawnedBatch(new[] { Camp, Camp }, new[] { RespawnQueue.DrawDelay }));
+            Assert.Throws<ArgumentOutOfRangeException>(() => queue.Tick(Seconds(100), -1));
+            Assert.Throws<ArgumentNullException>(() => queue.CollectIds(null));
+            queue.Remove(Camp);
+            Assert.IsFalse(queue.Contains(Camp));
+            Assert.Throws<KeyNotFoundException>(() => queue.Query(Camp, out _));
+        }
+
+        private static TimeSpan Seconds(int seconds) => TimeSpan.FromSeconds(seconds);
+    }
+}
