@@ -1,0 +1,177 @@
+// Arrays on their way in (Span) and out (List).
+#ifndef NEARCAST_ARRAYS_HPP
+#define NEARCAST_ARRAYS_HPP
+
+#include <initializer_list>
+#include <iterator>
+#include <new>
+
+#include "result.hpp"
+
+namespace nearcast {
+
+/// Items that belong to someone else: an array, a vector, a List, or a pointer and a count.
+template <class T>
+class Span {
+    template <class Item>
+    using IfFits = std::enable_if_t<std::is_convertible_v<Item (*)[], T (*)[]>>;
+    template <class Items>
+    using ItemOf = std::remove_pointer_t<decltype(std::data(std::declval<Items &>()))>;
+
+public:
+    constexpr Span() noexcept = default;
+
+    // A template, so that {0, 5} is two ids, not a null pointer and a count.
+    template <class Item, class = IfFits<Item>>
+    constexpr Span(Item *items, size_t count) noexcept : items_(items), count_(count) {}
+
+    template <class Items, class = IfFits<ItemOf<Items>>>
+    constexpr Span(Items &&items) noexcept : Span(std::data(items), std::size(items)) {}
+
+    /// For an argument only: the items last until the end of the statement.
+    constexpr Span(std::initializer_list<std::remove_const_t<T>> items) noexcept
+        : Span(items.begin(), items.size()) {}
+
+    constexpr T *data() const noexcept { return items_; }
+    constexpr size_t size() const noexcept { return count_; }
+    constexpr bool empty() const noexcept { return count_ == 0; }
+    constexpr T *begin() const noexcept { return items_; }
+    constexpr T *end() const noexcept { return items_ + count_; }
+    constexpr T &operator[](size_t position) const noexcept { return items_[position]; }
+
+private:
+    T *items_ = nullptr;
+    size_t count_ = 0;
+};
+
+using Ids = Span<const uint64_t>;
+
+namespace detail {
+struct Reader;
+}
+
+/// Receives a call's items, in place of those it had. After a refusal it is empty.
+///
+/// It grows as needed and never shrinks, so one that is kept between ticks stops allocating.
+template <class T>
+class List {
+public:
+    List() noexcept = default;
+
+    /// Uses your memory and never allocates. Too little is `NEARCAST_ERROR_BUFFER_TOO_SMALL`.
+    explicit List(Span<T> room) noexcept
+        : items_(room.data()), capacity_(room.size()), is_borrowed_(true) {}
+
+    List(List &&other) noexcept { swap(other); }
+    List &operator=(List &&other) noexcept {
+        List(std::move(other)).swap(*this);
+        return *this;
+    }
+    ~List() {
+        if (!is_borrowed_) delete[] items_;
+    }
+
+    const T *data() const noexcept { return items_; }
+    size_t size() const noexcept { return count_; }
+    bool empty() const noexcept { return count_ == 0; }
+    const T *begin() const noexcept { return items_; }
+    const T *end() const noexcept { return items_ + count_; }
+    const T &operator[](size_t position) const noexcept { return items_[position]; }
+
+private:
+    friend struct detail::Reader;
+
+    void swap(List &other) noexcept {
+        std::swap(items_, other.items_);
+        std::swap(count_, other.count_);
+        std::swap(capacity_, other.capacity_);
+        std::swap(is_borrowed_, other.is_borrowed_);
+    }
+
+    T *items_ = nullptr;
+    size_t count_ = 0;
+    size_t capacity_ = 0;
+    bool is_borrowed_ = false;
+};
+
+namespace detail {
+
+struct Reader {
+    /// Repeats `call` until its items fit. Another thread may add some between two attempts.
+    template <class Call, class... T>
+    static Result<> until_it_fits(Call call, List<T> &...lists) noexcept {
+        ((lists.count_ = 0), ...);
+        Result<> outcome = call();
+        while (outcome.status() == NEARCAST_ERROR_BUFFER_TOO_SMALL &&
+               !(is_stuck(lists) || ...) && (is_short(lists) || ...)) {
+            outcome = (grow(lists) && ...)
+                          ? Result<>(call())
+                          : Result<>(NEARCAST_ERROR_OUT_OF_MEMORY, "no memory for a longer list");
+        }
+        if (!outcome) ((lists.count_ = 0), ...);
+        return outcome;
+    }
+
+    /// Calls a C function whose last arguments are (items, capacity, count).
+    template <class T, class Function, class... Arguments>
+    static Result<> read(List<T> &list, Function function, Arguments... arguments) noexcept {
+        return until_it_fits(
+            [&] { return function(arguments..., list.items_, list.capacity_, &list.count_); },
+            list);
+    }
+
+    /// The same, for a function with two such lists.
+    template <class A, class B, class Function, class... Arguments>
+    static Result<> read_both(List<A> &a, List<B> &b, Function function,
+                              Arguments... arguments) noexcept {
+        const auto call = [&] {
+            return function(arguments..., a.items_, a.capacity_, &a.count_, b.items_, b.capacity_,
+                            &b.count_);
+        };
+        return until_it_fits(call, a, b);
+    }
+
+    template <class T>
+    static bool is_short(const List<T> &list) noexcept {
+        return list.count_ > list.capacity_;
+    }
+
+    template <class T>
+    static bool is_stuck(const List<T> &list) noexcept {
+        return list.is_borrowed_ && is_short(list);
+    }
+
+    template <class T>
+    static bool grow(List<T> &list) noexcept {
+        if (!is_short(list)) return true;
+        if (list.count_ > SIZE_MAX / 4 / sizeof(T)) return false;
+        const size_t capacity = list.count_ + list.count_ / 2;
+        T *const items = new (std::nothrow) T[capacity];
+        if (!items) return false;
+        delete[] std::exchange(list.items_, items);
+        list.capacity_ = capacity;
+        return true;
+    }
+};
+
+/// Refuses columns that the library would read or write past the end of.
+constexpr Result<> unequal_lengths() noexcept {
+    return {NEARCAST_ERROR_INVALID, "the arrays of a batch must have the same length"};
+}
+
+/// An output that may be left out is either empty or as long as the batch.
+template <class T>
+constexpr bool is_absent_or(size_t count, Span<T> column) noexcept {
+    return column.empty() || column.size() == count;
+}
+
+template <class T>
+constexpr T *or_null(Span<T> column) noexcept {
+    return column.empty() ? nullptr : column.data();
+}
+
+}  // namespace detail
+
+}  // namespace nearcast
+
+#endif
