@@ -1,7 +1,8 @@
 //! Where things are, and whether a product is older than its sources.
 
-use std::env;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -58,4 +59,16 @@ pub fn is_stale(product: &Path, sources: &[PathBuf]) -> Result<bool> {
         }
     }
     Ok(false)
+}
+
+/// The names that source files use outside `//` comments.
+pub fn words_of_code(sources: &[PathBuf]) -> Result<BTreeSet<String>> {
+    let mut words = BTreeSet::new();
+    for source in sources {
+        for line in fs::read_to_string(source)?.lines() {
+            let code = line.split("//").next().unwrap_or_default();
+            words.extend(code.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned));
+        }
+    }
+    Ok(words)
 }

@@ -14,6 +14,10 @@ use crate::{files, shell, tools};
 /// Headers that programs of any folder may include.
 const HEADER_FOLDERS: [&str; 2] = ["include", "benches/support"];
 
+/// C++ programs whose names start so are built without exceptions and RTTI.
+const ENGINE_FOLDERS: [&str; 2] = ["tests-c-", "examples-"];
+const AS_ENGINES_BUILD: [&str; 2] = ["-fno-exceptions", "-fno-rtti"];
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Profile {
     /// Quick to build, and checks for overflow.
@@ -98,6 +102,9 @@ impl Program {
                 "-ffp-contract=off",
                 "-pthread",
             ]);
+            if is_cpp && ENGINE_FOLDERS.iter().any(|folder| self.name.starts_with(folder)) {
+                command.args(AS_ENGINES_BUILD);
+            }
             command.args(&self.sources).arg("-o").arg(program);
             command.arg("-L").arg(folder).args(["-lnearcast", "-lm"]);
             if cfg!(unix) {
@@ -109,6 +116,20 @@ impl Program {
         }
         Ok(command)
     }
+}
+
+/// GCC or Clang, set to check the files that you add, under the warnings that strict engines use.
+pub fn strict_syntax_check(is_cpp: bool) -> Result<Command> {
+    let mut command = compiler(is_cpp, Profile::Debug)?.to_command();
+    command.args(["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-pedantic"]);
+    command.args(["-Wconversion", "-Wsign-conversion", "-Wshadow", "-Wundef", "-Wcast-qual"]);
+    command.arg("-I").arg(files::root().join("include"));
+    if is_cpp {
+        command.args(["-std=c++17", "-Wold-style-cast"]).args(AS_ENGINES_BUILD).arg("-xc++");
+    } else {
+        command.args(["-std=c99", "-Wstrict-prototypes", "-xc"]);
+    }
+    Ok(command)
 }
 
 fn compiler(is_cpp: bool, profile: Profile) -> Result<cc::Tool> {

@@ -28,13 +28,7 @@ pub fn check_reach() -> Result<()> {
     let mut sources = files::with_extension("unity-package/Runtime", &["cs"])?;
     sources.retain(|source| !source.ends_with(IMPORTS));
     sources.push(files::root().join(TWIN_TESTS));
-    let mut words = BTreeSet::new();
-    for source in sources {
-        for line in fs::read_to_string(source)?.lines() {
-            let code = line.split("//").next().unwrap_or_default();
-            words.extend(code.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned));
-        }
-    }
+    let words = files::words_of_code(&sources)?;
     let header = fs::read_to_string(files::root().join(HEADER))?;
     let mut missing = declared_functions(&header);
     missing.retain(|&name| !words.contains(name));

@@ -3,6 +3,7 @@
 mod bindings;
 mod csharp;
 mod docs;
+mod headers;
 mod metas;
 mod native;
 mod rust;
@@ -46,6 +47,7 @@ const STEPS: &[Step] = &[
     Step::new("rustdoc", rust::documentation),
     Step::new("rust", rust::tests),
     Step::new("exports", |tally| tally.check(generate::check_exports())).linux_only(),
+    Step::new("headers", headers::check).linux_only(),
     Step::new("c", native::tests),
     Step::new("traces", native::traces),
     Step::new("valgrind", native::tests_under_valgrind).linux_only(),
