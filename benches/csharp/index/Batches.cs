@@ -7,9 +7,9 @@ using Nearcast;
 internal static class Batches
 {
     private static readonly int Entities = Original.Field<int>("Entities");
-    private static readonly ulong[] Ids = Original.Field<ulong[]>("Ids");
-    private static readonly ulong[] Homes = Enumerable.Range(0, Entities).Select(i => Original.Call<ulong>("Home", i)).ToArray();
-    private static readonly (ulong[] Ids, ulong[] Targets) Steps = Original.Call<(ulong[], ulong[])>("Steps", Entities);
+    public static readonly ulong[] Ids = Original.Field<ulong[]>("Ids");
+    public static readonly ulong[] Homes = Enumerable.Range(0, Entities).Select(i => Original.Call<ulong>("Home", i)).ToArray();
+    public static readonly (ulong[] Ids, ulong[] Targets) Steps = Original.Call<(ulong[], ulong[])>("Steps", Entities);
 
     public static (string Name, Func<Work> Prepare, Func<ulong> Checksum)[] Cases(Dictionary<string, ulong> nebula) => new (string, Func<Work>, Func<ulong>)[]
     {
@@ -20,7 +20,7 @@ internal static class Batches
         ("region-scan-uncached", () => Scan(ReadAfterAChange), () => nebula["region-scan"]),
     };
 
-    private delegate ulong Reader(InterestIndex<int> index, ulong[] regions, int count);
+    public delegate ulong Reader(InterestIndex<int> index, ulong[] regions, int count);
 
     private static Work Add()
     {
@@ -68,7 +68,7 @@ internal static class Batches
         return sum + Original.Call<ulong>("Fingerprint", index);
     }
 
-    private static Work Scan(Reader read)
+    public static Work Scan(Reader read)
     {
         const int Observers = 2_000, Width = 6400, Radius = 168;
         InterestIndex<int> index = World();
@@ -113,7 +113,7 @@ internal static class Batches
         return work;
     }
 
-    private static InterestIndex<int> World() => Original.Call<InterestIndex<int>>("World");
+    public static InterestIndex<int> World() => Original.Call<InterestIndex<int>>("World");
 
-    private static Work On(InterestIndex<int> index, int operations, Func<ulong> run) => new() { Index = index, Operations = operations, Run = run };
+    public static Work On(InterestIndex<int> index, int operations, Func<ulong> run) => new() { Index = index, Operations = operations, Run = run };
 }

@@ -26,22 +26,24 @@ internal static class Program
     {
         CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
         bool Chosen(string name) => args.Length == 0 || args.Any(name.Contains);
-        var cases = new List<(string Name, Delegate Prepare, ulong Checksum)>();
+        var cases = new List<(string Name, string Subject, Delegate Prepare, ulong Checksum)>();
         foreach ((string name, Delegate prepare) in Original.Cases())
-            if (Chosen(name)) cases.Add((name, prepare, NebulaChecksums[name]));
+            if (Chosen(name)) cases.Add((name, "nearcast", prepare, NebulaChecksums[name]));
         foreach ((string name, Func<Work> prepare, Func<ulong> checksum) in Batches.Cases(NebulaChecksums))
-            if (Chosen(name)) cases.Add((name, Original.Adapt(prepare), checksum()));
+            if (Chosen(name)) cases.Add((name, "nearcast", Original.Adapt(prepare), checksum()));
+        foreach ((string name, Func<Work> prepare) in ManagedPeer.Cases())
+            if (Chosen(name)) cases.Add((name, "managed", Original.Adapt(prepare), NebulaChecksums[name]));
         if (cases.Count == 0) return 0;
 
         // As in Bench.cs, the yardstick runs between all cases and keeps its best.
         Delegate lookups = Original.Yardstick();
         double yardstick = Measure("yardstick", lookups, NebulaChecksums["yardstick"], 1.5);
-        foreach ((string name, Delegate prepare, ulong checksum) in cases)
+        foreach ((string name, string subject, Delegate prepare, ulong checksum) in cases.OrderBy(row => row.Name, StringComparer.Ordinal))
         {
-            Print(name, Measure(name, prepare, checksum, 1.5));
+            Print(name, subject, Measure(name, prepare, checksum, 1.5));
             yardstick = Math.Min(yardstick, Measure("yardstick", lookups, NebulaChecksums["yardstick"], 0));
         }
-        Print("yardstick", yardstick);
+        Print("yardstick", "nearcast", yardstick);
         return 0;
     }
 
@@ -51,6 +53,6 @@ internal static class Program
         return checksum == expected ? nanoseconds : throw new InvalidOperationException($"{name}: the checksum is {checksum:x16}, not {expected:x16}");
     }
 
-    private static void Print(string name, double nanoseconds) =>
-        Console.WriteLine($"{name},{(Type.GetType("Mono.Runtime") == null ? "nearcast" : "nearcast-mono")},1,{nanoseconds:F2}");
+    private static void Print(string name, string subject, double nanoseconds) =>
+        Console.WriteLine($"{name},{subject}{(Type.GetType("Mono.Runtime") == null ? "" : "-mono")},1,{nanoseconds:F2}");
 }
