@@ -940,6 +940,16 @@ typedef struct nearcast_receiver_state {
 } nearcast_receiver_state;
 
 /**
+ * Turns what a gateway wants from one worker into the snapshots and deltas that a receiver follows.
+ */
+typedef struct nearcast_sender {
+  /**
+   * Opaque. 0 is no sender.
+   */
+  uint64_t bits;
+} nearcast_sender;
+
+/**
  * A handover scope's totals.
  */
 typedef struct nearcast_handover_totals {
@@ -2334,6 +2344,68 @@ nearcast_status nearcast_receiver_entities(struct nearcast_receiver receiver,
                                            uint64_t *ids,
                                            size_t capacity,
                                            size_t *count);
+
+/**
+ * Creates a sender whose first update is a snapshot. The grid must be valid when rounded to `float`.
+ *
+ * An update is split so that no message adds and removes more than `max_regions_per_message`
+ * regions in all; 0 means no limit. Foci and named entities go whole in its last message.
+ */
+nearcast_status nearcast_sender_create(const struct nearcast_grid *grid,
+                                       size_t max_regions_per_message,
+                                       struct nearcast_sender *sender);
+
+/**
+ * Destroys a sender.
+ */
+nearcast_status nearcast_sender_destroy(struct nearcast_sender sender);
+
+/**
+ * States all that the gateway wants now. `*message_count` gets how many messages say so.
+ *
+ * `regions` may be in any order and have repeats. If nothing has changed, there is no message.
+ * Read each with `nearcast_sender_read_message`, and send them in order.
+ */
+nearcast_status nearcast_sender_update(struct nearcast_sender sender,
+                                       const uint64_t *regions,
+                                       size_t region_count,
+                                       const uint64_t *foci_regions,
+                                       size_t foci_region_count,
+                                       const uint64_t *entities,
+                                       size_t entity_count,
+                                       size_t *message_count);
+
+/**
+ * Copies one message of the last update, counted from 0.
+ *
+ * Its four lists are copied into `lists`, one after another, and `*message` points at them there.
+ * `*count` gets their length in all.
+ */
+nearcast_status nearcast_sender_read_message(struct nearcast_sender sender,
+                                             size_t index,
+                                             struct nearcast_subscribe_message *message,
+                                             uint64_t *lists,
+                                             size_t capacity,
+                                             size_t *count);
+
+/**
+ * Makes the next update send a message even if nothing has changed.
+ *
+ * Call it now and then over a link that may lose messages: only a later one shows the loss.
+ */
+nearcast_status nearcast_sender_request_heartbeat(struct nearcast_sender sender);
+
+/**
+ * Makes the next update a snapshot, as a new connection or a new receiver needs.
+ */
+nearcast_status nearcast_sender_request_snapshot(struct nearcast_sender sender);
+
+/**
+ * Takes the news that the receiver rejected a message of update `seq`, and requests a snapshot.
+ *
+ * Updates older than the last snapshot are ignored, so one loss costs one snapshot.
+ */
+nearcast_status nearcast_sender_handle_rejection(struct nearcast_sender sender, uint32_t seq);
 
 /**
  * Creates a scope at depth 0, with no followers.

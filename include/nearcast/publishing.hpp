@@ -51,6 +51,38 @@ public:
     }
 };
 
+/// Turns what a gateway wants from one worker into the messages that a Receiver follows.
+class Sender : public Object<nearcast_sender, nearcast_sender_destroy> {
+public:
+    using Object::Object;
+
+    static Result<Sender> create(const nearcast_grid &grid,
+                                 size_t max_regions_per_message = 0) noexcept {
+        return detail::get<Sender, nearcast_sender>(nearcast_sender_create, &grid,
+                                                    max_regions_per_message);
+    }
+    /// Gives the number of messages to read and send.
+    Result<size_t> update(Ids regions, Ids foci_regions = {}, Ids entities = {}) noexcept {
+        return detail::get<size_t>(nearcast_sender_update, handle_, regions.data(), regions.size(),
+                                   foci_regions.data(), foci_regions.size(), entities.data(),
+                                   entities.size());
+    }
+    /// The message points into `lists`, so it lasts until that is refilled.
+    Result<nearcast_subscribe_message> read_message(size_t index,
+                                                    List<uint64_t> &lists) const noexcept {
+        nearcast_subscribe_message message{};
+        const Result<> outcome =
+            detail::Reader::read(lists, nearcast_sender_read_message, handle_, index, &message);
+        return {outcome, message};
+    }
+
+    Result<> request_heartbeat() noexcept { return nearcast_sender_request_heartbeat(handle_); }
+    Result<> request_snapshot() noexcept { return nearcast_sender_request_snapshot(handle_); }
+    Result<> handle_rejection(uint32_t seq) noexcept {
+        return nearcast_sender_handle_rejection(handle_, seq);
+    }
+};
+
 /// Knows which gateways want each region.
 class Publisher : public Object<nearcast_publisher, nearcast_publisher_destroy> {
 public:

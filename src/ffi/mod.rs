@@ -29,6 +29,7 @@ pub mod index_read;
 pub mod publisher;
 pub mod publisher_batch;
 pub mod receiver;
+pub mod sender;
 
 pub mod handover;
 pub mod transition;

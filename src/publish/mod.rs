@@ -16,6 +16,7 @@ mod publication;
 mod publisher;
 mod receiver;
 mod scratch;
+mod sender;
 mod transition;
 
 pub use changes::Change;
@@ -27,4 +28,5 @@ pub use publisher::RegionPublisher;
 pub use receiver::{
     Applied, RegionSubscriptionReceiver, Rejection, SubscribeMessage, subscription_hash,
 };
+pub use sender::RegionSubscriptionSender;
 pub use transition::{CarriedTransition, MaskNeed, TransitionSlot};

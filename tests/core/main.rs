@@ -9,5 +9,6 @@ mod publishing;
 mod random;
 mod regions;
 mod shapes;
+mod subscriptions;
 mod threads;
 mod transition;

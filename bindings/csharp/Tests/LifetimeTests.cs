@@ -20,6 +20,7 @@ namespace Nearcast.Tests
             new HandoverScope(),
             new RespawnQueue(0),
             new FindOwnersSystem { ThreadCount = 2 },
+            new RegionSubscriptionSender(new InterestGrid(64, 64, 64, 0, 0, 0, true)),
         };
 
         [Test]

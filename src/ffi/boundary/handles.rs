@@ -28,6 +28,7 @@ pub(crate) enum Kind {
     Queue,
     Owners,
     World,
+    Sender,
 }
 
 const INDEX_BITS: u32 = 24;

@@ -37,6 +37,16 @@ namespace Nearcast.Native
             return true;
         }
 
+        /// <summary>Copies a list to the buffer's next free place, and returns that place.</summary>
+        public static int Pack(List<ulong> list, ulong[] buffer, ref int used, out nuint count)
+        {
+            int start = used, length = list?.Count ?? 0;
+            list?.CopyTo(0, buffer, start, length);
+            used += length;
+            count = (nuint)length;
+            return start;
+        }
+
         /// <summary>Appends the start of a buffer that was taken from <see cref="Scratch"/>, and returns the count.</summary>
         public static int Append(ulong[] buffer, nuint count, List<ulong> into)
         {

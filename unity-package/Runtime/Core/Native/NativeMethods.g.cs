@@ -1312,6 +1312,61 @@ namespace Nearcast.Native
         internal static extern int nearcast_scheduler_resume(nearcast_scheduler scheduler, nuint made, uint has_work, ulong* plan, nuint capacity, nuint* count);
 
         /// <summary>
+        ///  Creates a sender whose first update is a snapshot. The grid must be valid when rounded to `float`.
+        ///
+        ///  An update is split so that no message adds and removes more than `max_regions_per_message`
+        ///  regions in all; 0 means no limit. Foci and named entities go whole in its last message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_create(nearcast_grid* grid, nuint max_regions_per_message, nearcast_sender* sender);
+
+        /// <summary>
+        ///  Destroys a sender.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_destroy(nearcast_sender sender);
+
+        /// <summary>
+        ///  States all that the gateway wants now. `*message_count` gets how many messages say so.
+        ///
+        ///  `regions` may be in any order and have repeats. If nothing has changed, there is no message.
+        ///  Read each with `nearcast_sender_read_message`, and send them in order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_update(nearcast_sender sender, ulong* regions, nuint region_count, ulong* foci_regions, nuint foci_region_count, ulong* entities, nuint entity_count, nuint* message_count);
+
+        /// <summary>
+        ///  Copies one message of the last update, counted from 0.
+        ///
+        ///  Its four lists are copied into `lists`, one after another, and `*message` points at them there.
+        ///  `*count` gets their length in all.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_read_message", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_read_message(nearcast_sender sender, nuint index, nearcast_subscribe_message* message, ulong* lists, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes the next update send a message even if nothing has changed.
+        ///
+        ///  Call it now and then over a link that may lose messages: only a later one shows the loss.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_request_heartbeat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_request_heartbeat(nearcast_sender sender);
+
+        /// <summary>
+        ///  Makes the next update a snapshot, as a new connection or a new receiver needs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_request_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_request_snapshot(nearcast_sender sender);
+
+        /// <summary>
+        ///  Takes the news that the receiver rejected a message of update `seq`, and requests a snapshot.
+        ///
+        ///  Updates older than the last snapshot are ignored, so one loss costs one snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_sender_handle_rejection", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_sender_handle_rejection(nearcast_sender sender, uint seq);
+
+        /// <summary>
         ///  Creates a transition with no slots.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_transition_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2302,6 +2357,18 @@ namespace Nearcast.Native
     {
         /// <summary>
         ///  Opaque. 0 is no scheduler.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
+    ///  Turns what a gateway wants from one worker into the snapshots and deltas that a receiver follows.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_sender
+    {
+        /// <summary>
+        ///  Opaque. 0 is no sender.
         /// </summary>
         public ulong bits;
     }

@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using Nearcast.Native;
 using static Nearcast.Native.NativeMethods;
 
@@ -117,16 +116,6 @@ namespace Nearcast
             return receiver.bits;
         }
 
-        /// <summary>Copies a list to the buffer's next free place, and returns that place.</summary>
-        private static int Pack(List<ulong> list, ulong[] buffer, ref int used, out nuint count)
-        {
-            int start = used, length = list?.Count ?? 0;
-            list?.CopyTo(0, buffer, start, length);
-            used += length;
-            count = (nuint)length;
-            return start;
-        }
-
         private uint Send(in InterestSubscribeMsg msg)
         {
             Buffers.Reserve(ref messageLists, (msg.Add?.Count ?? 0) + (msg.Remove?.Count ?? 0) + (msg.FociRegions?.Count ?? 0) + (msg.Entities?.Count ?? 0));
@@ -145,10 +134,10 @@ namespace Nearcast
             uint applied;
             fixed (ulong* lists = buffer)
             {
-                message.add = lists + Pack(msg.Add, buffer, ref used, out message.add_count);
-                message.remove = lists + Pack(msg.Remove, buffer, ref used, out message.remove_count);
-                message.foci_regions = lists + Pack(msg.FociRegions, buffer, ref used, out message.foci_region_count);
-                message.entities = lists + Pack(msg.Entities, buffer, ref used, out message.entity_count);
+                message.add = lists + Buffers.Pack(msg.Add, buffer, ref used, out message.add_count);
+                message.remove = lists + Buffers.Pack(msg.Remove, buffer, ref used, out message.remove_count);
+                message.foci_regions = lists + Buffers.Pack(msg.FociRegions, buffer, ref used, out message.foci_region_count);
+                message.entities = lists + Buffers.Pack(msg.Entities, buffer, ref used, out message.entity_count);
                 Check(nearcast_receiver_apply(handle, &message, &applied));
             }
             return applied;
