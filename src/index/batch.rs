@@ -174,8 +174,8 @@ impl<T: Copy> InterestIndex<T> {
         slots.iter().flatten().for_each(|&slot| self.prefetch_entry(slot));
         let old_carriers = slots.iter().flatten().filter_map(|&slot| self.forest.carrier(slot));
         let carriers = old_carriers.chain(new_carriers.iter().flatten().copied());
-        carriers.clone().for_each(|carrier| self.prefetch_entry(carrier));
-        carriers.for_each(|carrier| self.forest.prefetch_last_rider(carrier));
+        carriers.for_each(|carrier| self.prefetch_entry(carrier));
+        new_carriers.iter().flatten().for_each(|&carrier| self.forest.prefetch_last_rider(carrier));
     }
 
     /// Most rows of a tick stay in their region, and those need nothing more loaded.

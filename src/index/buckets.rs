@@ -10,8 +10,8 @@ use crate::storage::{Chunks, FlatMap, Hashed, List, Member, NONE, Recyclable, Ro
 /// many rows leaves the gap for the next arrival. A longer one fills it, and never has gaps.
 const MOST_ROWS_WITH_GAPS: u32 = 32;
 
-/// A short bucket closes its gaps when they outnumber its roots by this many: a chunk's worth.
-const SPARE_GAPS: u32 = 8;
+/// A short bucket closes its gaps when they outnumber its roots by this many: two chunks' worth.
+const SPARE_GAPS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct BucketId(u32);

@@ -77,6 +77,7 @@ impl<T: Copy> InterestIndex<T> {
             carrier_slot
                 .or(self.forest.carrier(slot))
                 .inspect(|&carrier| self.prefetch_entry(carrier));
+            carrier_slot.inspect(|&carrier| self.forest.prefetch_last_rider(carrier));
         }
         self.link_slots(slot, carrier, carrier_slot)
     }

@@ -79,6 +79,12 @@ struct Chunk<P> {
 }
 
 impl<P> Chunk<P> {
+    #[inline]
+    fn prefetch(&self) {
+        prefetch(self);
+        [1, 4, 7].iter().for_each(|&lane| prefetch(&self.payloads[lane]));
+    }
+
     /// Goes by a mask with a byte for each lane, since a branch on each would often be mispredicted.
     #[inline]
     fn occupied(&self) -> impl Iterator<Item = (Member, &P)> + Clone {
@@ -142,6 +148,7 @@ impl<P: Copy> Chunks<P> {
                 last => self.chunks[last].next = fresh,
             }
             list.last = fresh;
+            self.chunks.next_reused().inspect(|chunk| chunk.prefetch());
         }
         list.len += 1;
         let row = list.last * LANES + lane;
@@ -295,8 +302,12 @@ impl<P: Copy> Chunks<P> {
     /// Starts loading the row that a push would fill.
     #[inline]
     pub(crate) fn prefetch_end(&self, list: List) {
-        if let Some(last) = list.last_row() {
-            self.prefetch_row((last + 1).min(last | (LANES - 1)));
+        if list.len > 0 {
+            // The links count too: a full chunk is linked to a new one.
+            let last = &self.chunks[list.last];
+            prefetch(last);
+            prefetch(&last.members[(list.len % LANES) as usize]);
+            prefetch(&last.payloads[(list.len % LANES) as usize]);
         }
     }
 
@@ -306,8 +317,7 @@ impl<P: Copy> Chunks<P> {
         if list.len > 0 {
             let (first, last) = (&self.chunks[list.first], &self.chunks[list.last]);
             let last_lane = ((list.len - 1) % LANES) as usize;
-            prefetch(first);
-            [1, 4, 7].iter().for_each(|&lane| prefetch(&first.payloads[lane]));
+            first.prefetch();
             prefetch(last);
             prefetch(&last.payloads[last_lane / 2]);
             prefetch(&last.payloads[last_lane]);

@@ -4,6 +4,9 @@ use super::{Chunks, List, Member, NONE, Recyclable, Row, Slab, Slot};
 use crate::Result;
 use crate::simd::prefetch;
 
+/// Compacting gives other members new rows, which is not worth it for a short list.
+const SPARE_GAPS: u32 = 32;
+
 /// Names one list of a [`Rosters`]. An empty one takes no memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Roster(u32);
@@ -88,7 +91,7 @@ impl<P: Copy> Rosters<P> {
         self.rows.vacate(row);
         let header = &mut self.headers[roster.0];
         header.members -= 1;
-        if header.members * 4 + 8 <= header.list.len() {
+        if header.members * 4 + SPARE_GAPS <= header.list.len() {
             self.rows.close_gaps(&mut header.list, moved);
         }
         self.rows.trim(&mut header.list);

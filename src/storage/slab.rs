@@ -61,6 +61,12 @@ impl<T: Recyclable> Slab<T> {
         self.free_count += 1;
     }
 
+    /// The removed item that the next insertion will overwrite.
+    #[inline]
+    pub(crate) fn next_reused(&self) -> Option<&T> {
+        self.items.get(self.first_free as usize)
+    }
+
     pub(crate) fn clear(&mut self) {
         self.items.clear();
         self.first_free = NONE;
