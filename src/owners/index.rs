@@ -32,6 +32,7 @@ impl Index {
         if self.small_calls == PATIENCE {
             (self.exact, self.curve_rows, self.results, self.peak_rows) = Default::default();
             *exclusive(&mut self.nearest) = Nearest::default();
+            self.small_calls = 0;
         }
         self.peak_rows = self.peak_rows.max(rows);
     }

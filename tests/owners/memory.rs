@@ -85,3 +85,18 @@ fn memory_comes_back_after_a_spike() {
     (0..256).for_each(|_| usual.run(&mut resolver).unwrap());
     assert_eq!(allocations::bytes_held(), before);
 }
+
+#[test]
+fn memory_comes_back_again_if_the_call_that_freed_it_was_a_smaller_spike() {
+    let (mut spike, mut smaller_spike) = (Batch::new(20_000, 500), Batch::new(4500, 500));
+    let (mut usual, mut resolver) = (Batch::new(200, 50), Resolver::default());
+    usual.run(&mut resolver).unwrap();
+    let before = allocations::bytes_held();
+    for batch in [&mut spike, &mut smaller_spike] {
+        batch.run(&mut resolver).unwrap();
+        (0..255).for_each(|_| usual.run(&mut resolver).unwrap());
+    }
+    assert!(allocations::bytes_held() > before + 200_000);
+    usual.run(&mut resolver).unwrap();
+    assert_eq!(allocations::bytes_held(), before);
+}
