@@ -1089,7 +1089,7 @@ typedef struct nearcast_respawn {
   /**
    * Keeps the size the same on every platform. Written as 0, and never read.
    */
-  uint32_t padding;
+  uint32_t reserved;
 } nearcast_respawn;
 
 /**
@@ -2638,6 +2638,7 @@ nearcast_status nearcast_queue_remove(struct nearcast_queue queue,
  * Reports one death a row, and starts its timer. An id may repeat.
  *
  * A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
+ * `report` may be null.
  *
  * Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
  * is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
@@ -2717,6 +2718,8 @@ nearcast_status nearcast_resolver_options_init(struct nearcast_resolver_options 
 
 /**
  * Makes a resolver, and starts its threads. If the system refuses a thread, it works with fewer.
+ *
+ * `options` may be null, for the defaults.
  */
 nearcast_status nearcast_resolver_create(const struct nearcast_resolver_options *options,
                                          struct nearcast_resolver *resolver);

@@ -93,7 +93,7 @@ pub struct nearcast_respawn {
     /// How many objects, at least 1.
     pub count: u32,
     /// Keeps the size the same on every platform. Written as 0, and never read.
-    pub padding: u32,
+    pub reserved: u32,
 }
 
 /// Creates an empty queue at time `now`. The same `seed` and calls give the same delays everywhere.
@@ -168,6 +168,7 @@ pub unsafe extern "C" fn nearcast_queue_remove(
 /// Reports one death a row, and starts its timer. An id may repeat.
 ///
 /// A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
+/// `report` may be null.
 ///
 /// Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
 /// is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
@@ -186,7 +187,7 @@ pub unsafe extern "C" fn nearcast_queue_despawned(
             (
                 array("ids", ids, count)?,
                 array("delays", delays, delay_count)?,
-                out("report", report)?,
+                optional_out("report", report)?,
             )
         };
         let deaths = ids.iter().enumerate().map(|(row, &id)| Death {
@@ -248,7 +249,7 @@ pub unsafe extern "C" fn nearcast_queue_tick(
         let mut queue = TABLE.lock("queue", queue.bits)?;
         let mut due = queue.tick(now, budget)?;
         for Respawn { id, count } in due.by_ref().take(capacity) {
-            respawns.push(nearcast_respawn { id: id.0, count, padding: 0 });
+            respawns.push(nearcast_respawn { id: id.0, count, reserved: 0 });
         }
         count.set(respawns.written().len());
         more.set(due.has_more().into());

@@ -2,7 +2,9 @@
 
 use std::mem::offset_of;
 
-use super::boundary::{Kind, Options, Table, array, buffer, call, init_options, out, read_options};
+use super::boundary::{
+    Kind, Options, Table, array, buffer, call, init_options, options_or_defaults, out, read_options,
+};
 use super::library::nearcast_status;
 use crate::owners::{
     OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, Resolver, ResolverOptions,
@@ -157,6 +159,8 @@ pub unsafe extern "C" fn nearcast_resolver_options_init(
 }
 
 /// Makes a resolver, and starts its threads. If the system refuses a thread, it works with fewer.
+///
+/// `options` may be null, for the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_resolver_create(
     options: *const nearcast_resolver_options,
@@ -164,7 +168,8 @@ pub unsafe extern "C" fn nearcast_resolver_create(
 ) -> nearcast_status {
     call(|| {
         // SAFETY: the pointer rules.
-        let (options, resolver) = unsafe { (read_options(options)?, out("resolver", resolver)?) };
+        let (options, resolver) =
+            unsafe { (options_or_defaults(options)?, out("resolver", resolver)?) };
         resolver.set(nearcast_resolver { bits: TABLE.insert(Resolver::new(options.into())?)? });
         Ok(())
     })

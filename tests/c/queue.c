@@ -50,7 +50,7 @@ static void a_null_pointer_is_refused_and_loses_no_respawn(void) {
     CHECK_REFUSED(nearcast_queue_configure(queue, NULL, 1), NEARCAST_ERROR_NULL, "`spawners`");
     CHECK_REFUSED(nearcast_queue_remove(queue, NULL, 1), NEARCAST_ERROR_NULL, "`ids`");
     CHECK_REFUSED(nearcast_queue_despawned(queue, NULL, NULL, 1, &report), NEARCAST_ERROR_NULL, "`ids`");
-    CHECK_REFUSED(nearcast_queue_despawned(queue, &camp.id, NULL, 1, NULL), NEARCAST_ERROR_NULL, "`report`");
+    CHECK_OK(nearcast_queue_despawned(queue, NULL, NULL, 0, NULL));
     CHECK_REFUSED(nearcast_queue_refuse(queue, NULL, 1), NEARCAST_ERROR_NULL, "`refusals`");
     CHECK_REFUSED(nearcast_queue_tick(queue, 10, 9, NULL, 4, &count, NULL), NEARCAST_ERROR_NULL, "`respawns`");
     CHECK_REFUSED(nearcast_queue_tick(queue, 10, 9, due, 4, NULL, NULL), NEARCAST_ERROR_NULL, "`count`");

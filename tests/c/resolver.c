@@ -50,7 +50,9 @@ static void only_empty_arrays_may_be_null(void) {
     nearcast_owner_result result = untouched;
     const nearcast_status null = NEARCAST_ERROR_NULL;
     CHECK_REFUSED(nearcast_resolver_options_init(NULL, sizeof options), null, "`options`");
-    CHECK_REFUSED(nearcast_resolver_create(NULL, &resolver), null, "`options`");
+    nearcast_resolver with_defaults;
+    CHECK_OK(nearcast_resolver_create(NULL, &with_defaults));
+    CHECK_OK(nearcast_resolver_destroy(with_defaults));
     CHECK_REFUSED(nearcast_resolver_create(&options, NULL), null, "`resolver`");
     CHECK_REFUSED(nearcast_resolver_configure(resolver, NULL), null, "`options`");
     CHECK_REFUSED(nearcast_resolver_find(resolver, NULL, 1, &lamp, 1, &result, 1), null, "`owners`");

@@ -9,7 +9,7 @@ mod strided;
 
 pub(super) use failure::{Failure, Outcome, call, set_message, with_message};
 pub(super) use handles::{Kind, Table, live_handles};
-pub(super) use options::{Options, init_options, read_options, write_sized};
+pub(super) use options::{Options, init_options, options_or_defaults, read_options, write_sized};
 pub(super) use pointers::{Buffer, Out, array, buffer, flag, optional_out, out, value};
 pub(super) use pointers::{column, optional_column};
 pub(super) use strided::strided;

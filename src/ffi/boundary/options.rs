@@ -82,3 +82,13 @@ pub(crate) unsafe fn read_options<T: Options>(options: *const T) -> Outcome<T> {
     };
     Ok(merged)
 }
+
+/// The options of a new object, which the caller may leave out.
+///
+/// # Safety
+///
+/// As for [`read_options`].
+pub(crate) unsafe fn options_or_defaults<T: Options>(options: *const T) -> Outcome<T> {
+    // SAFETY: passed on from our caller.
+    if options.is_null() { Ok(T::defaults()) } else { unsafe { read_options(options) } }
+}

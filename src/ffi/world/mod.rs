@@ -10,7 +10,9 @@ pub mod queries;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use super::boundary::{Kind, Options, Outcome, Table, call, init_options, out, read_options};
+use super::boundary::{
+    Kind, Options, Outcome, Table, call, init_options, options_or_defaults, out,
+};
 use super::library::nearcast_status;
 use crate::world::{Axes, InstructionSet, ObserverId, World, WorldOptions};
 use crate::{EntityId, Error, ErrorKind, Result};
@@ -123,16 +125,6 @@ fn constant_of<T: PartialEq>(choices: &[T], choice: T) -> u32 {
 /// Refused unless 0, so that a later release can give it a meaning.
 fn check_reserved(reserved: u32) -> Result<()> {
     if reserved == 0 { Ok(()) } else { Err(Error::invalid("reserved", "must be 0")) }
-}
-
-/// An options struct that the caller may leave out.
-///
-/// # Safety
-///
-/// As for [`read_options`].
-unsafe fn options_or_defaults<T: Options>(options: *const T) -> Outcome<T> {
-    // SAFETY: passed on from our caller.
-    if options.is_null() { Ok(T::defaults()) } else { unsafe { read_options(options) } }
 }
 
 /// What a handle stands for.

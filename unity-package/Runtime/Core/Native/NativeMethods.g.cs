@@ -1066,6 +1066,7 @@ namespace Nearcast.Native
         ///  Reports one death a row, and starts its timer. An id may repeat.
         ///
         ///  A delay is a duration, or `NEARCAST_QUEUE_DRAW_DELAY`. If `delays` is NULL, all are drawn.
+        ///  `report` may be null.
         ///
         ///  Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
         ///  is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
@@ -1211,6 +1212,8 @@ namespace Nearcast.Native
 
         /// <summary>
         ///  Makes a resolver, and starts its threads. If the system refuses a thread, it works with fewer.
+        ///
+        ///  `options` may be null, for the defaults.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_resolver_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_resolver_create(nearcast_resolver_options* options, nearcast_resolver* resolver);
@@ -2130,7 +2133,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  Keeps the size the same on every platform. Written as 0, and never read.
         /// </summary>
-        public uint padding;
+        public uint reserved;
     }
 
     /// <summary>
