@@ -48,6 +48,25 @@ pub fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Makes an empty folder, in place of any that is there.
+pub fn fresh_folder(folder: PathBuf) -> Result<PathBuf> {
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+/// Copies a file, and makes the folders that the copy needs.
+pub fn copy(file: &Path, copy: &Path) -> Result<()> {
+    fs::create_dir_all(copy.parent().context("the copy has no folder")?)?;
+    fs::copy(file, copy).map(drop).with_context(|| format!("cannot copy {}", file.display()))
+}
+
+pub fn copy_folder(folder: &Path, to: &Path) -> Result<()> {
+    under(folder)?.iter().try_for_each(|file| copy(file, &to.join(file.strip_prefix(folder)?)))
+}
+
 /// Whether `product` is missing, or older than a file under one of the `sources`.
 pub fn is_stale(product: &Path, sources: &[PathBuf]) -> Result<bool> {
     let Ok(built) = product.metadata().and_then(|file| file.modified()) else { return Ok(true) };

@@ -6,6 +6,7 @@ mod dotnet;
 mod files;
 mod generate;
 mod native;
+mod package;
 mod replay;
 mod shell;
 mod test;
@@ -26,6 +27,9 @@ Usage: cargo xtask COMMAND
   test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
   replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
   bench [NAME [CASE...]]   run the benchmarks; CASE is part of a case's name
+  package [--all | PLATFORM...] [--branch NAME]
+                           write every package to target/dist, by default for this machine alone;
+                           --branch also commits the Unity package to that git branch
   generate                 rewrite the C header, the raw C# imports and the Unity .meta files";
 
 fn main() -> ExitCode {
@@ -46,6 +50,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test", options @ ..] => return test::run(options),
         ["replay", suite, files @ ..] => return replay::run(suite, files),
         ["bench", selection @ ..] => bench::run(selection)?,
+        ["package", options @ ..] => package::run(options)?,
         ["generate"] => generate::run().and_then(|()| unity::write_metas(&unity::package()))?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),

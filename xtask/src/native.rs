@@ -12,7 +12,11 @@ use anyhow::{Context, Result};
 use crate::{files, shell, tools};
 
 /// Headers that programs of any folder may include.
-const HEADER_FOLDERS: [&str; 2] = ["include", "benches/support"];
+pub const HEADER_FOLDERS: [&str; 2] = ["include", "benches/support"];
+
+/// For GCC and Clang. Fused arithmetic would round differently from one processor to the next.
+pub const GCC_OPTIONS: [&str; 6] =
+    ["-Wall", "-Wextra", "-Werror", "-pedantic", "-ffp-contract=off", "-pthread"];
 
 /// C++ programs whose names start so are built without exceptions and RTTI.
 const ENGINE_FOLDERS: [&str; 2] = ["tests-c-", "examples-"];
@@ -94,14 +98,7 @@ impl Program {
             command.arg(format!("/Fe{}", program.display())).arg(folder.join("nearcast.dll.lib"));
         } else {
             command.arg(if is_cpp { "-std=c++17" } else { "-std=c99" });
-            command.args([
-                "-Wall",
-                "-Wextra",
-                "-Werror",
-                "-pedantic",
-                "-ffp-contract=off",
-                "-pthread",
-            ]);
+            command.args(GCC_OPTIONS);
             if is_cpp && ENGINE_FOLDERS.iter().any(|folder| self.name.starts_with(folder)) {
                 command.args(AS_ENGINES_BUILD);
             }

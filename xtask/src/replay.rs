@@ -1,5 +1,6 @@
 //! Replays traces through the C ABI. `tests/replay/SUITE.cpp` reads `tests/traces/SUITE`.
 
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
@@ -27,8 +28,12 @@ pub fn suites() -> Result<Vec<String>> {
 /// A command that replays all of a suite's committed traces.
 pub fn stored_traces(suite: &str, profile: Profile) -> Result<Command> {
     let mut replay = replayer(suite, profile)?;
-    replay.args(files::with_extension(format!("tests/traces/{suite}"), &["trace"])?);
+    replay.args(traces_of(suite)?);
     Ok(replay)
+}
+
+pub fn traces_of(suite: &str) -> Result<Vec<PathBuf>> {
+    files::with_extension(format!("tests/traces/{suite}"), &["trace"])
 }
 
 fn replayer(suite: &str, profile: Profile) -> Result<Command> {

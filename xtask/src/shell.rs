@@ -1,6 +1,7 @@
 //! Runs other programs, and says which one failed.
 
 use std::env;
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -10,7 +11,12 @@ use crate::files;
 
 /// The Cargo that started us, set to run at the project's root.
 pub fn cargo(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo_at(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), arguments)
+}
+
+/// The same, with another toolchain's Cargo.
+pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(files::root()).args(arguments);
     // `cargo run` describes xtask in these. Build scripts that watch them would run again.
     for (name, _) in env::vars_os() {

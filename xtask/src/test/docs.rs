@@ -10,7 +10,7 @@ use crate::{files, shell};
 
 /// Folders whose every source file is compiled and run by some step.
 const EXAMPLE_FOLDERS: &[&str] = &["examples", "unity-package/Samples~"];
-const LANGUAGES: [&str; 4] = ["c", "cpp", "csharp", "rust"];
+const LANGUAGES: [&str; 5] = ["c", "cmake", "cpp", "csharp", "rust"];
 
 pub fn run_examples(tally: &mut Tally) -> Result<()> {
     let mut programs = vec![Program::demo()?.build(Profile::Debug)?];
@@ -28,7 +28,7 @@ pub fn run_examples(tally: &mut Tally) -> Result<()> {
 pub fn check_code_blocks() -> Result<()> {
     let mut examples = String::new();
     for folder in EXAMPLE_FOLDERS {
-        for source in files::with_extension(folder, &["c", "h", "cpp", "cs", "rs"])? {
+        for source in files::with_extension(folder, &["c", "h", "cpp", "cs", "rs", "txt"])? {
             examples += &without_layout(&fs::read_to_string(source)?);
         }
     }

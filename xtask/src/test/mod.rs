@@ -1,11 +1,13 @@
 //! `cargo xtask test`: every linter and test, as a list of steps.
 
 mod bindings;
+mod consumers;
 mod csharp;
 mod docs;
 mod headers;
 mod metas;
 mod native;
+mod platforms;
 mod rust;
 mod tally;
 
@@ -14,6 +16,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
+use crate::package::platform::Platform;
 use crate::{bench, generate};
 pub use tally::Tally;
 
@@ -65,6 +68,11 @@ const STEPS: &[Step] = &[
     Step::new("valgrind-traces", native::traces_under_valgrind).slow().linux_only(),
     Step::new("csharp-project", csharp::project).slow(),
     Step::new("full-aot", csharp::full_aot).slow().linux_only(),
+    Step::new("packages", consumers::run).slow().linux_only(),
+    Step::new("linux-x64", |t| platforms::traces(t, Platform::LINUX_X64)).slow().linux_only(),
+    Step::new("linux-arm64", |t| platforms::traces(t, Platform::LINUX_ARM64)).slow().linux_only(),
+    Step::new("win-x64", |t| platforms::traces(t, Platform::WINDOWS)).slow().linux_only(),
+    Step::new("oldest-glibc", platforms::oldest_glibc).slow().linux_only(),
     Step::new("oldest-rust", rust::oldest_supported).slow(),
 ];
 

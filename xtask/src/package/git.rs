@@ -1,0 +1,72 @@
+//! Commits a folder to a branch, and touches neither the checkout nor its index.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{files, shell, tools};
+
+pub fn git() -> Result<Command> {
+    Ok(Command::new(tools::system_program("git", &["git"])?))
+}
+
+pub struct Branch {
+    git_folder: PathBuf,
+    reference: String,
+    tip: Option<String>,
+}
+
+impl Branch {
+    /// The branch must be new, or hold the Unity package: any other would lose its files.
+    pub fn open(repository: &Path, name: &str) -> Result<Self> {
+        let ask = |arguments: &[&str]| -> Result<Option<String>> {
+            let answer = git()?.current_dir(repository).args(arguments).output()?;
+            let text = String::from_utf8_lossy(&answer.stdout).trim().to_owned();
+            Ok(answer.status.success().then_some(text))
+        };
+        let git_folder = ask(&["rev-parse", "--absolute-git-dir"])?
+            .with_context(|| format!("{} is not a git repository", repository.display()))?;
+        let checked = ask(&["check-ref-format", "--branch", name])?;
+        ensure!(checked.as_deref() == Some(name), "`{name}` is not a valid name for a branch");
+
+        let reference = format!("refs/heads/{name}");
+        let tip = ask(&["rev-parse", "--verify", "--quiet", &reference])?;
+        if let Some(tip) = &tip {
+            let manifest = ask(&["show", &format!("{tip}:package.json")])?.unwrap_or_default();
+            ensure!(
+                manifest.contains(super::upm::NAME),
+                "the branch `{name}` holds something other than the Unity package. Name a new one"
+            );
+            let checkouts = ask(&["worktree", "list", "--porcelain"])?.unwrap_or_default();
+            ensure!(
+                !checkouts.lines().any(|line| line.strip_prefix("branch ") == Some(&reference)),
+                "the branch `{name}` is checked out. Switch that checkout to another branch"
+            );
+        }
+        Ok(Self { git_folder: git_folder.into(), reference, tip })
+    }
+
+    /// Makes the folder's files the whole content of the branch, unless they are that already.
+    pub fn commit(self, folder: &Path, message: &str) -> Result<()> {
+        let index = files::fresh_folder(files::target()?.join("platforms/git"))?.join("index");
+        let run = |arguments: &[&str]| -> Result<String> {
+            let mut git = git()?;
+            git.current_dir(folder).env("GIT_DIR", &self.git_folder);
+            git.env("GIT_WORK_TREE", folder).env("GIT_INDEX_FILE", &index);
+            Ok(shell::read(git.args(arguments))?.trim().to_owned())
+        };
+        // Many people's own settings ignore `*.dll` and `*~`, or hand large files to Git LFS.
+        run(&["-c", "core.autocrlf=false", "-c", "core.attributesFile=", "add", "--force", "."])?;
+        let tree = run(&["write-tree"])?;
+        let mut commit = vec!["commit-tree", &tree, "-m", message];
+        if let Some(tip) = &self.tip {
+            if run(&["rev-parse", &format!("{tip}^{{tree}}")])? == tree {
+                return Ok(());
+            }
+            commit.extend(["-p", tip]);
+        }
+        let expected = self.tip.as_deref().unwrap_or_default();
+        run(&["update-ref", &self.reference, &run(&commit)?, expected]).map(drop)
+    }
+}
