@@ -21,6 +21,7 @@ namespace Nearcast.Tests
             new RespawnQueue(0),
             new FindOwnersSystem { ThreadCount = 2 },
             new RegionSubscriptionSender(new InterestGrid(64, 64, 64, 0, 0, 0, true)),
+            new World(new WorldOptions { ThreadCount = 2 }),
         };
 
         [Test]

@@ -24,6 +24,8 @@ namespace Nearcast.Tests
             new object[] { typeof(OwnerDefinition), typeof(nearcast_owner_definition) },
             new object[] { typeof(OwnerResult), typeof(nearcast_owner_result) },
             new object[] { typeof(Double3), typeof(nearcast_double3) },
+            new object[] { typeof(Focus), typeof(nearcast_focus) },
+            new object[] { typeof(UpdateTier), typeof(nearcast_tier) },
         };
 
         [TestCaseSource(nameof(SharedStructs))]

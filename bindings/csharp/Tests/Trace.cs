@@ -19,8 +19,8 @@ namespace Nearcast.Tests
             return files.Length > 0 ? files.OrderBy(file => file, StringComparer.Ordinal).ToArray() : throw new FileNotFoundException($"{suite} has no {pattern} traces");
         }
 
-        /// <summary>Runs each line on a player, and makes a new player at each reset.</summary>
-        public static void Replay(string file, Func<ITracePlayer> start)
+        /// <summary>Runs each line on a player, and makes a new player at each reset. A line without an arrow must give the silent result.</summary>
+        public static void Replay(string file, Func<ITracePlayer> start, string silentResult = null)
         {
             ITracePlayer player = start();
             int number = 0, checks = 0;
@@ -38,7 +38,7 @@ namespace Nearcast.Tests
                     }
                     string[] halves = line.Split(" => ");
                     var words = new Words(halves[0], ' ');
-                    string expected = halves.ElementAtOrDefault(1), actual = player.Play(words.Next(), words);
+                    string expected = halves.ElementAtOrDefault(1) ?? silentResult, actual = player.Play(words.Next(), words);
                     if (expected != actual) Assert.AreEqual(expected, actual, $"{file}:{number}: {halves[0]}");
                     checks += halves.Length - 1;
                 }

@@ -15,14 +15,6 @@ use crate::{files, shell};
 /// Calls the functions that C# repeats for speed, and tests that both give the same answers.
 const TWIN_TESTS: &str = "bindings/csharp/Tests/NativeTwinTests.cs";
 
-/// EXCEPTION: World has no C# form yet. Remove this with the first one.
-const WORLD_FUNCTIONS: [&str; 4] = [
-    "nearcast_world_",
-    "nearcast_entity_options_",
-    "nearcast_observer_options_",
-    "nearcast_instruction_set_",
-];
-
 /// Every C function is called by the bindings, or has a managed twin that is tested against it.
 pub fn check_reach() -> Result<()> {
     let mut sources = files::with_extension("unity-package/Runtime", &["cs"])?;
@@ -32,7 +24,6 @@ pub fn check_reach() -> Result<()> {
     let header = fs::read_to_string(files::root().join(HEADER))?;
     let mut missing = declared_functions(&header);
     missing.retain(|&name| !words.contains(name));
-    missing.retain(|name| !WORLD_FUNCTIONS.iter().any(|prefix| name.starts_with(prefix)));
     ensure!(missing.is_empty(), "C# has no way to reach {missing:?}");
     Ok(())
 }

@@ -1,0 +1,31 @@
+using static Nearcast.Native.NativeMethods;
+
+namespace Nearcast
+{
+    /// <summary>The rule that decides whether an observer should hold an entity.</summary>
+    public enum InterestReason
+    {
+        /// <summary>Out: the override is <see cref="OverrideRule.Never"/>.</summary>
+        Never = (int)NEARCAST_REASON_NEVER,
+        /// <summary>Out: the entity is in another scope.</summary>
+        Scope = (int)NEARCAST_REASON_SCOPE,
+        /// <summary>Out: its carrier is out.</summary>
+        Carrier = (int)NEARCAST_REASON_CARRIER,
+        /// <summary>In: the observer owns it, has <see cref="OverrideRule.Always"/> on it, or claims something aboard.</summary>
+        Claimed = (int)NEARCAST_REASON_CLAIMED,
+        /// <summary>Out: it does not pass the layers.</summary>
+        Layers = (int)NEARCAST_REASON_LAYERS,
+        /// <summary>In: its carrier is in.</summary>
+        Riding = (int)NEARCAST_REASON_RIDING,
+        /// <summary>In: its reach is not <see cref="Reach.Near"/>.</summary>
+        Always = (int)NEARCAST_REASON_ALWAYS,
+        /// <summary>In: it is within the enter radius.</summary>
+        Near = (int)NEARCAST_REASON_NEAR,
+        /// <summary>In: it is held, and within the leave radius.</summary>
+        Margin = (int)NEARCAST_REASON_MARGIN,
+        /// <summary>In: it is held, and has been beyond the leave radius for less than the linger.</summary>
+        Linger = (int)NEARCAST_REASON_LINGER,
+        /// <summary>Out: it is too far away.</summary>
+        Far = (int)NEARCAST_REASON_FAR,
+    }
+}

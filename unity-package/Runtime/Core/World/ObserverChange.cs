@@ -1,0 +1,23 @@
+using System;
+using Nearcast.Native;
+
+namespace Nearcast
+{
+    /// <summary>One observer's news. Apply the leaves first, since an id that was removed and added again is in both lists.</summary>
+    public readonly struct ObserverChange
+    {
+        private readonly nearcast_world_change change;
+        private readonly ulong[] ids;
+
+        internal ObserverChange(in nearcast_world_change change, ulong[] ids) => (this.change, this.ids) = (change, ids);
+
+        /// <summary>Whose news it is.</summary>
+        public ulong Observer => change.observer;
+
+        /// <summary>The entities to forget: riders before their carrier, then by ascending id.</summary>
+        public ArraySegment<ulong> Leaves => new(ids, (int)change.first, (int)change.leave_count);
+
+        /// <summary>The entities to spawn: a carrier before its riders, then by ascending id.</summary>
+        public ArraySegment<ulong> Enters => new(ids, (int)change.first + (int)change.leave_count, (int)change.enter_count);
+    }
+}
