@@ -16,7 +16,7 @@ use crate::{dotnet, files, shell, tools, unity};
 
 /// What the programs in `examples/install` print.
 const ANSWER: &str = "The player sees 2 of 3 entities.";
-const CSHARP_PROGRAM: &str = "examples/csharp/Gateways.cs";
+const CSHARP_PROGRAM: &str = "examples/csharp/World.cs";
 
 type Consumer = fn(&Sandbox, &Path) -> Result<()>;
 
