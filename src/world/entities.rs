@@ -38,6 +38,8 @@ pub(super) struct Entity {
     pub(super) ties: TieList,
     /// As of the last tick.
     pub(super) seat: Seat,
+    /// Its seat's cell is 2^this steps wide.
+    pub(super) cell_shift: u8,
     /// As of the last tick.
     pub(super) depth: u32,
     /// Its index in [`Entities::pending`], or `NONE`.
@@ -190,6 +192,7 @@ impl World {
             carries: false,
             ties: TieList::EMPTY,
             seat: Seat::NONE,
+            cell_shift: 0,
             depth: 0,
             pending: NONE,
             row: NONE,

@@ -4,14 +4,15 @@ use std::fmt;
 use std::iter;
 use std::ops::{Index, IndexMut, Range};
 
-use super::grid::Seat;
+use super::grid::{Coarseness, Seat};
 use super::options::Anchor;
 use super::rules::Eye;
 use super::scene::Scene;
-use super::steps::Bounds;
+use super::steps::{Bounds, Point};
 use super::ties::Tie;
 use super::{Focus, MAX_FOCI, ObserverOptions, Override, World};
 use crate::memory::{self, HashMap};
+use crate::simd::proximity::Radii;
 use crate::storage::{Recyclable, Run, Runs, Slab, Slot};
 use crate::{EntityId, Error, ErrorKind, Result};
 
@@ -48,6 +49,14 @@ pub(super) struct Lookout {
     pub(super) seat: Option<Seat>,
     /// Where it can go without needing other cells.
     pub(super) steady: Bounds,
+}
+
+/// An observer's one eye, in the form that a kernel tests. Its radii are 0 if it has not just one,
+/// or they are too large to be tested exactly.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Glance {
+    pub(super) at: Point,
+    pub(super) radii: Radii,
 }
 
 /// How much of an observer's knowledge the next tick must rebuild. Each includes those before it.
@@ -131,6 +140,8 @@ pub(super) struct Observers {
     living: HashMap<ObserverId, u32>,
     pub(super) lookouts: Runs<Lookout>,
     eyes: Runs<Eye>,
+    /// By number.
+    pub(super) glances: Vec<Glance>,
     nominations: Vec<Nomination>,
 }
 
@@ -164,7 +175,13 @@ impl Observers {
     }
 
     #[inline]
-    pub(super) fn set_eyes(&mut self, number: u32, eyes: &[Eye]) -> Result<()> {
+    pub(super) fn set_eyes(&mut self, number: u32, eyes: &[Eye], margin: u32) -> Result<()> {
+        self.glances[number as usize] = match *eyes {
+            [Eye { at, radius }] => {
+                Glance { at, radii: Coarseness::exact_radii(radius, margin).unwrap_or_default() }
+            }
+            _ => Glance::default(),
+        };
         self.eyes.assign(&mut self.slots[number].eyes, eyes)
     }
 
@@ -217,6 +234,7 @@ impl World {
         }
         observers.slots.reserve(1)?;
         observers.living.try_reserve(1)?;
+        memory::grow_to(&mut observers.glances, observers.living.len() + 1, Glance::default())?;
         let ObserverOptions { scope, layers, budget } = *options;
         let observer =
             Observer { id, scope, layers, budget, stale: Stale::Everything, ..Observer::default() };

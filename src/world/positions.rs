@@ -1,15 +1,20 @@
 //! The position batch, which is the only call that most entities ever see.
 
+use super::World;
 use super::entities::{Entity, Role, unknown_entity};
-use super::grid::Seat;
+use super::grid::{Seat, bits};
 use super::scene::Scene;
-use super::steps::{Point, bad_point};
-use super::{Axes, World};
+use super::steps::{NOWHERE, Point, Scale, bad_point};
+use crate::simd::prefetch;
+use crate::simd::proximity::{Kernel, Task};
 use crate::storage::{NONE, Slot};
-use crate::{BatchReport, EntityId, Result, memory};
+use crate::{BatchReport, EntityId, Error, Result, memory};
+
+/// Rows go through each step of a batch this many at a time: one for each bit of a mask.
+const CHUNK: usize = 64;
 
 /// How many rows ahead a seat is prefetched.
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 24;
 
 /// Where a row's position goes.
 #[derive(Clone, Copy, Debug)]
@@ -44,8 +49,8 @@ impl Rows {
         self.next = 0;
     }
 
-    pub(super) fn direct(&mut self, entity: &Entity, shift: u8) {
-        self.reroute(entity, Route::Seat { seat: entity.seat, shift });
+    pub(super) fn direct(&mut self, entity: &Entity) {
+        self.reroute(entity, Route::Seat { seat: entity.seat, shift: entity.cell_shift });
     }
 
     pub(super) fn detour(&mut self, slot: Slot, entity: &Entity) {
@@ -84,18 +89,36 @@ impl World {
     /// wins. A passenger's row is checked, and has no effect.
     pub fn set_positions<T, I>(&mut self, rows: I) -> Result<BatchReport>
     where
-        T: Into<f64>,
+        T: Copy + Default + Into<f64>,
         I: IntoIterator<Item = (EntityId, [T; 3]), IntoIter: ExactSizeIterator>,
     {
-        let scene = self.scene_mut()?;
-        let rows = rows.into_iter().map(|(id, position)| (id, position.map(T::into)));
-        memory::check_rows("ids", rows.len())?;
-        let first = scene.rows.advance(rows.len(), 2 * scene.entities.slot_count())?;
-        Ok(match scene.scale.axes {
-            Axes::Xz => scene.move_all(rows, first, Axes::Xz),
-            Axes::Xy => scene.move_all(rows, first, Axes::Xy),
-            Axes::Xyz => scene.move_all(rows, first, Axes::Xyz),
-        })
+        let (scene, mut rows) = (self.scene_mut()?, rows.into_iter());
+        let count = rows.len();
+        memory::check_rows("ids", count)?;
+        let first = scene.rows.advance(count, 2 * scene.entities.slot_count())?;
+
+        let mut report = BatchReport::default();
+        let mut chunk = Chunk { first, len: 0, ids: [EntityId::NONE; _], steps: [[0; _]; 3] };
+        let mut positions = [[T::default(); CHUNK]; 3];
+        for start in (0..count).step_by(CHUNK) {
+            (chunk.first, chunk.len) =
+                (first + start, gather(&mut rows, &mut chunk.ids, &mut positions));
+            scene.settings.kernel.run(Convert {
+                scale: scene.scale,
+                positions: &positions,
+                chunk: &mut chunk,
+            });
+            let missed = match scene.grid.has_height() {
+                false => scene.move_by_seat::<false>(&chunk),
+                true => scene.move_by_seat::<true>(&chunk),
+            };
+            if missed != 0 {
+                scene.move_by_entity(&chunk, missed, |index, error| {
+                    report.skip(start + index, error)
+                });
+            }
+        }
+        Ok(report)
     }
 
     /// Sets what is added to every later position and fixed focus, for a game that shifts its
@@ -105,71 +128,136 @@ impl World {
     }
 }
 
-impl Scene {
+/// Some consecutive rows of a batch, in steps.
+struct Chunk {
+    /// The number of its first row.
+    first: usize,
+    len: usize,
+    ids: [EntityId; CHUNK],
+    /// By axis. [`NOWHERE`] for a bad coordinate.
+    steps: [[i32; CHUNK]; 3],
+}
+
+/// Takes up to a chunk of rows apart into columns, and returns how many there were.
+#[inline(never)]
+fn gather<T>(
+    rows: &mut impl Iterator<Item = (EntityId, [T; 3])>,
+    ids: &mut [EntityId; CHUNK],
+    [xs, ys, zs]: &mut [[T; CHUNK]; 3],
+) -> usize {
+    for index in 0..CHUNK {
+        let Some(row) = rows.next() else { return index };
+        (ids[index], [xs[index], ys[index], zs[index]]) = row;
+    }
+    CHUNK
+}
+
+/// Needs no kernel, but is a [`Task`] so that it is compiled for the widest instructions.
+struct Convert<'a, T> {
+    scale: Scale,
+    positions: &'a [[T; CHUNK]; 3],
+    chunk: &'a mut Chunk,
+}
+
+impl<T: Copy + Into<f64>> Task for Convert<'_, T> {
+    type Output = ();
+
     #[inline(always)]
-    fn move_all(
-        &mut self,
-        rows: impl Iterator<Item = (EntityId, [f64; 3])>,
-        first: usize,
-        axes: Axes,
-    ) -> BatchReport {
-        let scale = self.scale.with_axes(axes);
-        let mut report = BatchReport::default();
-        for (number, (id, position)) in (first..).zip(rows) {
-            if let Some(&Row { route: Route::Seat { seat, .. }, .. }) =
-                self.rows.rows.get(number + LOOKAHEAD)
-            {
-                self.grid.prefetch_position(seat);
-            }
-            let Some(to) = scale.try_point(position) else {
-                report.skip(number - first, bad_point("position"));
-                continue;
-            };
-            if let Some(&Row { id: known, route: Route::Seat { seat, shift } }) =
-                self.rows.rows.get(number)
-                && known == id
-                && self.grid.nudge(seat, shift, to, axes == Axes::Xyz)
-            {
-                continue;
-            }
-            if let Err(error) = self.move_by_entity(number, id, to) {
-                report.skip(number - first, error);
+    fn run(self, _: impl Kernel) {
+        for (axis, &source) in self.scale.axes.sources().iter().enumerate() {
+            let values = &self.positions[source][..self.chunk.len];
+            for (steps, &value) in self.chunk.steps[axis].iter_mut().zip(values) {
+                *steps = self.scale.coordinate(axis, value.into());
             }
         }
-        report
+    }
+}
+
+impl Scene {
+    /// Moves the roots that are in the same row and cell as last time. Returns the other rows.
+    #[inline(never)]
+    fn move_by_seat<const HAS_HEIGHT: bool>(&mut self, chunk: &Chunk) -> u64 {
+        let rows = self.rows.rows.get(chunk.first..).unwrap_or_default();
+        let known = rows.len().min(chunk.len).min(CHUNK);
+        let mut missed = (known..chunk.len).fold(0, |missed, index| missed | 1 << index);
+        let mut mover = self.grid.mover();
+        for (index, row) in rows[..known].iter().enumerate() {
+            if let Some(&Row { route: Route::Seat { seat, .. }, .. }) = rows.get(index + LOOKAHEAD)
+            {
+                mover.prefetch(seat);
+            }
+            let height = if HAS_HEIGHT { chunk.steps[2][index] } else { 0 };
+            let to = [chunk.steps[0][index], chunk.steps[1][index], height];
+            if let Route::Seat { seat, shift } = row.route
+                && row.id == chunk.ids[index]
+                && mover.nudge(seat, shift, to, HAS_HEIGHT)
+            {
+                continue;
+            }
+            missed |= 1 << index;
+        }
+        missed
     }
 
-    /// For a row that is new, names a passenger, or leaves its cell.
+    /// For rows that are new or bad, name a passenger, or leave their cell. Each waits for a chain
+    /// of cache misses, so all of them take each link of it together.
     #[inline(never)]
-    fn move_by_entity(&mut self, number: usize, id: EntityId, to: Point) -> Result<()> {
-        let known = self.rows.rows.get(number).filter(|row| row.id == id);
-        let slot = match known.map_or(Route::Unknown, |row| row.route) {
-            Route::Seat { seat, .. } => self.grid.tenant(seat),
-            Route::Slot(slot) => slot,
-            Route::Unknown => {
-                let slot = self.entities.get(id).ok_or(unknown_entity("id", id))?;
-                self.rows.forget(&mut self.entities[slot]);
-                if let Some(row) = self.rows.rows.get_mut(number) {
-                    *row = Row { id, route: Route::Slot(slot) };
-                    self.entities[slot].row = number as u32;
+    fn move_by_entity(&mut self, chunk: &Chunk, missed: u64, mut skip: impl FnMut(usize, Error)) {
+        let mut slots = [NONE; CHUNK];
+        for index in bits(missed) {
+            let known =
+                self.rows.rows.get(chunk.first + index).filter(|row| row.id == chunk.ids[index]);
+            slots[index] = match known.map_or(Route::Unknown, |row| row.route) {
+                Route::Seat { seat, .. } => self.grid.tenant(seat),
+                Route::Slot(slot) => slot,
+                Route::Unknown => self.entities.get(chunk.ids[index]).unwrap_or(NONE),
+            };
+        }
+        for slot in bits(missed).map(|index| slots[index]).filter(|&slot| slot != NONE) {
+            let entity = &self.entities[slot];
+            self.grid.prefetch_position(entity.seat);
+            self.rows.rows.get(entity.row as usize).map(prefetch);
+        }
+        for index in bits(missed) {
+            let to = chunk.steps.each_ref().map(|steps| steps[index]);
+            let outcome = match slots[index] {
+                _ if to.contains(&NOWHERE) => Err(bad_point("position")),
+                NONE => Err(unknown_entity("id", chunk.ids[index])),
+                slot => {
+                    // A later row of this chunk may have moved it by its seat, and the last row wins.
+                    let remembered = (self.entities[slot].row as usize).wrapping_sub(chunk.first);
+                    if (index..chunk.len).contains(&remembered)
+                        && missed >> remembered & 1 == 0
+                        && chunk.ids[remembered] == chunk.ids[index]
+                    {
+                        continue;
+                    }
+                    self.move_entity(slot, chunk.first + index, to)
                 }
-                slot
-            }
-        };
-        let entity = &self.entities[slot];
+            };
+            outcome.unwrap_or_else(|error| skip(index, error));
+        }
+    }
+
+    #[inline]
+    fn move_entity(&mut self, slot: Slot, number: usize, to: Point) -> Result<()> {
+        let entity = &mut self.entities[slot];
+        self.rows.forget(entity);
+        if let Some(row) = self.rows.rows.get_mut(number) {
+            (*row, entity.row) = (Row { id: entity.id, route: Route::Slot(slot) }, number as u32);
+        }
         if entity.role == Role::Passenger {
             return Ok(());
         }
-        if entity.pending == NONE {
-            let shift = self.grid.level_of(entity.seat).shift();
-            if self.grid.nudge(entity.seat, shift, to, self.grid.has_height()) {
-                self.rows.direct(entity, shift);
-                return Ok(());
-            }
+        let has_height = self.grid.has_height();
+        if entity.pending == NONE
+            && self.grid.mover().nudge(entity.seat, entity.cell_shift, to, has_height)
+        {
+            self.rows.direct(entity);
+        } else {
+            self.entities.reserve_pending(1)?;
+            self.entities.enlist(slot, to).at = to;
         }
-        self.entities.reserve_pending(1)?;
-        self.entities.enlist(slot, to).at = to;
-        self.rows.detour(slot, &self.entities[slot]);
         Ok(())
     }
 }

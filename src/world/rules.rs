@@ -62,19 +62,19 @@ pub(super) enum Zone {
 
 impl Zone {
     /// `own_radius` is the root's, or 0.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(at: Point, own_radius: u32, eyes: &[Eye], margin: u32) -> Self {
-        let (mut enter, mut leave) = (false, false);
-        for eye in eyes {
+        let for_eye = |eye: &Eye| {
             let radius = if own_radius == 0 { eye.radius } else { own_radius };
-            let squared_distance = squared_distance(at, eye.at);
-            enter |= is_within(squared_distance, radius);
-            leave |= is_within(squared_distance, radius + margin);
-        }
-        match (enter, leave) {
-            (true, _) => Self::Inside,
-            (_, true) => Self::Margin,
-            _ => Self::Outside,
+            match squared_distance(at, eye.at) {
+                squared if !is_within(squared, radius + margin) => Self::Outside,
+                squared if !is_within(squared, radius) => Self::Margin,
+                _ => Self::Inside,
+            }
+        };
+        match eyes {
+            [eye] => for_eye(eye),
+            _ => eyes.iter().map(for_eye).min().unwrap_or(Self::Outside),
         }
     }
 
@@ -123,7 +123,7 @@ impl View<'_> {
         distances.min().filter(|_| scope == self.observer.scope)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn root_reason(
         &self,
         root: &Entity,

@@ -8,7 +8,10 @@ use crate::{Error, Result};
 pub(super) type Point = [i32; 3];
 
 /// Coordinates and lengths are below this many steps in size.
-const LIMIT: u32 = 1 << 30;
+const LIMIT: i32 = 1 << 30;
+
+/// Stands for a coordinate that there is not. It is in no cell that a valid one is in.
+pub(super) const NOWHERE: i32 = i32::MIN;
 
 #[inline]
 pub(super) fn squared_distance(a: Point, b: Point) -> u64 {
@@ -57,6 +60,18 @@ impl Bounds {
     }
 }
 
+impl Axes {
+    /// For each axis of a [`Point`] that counts, its index in the caller's x, y and z.
+    #[inline(always)]
+    pub(super) const fn sources(self) -> &'static [usize] {
+        match self {
+            Self::Xz => &[0, 2],
+            Self::Xy => &[0, 1],
+            Self::Xyz => &[0, 2, 1],
+        }
+    }
+}
+
 /// Converts the caller's numbers.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
@@ -74,44 +89,30 @@ impl Scale {
         Ok(Self { axes, steps_per_unit, origin: [0; 3] })
     }
 
-    /// The same scale. A constant `axes` lets a loop be compiled for them alone.
-    #[inline(always)]
-    pub(super) fn with_axes(self, axes: Axes) -> Self {
-        Self { axes, ..self }
-    }
-
     pub(super) fn set_origin(&mut self, origin: [f64; 3]) -> Result<()> {
-        self.origin = self.offset(origin).ok_or(bad_point("origin"))?;
+        self.origin = Self { origin: [0; 3], ..*self }.point("origin", origin)?;
         Ok(())
     }
 
     pub(super) fn point(&self, argument: &'static str, position: [f64; 3]) -> Result<Point> {
-        self.try_point(position).ok_or(bad_point(argument))
+        let mut point = [0; 3];
+        for (axis, &source) in self.axes.sources().iter().enumerate() {
+            point[axis] = self.coordinate(axis, position[source]);
+        }
+        if point.contains(&NOWHERE) { Err(bad_point(argument)) } else { Ok(point) }
     }
 
+    /// One axis of a [`Point`], or [`NOWHERE`]. It has no branch, so that a loop of it is widened.
     #[inline(always)]
-    pub(super) fn try_point(&self, position: [f64; 3]) -> Option<Point> {
-        let shifted = |offset: i32, axis: usize| {
-            Some(offset + self.origin[axis]).filter(|sum| sum.unsigned_abs() < LIMIT)
-        };
-        let [first, second, height] = self.offset(position)?;
-        let height = if self.axes == Axes::Xyz { shifted(height, 2)? } else { 0 };
-        Some([shifted(first, 0)?, shifted(second, 1)?, height])
-    }
-
-    #[inline(always)]
-    fn offset(&self, [x, y, z]: [f64; 3]) -> Option<Point> {
-        let steps = |value: f64| truncate(value * self.steps_per_unit);
-        Some(match self.axes {
-            Axes::Xz => [steps(x)?, steps(z)?, 0],
-            Axes::Xy => [steps(x)?, steps(y)?, 0],
-            Axes::Xyz => [steps(x)?, steps(z)?, steps(y)?],
-        })
+    pub(super) fn coordinate(&self, axis: usize, value: f64) -> i32 {
+        let offset = truncate(value * self.steps_per_unit);
+        let sum = offset + self.origin[axis];
+        if (offset < LIMIT) & (-LIMIT < sum) & (sum < LIMIT) { sum } else { NOWHERE }
     }
 
     pub(super) fn length(&self, argument: &'static str, length: f64) -> Result<u32> {
         match truncate(length * self.steps_per_unit) {
-            Some(steps) if length >= 0.0 => Ok(steps as u32),
+            steps @ 0..LIMIT if length >= 0.0 => Ok(steps as u32),
             _ => Err(Error::invalid(argument, "must be finite, not negative and under 2^30 steps")),
         }
     }
@@ -130,9 +131,11 @@ impl Scale {
 
     /// The inverse of [`Self::point`].
     pub(super) fn position(&self, point: Point) -> [f64; 3] {
-        let [first, second, height] =
-            std::array::from_fn(|axis| self.units((point[axis] - self.origin[axis]).into()));
-        if self.axes == Axes::Xy { [first, second, 0.0] } else { [first, height, second] }
+        let mut position = [0.0; 3];
+        for (axis, &source) in self.axes.sources().iter().enumerate() {
+            position[source] = self.units((point[axis] - self.origin[axis]).into());
+        }
+        position
     }
 }
 

@@ -277,7 +277,7 @@ pub unsafe extern "C" fn nearcast_world_set_positions_f64(
 /// # Safety
 ///
 /// The pointer rules.
-unsafe fn set_positions<T: Copy + Into<f64>>(
+unsafe fn set_positions<T: Copy + Default + Into<f64>>(
     world: nearcast_world,
     ids: *const u64,
     id_stride: usize,

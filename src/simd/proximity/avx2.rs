@@ -30,7 +30,14 @@ impl Avx2 {
         unsafe { _mm256_load_si256(std::ptr::from_ref(lanes).cast::<__m256i>().add(index)) }
     }
 
-    /// Sets the sign of the lanes of group `group` that are beyond each radius.
+    /// Packing works on each half by itself, which puts lanes in the order 0 1 4 5 2 3 6 7.
+    #[inline(always)]
+    fn as_packed(self, lanes: __m256i) -> __m256i {
+        // SAFETY: `self` exists only where AVX2 was detected.
+        unsafe { _mm256_permute4x64_epi64::<0b11_01_10_00>(lanes) }
+    }
+
+    /// Sets the sign of the lanes of one group that are beyond each radius, in packed order.
     #[inline(always)]
     fn beyond(self, points: Points<'_>, probe: &Probe, group: usize) -> [__m256i; 2] {
         // SAFETY: `self` exists only where AVX2 was detected.
@@ -43,12 +50,11 @@ impl Avx2 {
             if probe.shift != 0 {
                 (low, high) = (_mm256_srav_epi32(low, shift), _mm256_srav_epi32(high, shift));
             }
-            // Packing works on each half by itself, which swaps the middle quarters.
-            let pairs = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(low, high));
+            let pairs = _mm256_packs_epi32(low, high);
             let planar = _mm256_madd_epi16(pairs, pairs);
 
             let (enter, leave) = if let Some(radii) = points.radii {
-                let both = self.load(radii, group);
+                let both = self.as_packed(self.load(radii, group));
                 let enter =
                     _mm256_madd_epi16(both, _mm256_and_si256(both, _mm256_set1_epi32(0xFFFF)));
                 (enter, _mm256_sub_epi32(_mm256_madd_epi16(both, both), enter))
@@ -59,7 +65,10 @@ impl Avx2 {
             let (enter, leave) = (_mm256_sub_epi32(enter, planar), _mm256_sub_epi32(leave, planar));
             let Some(heights) = points.heights else { return [enter, leave] };
 
-            let rise = _mm256_sub_epi32(self.load(heights, group), _mm256_set1_epi32(third));
+            let rise = _mm256_sub_epi32(
+                self.as_packed(self.load(heights, group)),
+                _mm256_set1_epi32(third),
+            );
             let rise = _mm256_srav_epi32(rise, shift);
             let rise =
                 _mm256_unpacklo_epi16(_mm256_packs_epi32(rise, rise), _mm256_setzero_si256());
@@ -77,8 +86,11 @@ impl Avx2 {
         // SAFETY: `self` exists only where AVX2 was detected.
         unsafe {
             let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
-            let lane_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-            _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, lane_order)) as u32
+            // Each half now has every other pair of lanes. Two shuffles interleave them.
+            let pairs = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
+            let order = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
+            _mm256_movemask_epi8(_mm256_shuffle_epi8(pairs, _mm256_broadcastsi128_si256(order)))
+                as u32
         }
     }
 }

@@ -21,9 +21,9 @@ pub(crate) const MAX_RADIUS: u32 = i16::MAX as u32 - 1;
 /// An enter and a leave radius, in shifted units.
 pub(crate) type Radii = [i16; 2];
 
-/// One value for each lane, starting on a cache line.
+/// One value for each lane, starting on a pair of cache lines.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(64))]
+#[repr(C, align(128))]
 pub(crate) struct Lanes<T>(pub(crate) [T; LANES]);
 
 /// The points to test.

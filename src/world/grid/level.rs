@@ -61,6 +61,14 @@ pub(super) fn cell_number(coordinate: i64, shift: u8) -> i64 {
     (coordinate + (1 << shift >> 1)) >> shift
 }
 
+/// Whether two points have the same [`cell_number`]s, without working those out.
+#[inline(always)]
+pub(super) fn is_same_cell(a: Point, b: Point, shift: u8) -> bool {
+    let half = 1 << shift >> 1;
+    let differing = |axis: usize| (a[axis] + half) ^ (b[axis] + half);
+    (differing(0) | differing(1) | differing(2)) >> shift == 0
+}
+
 /// The least coordinate in a cell.
 pub(super) fn cell_start(number: i64, shift: u8) -> i64 {
     (number << shift) - (1 << shift >> 1)
@@ -112,6 +120,12 @@ impl Coarseness {
     #[inline]
     pub(in crate::world) fn for_level(shift: u8) -> Self {
         Self::for_radius(if shift == MAX_SHIFT { 1 << 31 } else { (3 << shift) / 4 })
+    }
+
+    /// Radii for the kernel, if they fit it with no bits dropped.
+    #[inline]
+    pub(in crate::world) fn exact_radii(enter: u32, margin: u32) -> Option<Radii> {
+        (enter + margin <= MAX_RADIUS).then(|| Self(0).radii(enter, enter + margin))
     }
 
     /// Radii that miss no crossing: the enter radius errs outward, and the leave radius inward.

@@ -5,22 +5,26 @@
 //! and each cell has a matrix of [`Marks`]: a row for each watcher and a column for each block.
 
 mod level;
+mod motion;
 mod seats;
 mod watch;
 mod window;
 
 pub(super) use level::{Coarseness, Level};
+pub(super) use motion::Stir;
+pub(super) use watch::Audience;
 pub(super) use window::WindowScratch;
 
 use std::iter;
 
-use super::steps::{Bounds, Point};
+use super::steps::{Bounds, NOWHERE, Point};
 use crate::Result;
 use crate::memory::HashMap;
 use crate::simd::prefetch;
 use crate::simd::proximity::{LANES, Lanes, Points, Radii};
 use crate::storage::{Recyclable, Run, Runs, Slab, Slot};
-use level::{CellKey, Levels, cell_number};
+use level::{CellKey, Levels};
+use motion::Stirred;
 use watch::Watch;
 
 /// A block's number times 32, plus a lane.
@@ -51,14 +55,20 @@ impl Seat {
     }
 }
 
+/// The indices of the bits that are set, rising.
+#[inline]
+pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let index = (mask != 0).then(|| mask.trailing_zeros())?;
+        mask &= mask - 1;
+        Some(index as usize)
+    })
+}
+
 /// The seats of a block whose bits are set.
 #[inline]
-pub(super) fn seats(block: u32, mut lanes: u32) -> impl Iterator<Item = Seat> {
-    iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros())?;
-        lanes &= lanes - 1;
-        Some(Seat::new(block, lane))
-    })
+pub(super) fn seats(block: u32, lanes: u32) -> impl Iterator<Item = Seat> {
+    bits(lanes.into()).map(move |lane| Seat::new(block, lane as u32))
 }
 
 /// What one observer knows of one block, a bit for each lane.
@@ -137,8 +147,47 @@ impl Recyclable for Cell {
     }
 }
 
-/// The first coordinate of a seat that has been given up. No valid position has it.
-const VACANT: i32 = i32::MIN;
+/// Every block's points. A loop that holds this need not go through the grid for each.
+#[derive(Clone, Copy)]
+pub(super) struct Positions<'a> {
+    planar: &'a [Lanes<[i32; 2]>],
+    heights: &'a [Lanes<i32>],
+    radii: &'a [Lanes<Radii>],
+}
+
+impl<'a> Positions<'a> {
+    #[inline(always)]
+    pub(super) fn at(self, seat: Seat) -> Point {
+        let (block, lane) = (seat.block() as usize, seat.lane());
+        let [first, second] = self.planar[block].0[lane];
+        [first, second, self.heights.get(block).map_or(0, |heights| heights.0[lane])]
+    }
+
+    /// The position, unless the seat has been given up on this tick.
+    #[inline(always)]
+    pub(super) fn if_occupied(self, seat: Seat) -> Option<Point> {
+        Some(self.at(seat)).filter(|at| at[0] != NOWHERE)
+    }
+
+    #[inline(always)]
+    pub(super) fn of_block(self, block: u32, has_height: bool, has_radii: bool) -> Points<'a> {
+        let block = block as usize;
+        Points {
+            planar: &self.planar[block],
+            heights: has_height.then(|| &self.heights[block]),
+            radii: has_radii.then(|| &self.radii[block]),
+        }
+    }
+
+    /// Starts loading a block. The processor fetches cache lines in pairs.
+    #[inline(always)]
+    pub(super) fn prefetch_block(self, block: u32) {
+        if let Some(planar) = self.planar.get(block as usize) {
+            prefetch(&planar.0[0]);
+            prefetch(&planar.0[LANES / 2]);
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Grid {
@@ -156,15 +205,14 @@ pub(super) struct Grid {
     // One item for each block.
     blocks: Slab<Block>,
     tenants: Vec<Lanes<Slot>>,
+    /// A seat that has been given up is [`NOWHERE`].
     planar: Vec<Lanes<[i32; 2]>>,
     /// Empty in a planar world.
     heights: Vec<Lanes<i32>>,
     /// Meaningful in [`Level::Own`].
     radii: Vec<Lanes<Radii>>,
 
-    /// Seats whose root moved, came or went since the last tick, until there are too many to list.
-    stirred: Vec<Seat>,
-    most_stirred: usize,
+    stirred: Stirred,
     blocks_with_vacancies: Vec<u32>,
     /// Cells that got their first root on this tick.
     populated: Vec<CellKey>,
@@ -190,8 +238,7 @@ impl Grid {
             planar: Vec::new(),
             heights: Vec::new(),
             radii: Vec::new(),
-            stirred: Vec::new(),
-            most_stirred: 0,
+            stirred: Stirred::default(),
             blocks_with_vacancies: Vec::new(),
             populated: Vec::new(),
             crowded: Vec::new(),
@@ -211,6 +258,11 @@ impl Grid {
     #[inline]
     pub(super) fn columns(&self, cell: &Cell) -> &[Column] {
         &self.columns[cell.columns]
+    }
+
+    #[inline]
+    pub(super) fn prefetch_tenant(&self, seat: Seat) {
+        prefetch(&self.tenants[seat.block() as usize].0[seat.lane()]);
     }
 
     #[inline]
@@ -234,16 +286,13 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn position(&self, seat: Seat) -> Point {
-        let (block, lane) = (seat.block() as usize, seat.lane());
-        let [first, second] = self.planar[block].0[lane];
-        [first, second, self.heights.get(block).map_or(0, |heights| heights.0[lane])]
+    pub(super) fn positions(&self) -> Positions<'_> {
+        Positions { planar: &self.planar, heights: &self.heights, radii: &self.radii }
     }
 
-    /// The position, unless the seat has been given up on this tick.
     #[inline]
-    pub(super) fn position_if_occupied(&self, seat: Seat) -> Option<Point> {
-        Some(self.position(seat)).filter(|at| at[0] != VACANT)
+    pub(super) fn position(&self, seat: Seat) -> Point {
+        self.positions().at(seat)
     }
 
     #[inline]
@@ -253,60 +302,16 @@ impl Grid {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn points(&self, block: u32, has_height: bool, has_radii: bool) -> Points<'_> {
-        let block = block as usize;
-        Points {
-            planar: &self.planar[block],
-            heights: has_height.then(|| &self.heights[block]),
-            radii: has_radii.then(|| &self.radii[block]),
-        }
-    }
-
     #[inline]
     pub(super) fn has_height(&self) -> bool {
         self.has_height
     }
 
-    /// Moves a root within its cell, which is 2^`shift` wide. Refuses to move it out.
-    #[inline(always)]
-    pub(super) fn nudge(&mut self, seat: Seat, shift: u8, to: Point, has_height: bool) -> bool {
-        let (block, lane) = (seat.block() as usize, seat.lane());
-        let planar = &mut self.planar[block].0[lane];
-        let height = has_height.then(|| &mut self.heights[block].0[lane]);
-        let from = [planar[0], planar[1], height.as_deref().copied().unwrap_or(0)];
-        let number = |coordinate: i32| cell_number(coordinate.into(), shift);
-        if (0..3).any(|axis| number(from[axis]) != number(to[axis])) {
-            return false;
-        }
-        *planar = [to[0], to[1]];
-        if let Some(height) = height {
-            *height = to[2];
-        }
-        if self.stirred.len() < self.most_stirred && from != to {
-            self.stirred.push(seat);
-        }
-        true
-    }
-
-    /// The seats that changed since the last tick. Nothing if so many did that it is quicker for
-    /// every observer to scan its cells.
-    pub(super) fn stirred(&self) -> Option<&[Seat]> {
-        Some(&self.stirred[..]).filter(|stirred| stirred.len() < self.most_stirred)
-    }
-
-    fn stir(&mut self, seat: Seat) {
-        if self.stirred.len() < self.most_stirred {
-            self.stirred.push(seat);
-        }
-    }
-
-    /// Starts the list of changed seats afresh, and limits it to what costs less than a full scan.
+    /// Forgets what changed on this tick.
     pub(super) fn settle(&mut self, entity_count: usize) -> Result<()> {
         self.populated.clear();
-        self.stirred.clear();
-        self.most_stirred = (entity_count / 32).min(self.watch_count / 4).max(8);
-        crate::memory::reserve(&mut self.stirred, self.most_stirred)
+        // Past this many, testing each root against its watchers costs more than a full scan.
+        self.stirred.reset((entity_count / 32).min(self.watch_count / 4).max(8))
     }
 
     fn find_or_add_cell(&mut self, key: CellKey) -> Result<u32> {

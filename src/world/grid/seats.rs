@@ -1,11 +1,11 @@
 //! Giving roots their seats, and taking them back.
 
 use super::level::CellKey;
-use super::{Block, Coarseness, Column, Grid, Level, Seat, VACANT, seats};
+use super::{Block, Coarseness, Column, Grid, Level, Seat, seats};
 use crate::simd::proximity::{LANES, Lanes};
 use crate::storage::{Run, Slot};
 use crate::world::entities::Entity;
-use crate::world::steps::{Bounds, Point};
+use crate::world::steps::{Bounds, NOWHERE, Point};
 use crate::{Error, Result, memory};
 
 /// Seats are numbered in 32 bits.
@@ -19,9 +19,9 @@ impl Grid {
     pub(in crate::world) fn seat(
         &mut self,
         slot: Slot,
-        root: &Entity,
+        root: &mut Entity,
         at: Point,
-    ) -> Result<(Seat, Level)> {
+    ) -> Result<()> {
         let own_leave = (root.radius != 0).then_some(root.radius + self.margin);
         let level = self.levels.admit(root.reach, own_leave);
         let key = CellKey::new(level, root.scope, at);
@@ -42,8 +42,9 @@ impl Grid {
             let leave = root.radius + self.margin;
             self.radii[block].0[lane] = Coarseness::for_level(shift).radii(root.radius, leave);
         }
-        self.stir(seat);
-        Ok((seat, level))
+        self.stirred.came_or_went(seat);
+        (root.seat, root.cell_shift) = (seat, level.shift());
+        Ok(())
     }
 
     /// Gives a seat up. Its marks stay, which is how its watchers find out.
@@ -57,8 +58,8 @@ impl Grid {
         cell.roots -= 1;
         self.levels.dismiss(cell.key.level);
         self.columns[cell.columns][block.column as usize].occupied &= !seat.bit();
-        self.planar[seat.block() as usize].0[seat.lane()][0] = VACANT;
-        self.stir(seat);
+        self.planar[seat.block() as usize].0[seat.lane()][0] = NOWHERE;
+        self.stirred.came_or_went(seat);
         Ok(())
     }
 
@@ -103,11 +104,14 @@ impl Grid {
     }
 
     fn bounds_of(&self, columns: Run) -> Option<Bounds> {
-        let occupied =
-            self.columns[columns].iter().flat_map(|column| seats(column.block, column.occupied));
-        let mut points = occupied.map(|seat| self.position(seat));
-        let first = points.next()?;
-        Some(points.fold(Bounds { min: first, max: first }, Bounds::including))
+        let (positions, mut bounds) =
+            (self.positions(), Bounds { min: [i32::MAX; 3], max: [i32::MIN; 3] });
+        for column in &self.columns[columns] {
+            bounds = seats(column.block, column.occupied)
+                .map(|seat| positions.at(seat))
+                .fold(bounds, Bounds::including);
+        }
+        (bounds.min[0] <= bounds.max[0]).then_some(bounds)
     }
 
     fn take_lane(&mut self, number: u32) -> Result<Seat> {

@@ -26,6 +26,11 @@ impl Audience {
         self.watchers.len()
     }
 
+    #[inline]
+    pub(in crate::world) fn watchers<'a>(&self, grid: &'a Grid) -> &'a [u32] {
+        &grid.watchers[self.watchers]
+    }
+
     /// An observer's number, and its index in [`Grid::marks`].
     #[inline]
     pub(in crate::world) fn member(&self, grid: &Grid, row: usize) -> (u32, usize) {

@@ -12,8 +12,7 @@ use crate::{Result, memory};
 
 impl Round {
     pub(super) fn commit(&mut self, changes: &mut Changes, stats: &mut Stats) -> Result<()> {
-        (changes.leave_count, changes.enter_count, changes.was_limited) =
-            (0, 0, self.share.is_some());
+        changes.was_limited = self.share.is_some();
         self.has_unfinished_business = false;
         for (number, part) in self.parts[..self.part_count].iter_mut().enumerate() {
             let part = part.get_mut().expect(PART_PANICKED);

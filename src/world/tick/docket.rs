@@ -1,11 +1,11 @@
-//! The entities that one observer must decide, each listed once however it was found.
+//! The entities that one observer may hear of in more than one way, each listed once.
 
 use crate::mix::GOLDEN_GAMMA;
 use crate::storage::{NONE, Slot};
 use crate::world::rules::History;
 use crate::{Result, memory};
 
-const SMALLEST_TABLE: usize = 64;
+const SMALLEST_TABLE: usize = 128;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Case {
@@ -35,7 +35,7 @@ impl Docket {
     }
 
     /// Finds or adds a case that may turn up again.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, slot: Slot) -> Result<&mut Case> {
         if 4 * self.cases.len() >= self.table.len() {
             self.grow()?;
@@ -51,17 +51,10 @@ impl Docket {
         Ok(&mut self.cases[self.table[place].1 as usize])
     }
 
-    /// Adds a root that the scan found in its seat. Comes after every [`Self::note`], and at most
-    /// once for each root, so it needs no place in the table.
+    /// The case of an entity, if it has been noted.
     #[inline]
-    pub(super) fn note_last(&mut self, slot: Slot, marks_at: u32) -> Result<()> {
-        match self.index_of(slot) {
-            Some(index) => self.cases[index].marks_at = marks_at,
-            None => {
-                memory::push(&mut self.cases, Case { slot, marks_at, history: History::default() })?
-            }
-        }
-        Ok(())
+    pub(super) fn get_mut(&mut self, slot: Slot) -> Option<&mut Case> {
+        self.index_of(slot).map(|index| &mut self.cases[index])
     }
 
     /// Whether an entity was noted as held.

@@ -7,7 +7,9 @@
 
 mod commit;
 mod docket;
+mod judge;
 mod prepare;
+mod quiet;
 mod review;
 mod scan;
 mod verdicts;
@@ -87,6 +89,7 @@ impl Round {
             changes.ids.push(Vec::new());
         }
         changes.spans.clear();
+        (changes.leave_count, changes.enter_count) = (0, 0);
         for (part, ids) in self.parts[..count].iter_mut().zip(&mut changes.ids) {
             let part = part.get_mut().expect(PART_PANICKED);
             part.verdicts.ids = std::mem::take(ids);
@@ -192,7 +195,9 @@ impl World {
         }
         let round = pool::exclusive(&mut self.round);
         let reviewed = Instant::now();
-        round.commit(&mut self.changes, &mut self.stats)?;
+        round
+            .commit(&mut self.changes, &mut self.stats)
+            .inspect_err(|_| self.changes = Changes::default())?;
         self.stats.review_time = reviewed - round.review_began;
         self.stats.commit_time = reviewed.elapsed();
         self.is_mid_tick = false;

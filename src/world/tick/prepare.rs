@@ -4,8 +4,8 @@ use super::Round;
 use crate::storage::{NONE, Slot};
 use crate::world::entities::{Pending, Role};
 use crate::world::grid::{Level, Seat, WindowScratch};
-use crate::world::observers::Stale;
-use crate::world::rules::{Eye, View};
+use crate::world::observers::{Lookout, Observer, Stale};
+use crate::world::rules::Eye;
 use crate::world::scene::Scene;
 use crate::world::{MAX_FOCI, ObserverId, Stats};
 use crate::{EntityId, Result, memory};
@@ -62,9 +62,8 @@ impl Scene {
                 self.grid.vacate(std::mem::replace(&mut entity.seat, Seat::NONE))?;
             }
             if entity.role == Role::Root {
-                let (seat, level) = self.grid.seat(slot, entity, at)?;
-                entity.seat = seat;
-                self.rows.direct(entity, level.shift());
+                self.grid.seat(slot, entity, at)?;
+                self.rows.direct(entity);
                 seated += 1;
             }
             // A passenger's root is pending too, and sees to it.
@@ -97,7 +96,10 @@ impl Scene {
         };
         let mut eyes = [Eye::default(); MAX_FOCI];
         for number in self.observers.numbers() {
-            if self.observers[number].id == ObserverId::NONE {
+            let observer = &self.observers[number];
+            if observer.id == ObserverId::NONE
+                || for_everyone == Stale::Nothing && self.is_at_rest(observer)
+            {
                 continue;
             }
             let stale = self.move_eyes(number, &mut eyes)?.max(for_everyone);
@@ -116,6 +118,18 @@ impl Scene {
         Ok(())
     }
 
+    /// A quick way to see that [`Self::move_eyes`] has nothing to do.
+    #[inline]
+    fn is_at_rest(&self, observer: &Observer) -> bool {
+        let is_unmoved = |lookout: &Lookout| match lookout.seat {
+            Some(seat) => self.grid.position(seat) == lookout.eye.at,
+            None => lookout.follows == EntityId::NONE,
+        };
+        observer.stale == Stale::Nothing
+            && !observer.is_far_sighted
+            && self.observers.lookouts[observer.lookouts].iter().all(is_unmoved)
+    }
+
     /// Returns what the move has made stale.
     #[inline]
     fn move_eyes(&mut self, number: u32, eyes: &mut [Eye; MAX_FOCI]) -> Result<Stale> {
@@ -129,7 +143,7 @@ impl Scene {
                 // Anything that could change whom it follows also vacates the seat.
                 let known = lookout.seat.filter(|_| stale != Stale::Everything);
                 let at =
-                    known.and_then(|seat| self.grid.position_if_occupied(seat)).or_else(|| {
+                    known.and_then(|seat| self.grid.positions().if_occupied(seat)).or_else(|| {
                         let seat = self
                             .followed_root(scope, lookout.follows)
                             .map(|root| self.entities[root].seat);
@@ -157,7 +171,7 @@ impl Scene {
             count += 1;
         }
         if stale != Stale::Nothing {
-            self.observers.set_eyes(number, &eyes[..count])?;
+            self.observers.set_eyes(number, &eyes[..count], self.settings.margin)?;
         }
         Ok(stale)
     }
@@ -171,33 +185,6 @@ impl Scene {
             self.observers.nominate(number, slot, false)?;
         }
         self.grid.unwatch(&mut self.observers, number);
-        Ok(())
-    }
-
-    /// When few roots have changed, each is tested against its watchers, and those need not scan.
-    fn nominate_stirred(&mut self) -> Result<()> {
-        for index in 0..self.grid.stirred().map_or(0, <[Seat]>::len) {
-            let seat = self.grid.stirred().unwrap_or_default()[index];
-            let (slot, audience) = (self.grid.tenant(seat), self.grid.audience(seat));
-            let (root, at) = (self.entities[slot], self.grid.position_if_occupied(seat));
-            for row in 0..audience.len() {
-                let (number, marks_at) = audience.member(&self.grid, row);
-                let (observer, marks) = (&self.observers[number], self.grid.marks()[marks_at]);
-                if observer.stale != Stale::Nothing {
-                    continue;
-                }
-                let is_tracked = marks.tracked & seat.bit() != 0;
-                if let Some(at) = at {
-                    let view = View { scene: self, observer, eyes: self.observers.eyes(observer) };
-                    if view.zone(&root, at).contradicts(is_tracked) {
-                        self.observers.nominate(number, slot, false)?;
-                    }
-                } else if is_tracked {
-                    self.grid.marks_mut()[marks_at].set(seat.bit(), Default::default());
-                    self.observers.nominate(number, slot, marks.held & seat.bit() != 0)?;
-                }
-            }
-        }
         Ok(())
     }
 }

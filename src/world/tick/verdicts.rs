@@ -52,7 +52,7 @@ pub(super) struct List {
 }
 
 impl List {
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, depth: u32, id: EntityId) -> Result<()> {
         if depth == 0 {
             memory::push(&mut self.roots, id)
@@ -91,7 +91,7 @@ impl Verdicts {
         (self.blocks_scanned, self.pairs_decided) = (0, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn edit_marks(&mut self, at: u32, lanes: u32, marks: Marks) -> Result<()> {
         match self.mark_edits.last_mut() {
             Some(last) if last.at == at => {
