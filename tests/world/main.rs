@@ -1,0 +1,10 @@
+//! The world, through its Rust API.
+
+#[path = "../support/allocations.rs"]
+mod allocations;
+mod behaviour;
+mod memory;
+mod model;
+mod play;
+mod properties;
+mod town;
