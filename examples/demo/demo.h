@@ -23,5 +23,6 @@ void ship_story(void);
 void gateway_crowd(void);
 void wolf_camps(void);
 void street_lamps(void);
+void mmo_server(void);
 
 #endif

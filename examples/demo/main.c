@@ -40,6 +40,7 @@ int main(void) {
     gateway_crowd();
     wolf_camps();
     street_lamps();
+    mmo_server();
     require(nearcast_live_handle_count() == 0, "every object was destroyed");
     return 0;
 }

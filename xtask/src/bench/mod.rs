@@ -8,6 +8,7 @@ mod csharp;
 mod owners;
 mod report;
 mod spawn;
+mod world;
 
 use std::process::Command;
 
@@ -17,7 +18,7 @@ use crate::native::{Profile, Program};
 use crate::{dotnet, shell};
 use report::{Report, Row, Target};
 
-const SUITES: &[Suite] = &[core::SUITE, spawn::SUITE, owners::SUITE, csharp::SUITE];
+const SUITES: &[Suite] = &[world::SUITE, core::SUITE, spawn::SUITE, owners::SUITE, csharp::SUITE];
 
 struct Suite {
     name: &'static str,
