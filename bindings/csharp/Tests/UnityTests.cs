@@ -38,8 +38,18 @@ namespace Nearcast.Tests
         public void EditModeGetsNoDriver()
         {
             UnityHost.ExitPlayMode();
+            ReloadScripts();
             Join();
             Assert.IsEmpty(UnityHost.Objects);
+        }
+
+        [Test]
+        public void ASpawnerThatJoinsDuringTheLastTeardownStartsNoDriver()
+        {
+            Join();
+            new GameObject().AddComponent<JoinsWhenDestroyed>();
+            UnityHost.ExitPlayMode();
+            Assert.AreEqual((2, 0), (ObjectSpawnerScheduler.ActiveCount, UnityHost.Objects.Count));
         }
 
         [Test]
@@ -124,6 +134,13 @@ namespace Nearcast.Tests
             var spawner = new BusySpawner();
             ObjectSpawnerScheduler.Refresh(spawner);
             return spawner;
+        }
+
+        private sealed class JoinsWhenDestroyed : MonoBehaviour
+        {
+            public BusySpawner Spawner { get; private set; }
+
+            private void OnDestroy() => Spawner = Join();
         }
     }
 }

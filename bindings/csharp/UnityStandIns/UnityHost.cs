@@ -33,6 +33,7 @@ namespace UnityStandIns
 
         public static void ExitPlayMode()
         {
+            if (Application.isPlaying) Application.RaiseQuitting();
             Destroy(Objects);
             Application.isPlaying = false;
         }

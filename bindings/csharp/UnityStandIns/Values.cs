@@ -26,5 +26,9 @@ namespace UnityEngine
     public static class Application
     {
         public static bool isPlaying { get; internal set; }
+
+        public static event System.Action quitting;
+
+        internal static void RaiseQuitting() => quitting?.Invoke();
     }
 }

@@ -8,6 +8,7 @@ namespace Nearcast
     internal sealed class SchedulerDriver : MonoBehaviour
     {
         private static SchedulerDriver instance;
+        private static bool isQuitting;
 
         // With domain reload switched off, statics still hold the last run's spawners.
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
@@ -31,11 +32,16 @@ namespace Nearcast
         {
             ObjectSpawnerScheduler.DefaultTimeSource = () => Time.time;
             ObjectSpawnerScheduler.Joined = EnsureRunning;
+            isQuitting = false;
+            Application.quitting += OnQuitting;
         }
+
+        // Deaths during the last teardown make spawners join, and an object made then would outlive its scene.
+        private static void OnQuitting() => isQuitting = true;
 
         private static void EnsureRunning()
         {
-            if (instance != null || !Application.isPlaying) return;
+            if (instance != null || isQuitting || !Application.isPlaying) return;
             var host = new GameObject("Nearcast scheduler") { hideFlags = HideFlags.HideInHierarchy };
             DontDestroyOnLoad(host);
             instance = host.AddComponent<SchedulerDriver>();
@@ -45,6 +51,7 @@ namespace Nearcast
         {
             if (instance != null) DestroyImmediate(instance.gameObject);
             instance = null;
+            Application.quitting -= OnQuitting;
             ObjectSpawnerScheduler.Reset();
         }
 
