@@ -132,6 +132,47 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void ABatchThatChangesNoItemEndsNoWalk()
+        {
+            int seen = 0;
+            foreach (var entry in Index.Region(Harbour))
+            {
+                Publisher.Publish(Index, new[] { InterestChange<string>.SetEntityMask(entry.Id, EntityMask.Reach, 2) });
+                Assert.AreEqual(entry.Id, Publisher.Spawns[0].Id);
+                Publisher.MoveAndPublish(Index, new[] { Cat }, new[] { Sea });
+                Index.AddBatch(default, default, default);
+                Index.MoveBatch(new[] { Gull }, new[] { Sea });
+                Index.SetCarrierBatch(new[] { Cat, Ship }, new[] { Ship, Cat });
+                Index.RemoveBatch(new[] { Gull });
+                seen++;
+            }
+            Assert.AreEqual(2, seen);
+        }
+
+        [Test]
+        public void OneRowThatChangesAnItemEndsAWalk()
+        {
+            void Publish(InterestChange<string> change) => Publisher.Publish(Index, new[] { change, InterestChange<string>.Subscribe(2, Sea) });
+            Action[] batches =
+            {
+                () => Index.MoveBatch(new[] { Gull, Ship }, new[] { Sea, Sea }),
+                () => Publisher.MoveAndPublish(Index, new[] { Gull, Ship }, new[] { Harbour, Harbour }),
+                () => Index.SetCarrierBatch(new[] { Gull, Cat, Gull }, new[] { Ship, 0UL, Ship }),
+                () => Index.RemoveBatch(new[] { Gull, Cat }),
+                () => Publish(InterestChange<string>.AddWide(Gull, "gull")),
+                () => Publish(InterestChange<string>.SetCarrier(Gull, Ship)),
+                () => Publish(InterestChange<string>.Move(Ship, Sea)),
+                () => Publish(InterestChange<string>.Remove(Gull)),
+            };
+            foreach (Action batch in batches)
+            {
+                var walk = Index.Region(Harbour).GetEnumerator();
+                batch();
+                Assert.Throws<InvalidOperationException>(() => walk.MoveNext());
+            }
+        }
+
+        [Test]
         public void AResultListEndsItsWalksWhenItIsRefilled()
         {
             Publisher.MoveAndPublish(Index, new[] { Ship }, new[] { Sea });

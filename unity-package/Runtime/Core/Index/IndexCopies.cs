@@ -53,7 +53,7 @@ namespace Nearcast
             return (int)count;
         }
 
-        /// <summary>Copies the bucket only once single reads have cost as much, so that neither a loop nor a drain is quadratic.</summary>
+        /// <summary>Copies the bucket only once single reads have cost as much, so that neither a loop nor a drain from the front is quadratic.</summary>
         public nearcast_entry EntryAt(InterestPlacement placement, ulong region, int i)
         {
             int count = Count(placement, region);

@@ -30,7 +30,7 @@ namespace Nearcast
                 int status;
                 fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows(), slotRows = newSlots, old = oldSlots)
                     status = nearcast_index_add_batch(handle, idRows, regionRows, slotRows, (nuint)rows, old);
-                SettleSlots(status, rows, status == NEARCAST_OK ? null : ids.ToArray());
+                SettleSlots(status, rows, rows != 0, status == NEARCAST_OK ? null : ids.ToArray());
             }
             finally
             {
@@ -46,7 +46,7 @@ namespace Nearcast
             int status;
             fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows())
                 status = nearcast_index_move_batch(handle, idRows, regionRows, (nuint)ids.Length, &report);
-            copies.Expire();
+            Moved(status, ids.Length, report);
             Check(status);
             return new BatchReport(report);
         }
@@ -56,18 +56,21 @@ namespace Nearcast
         {
             Status.CheckColumn(carriers.Length, ids.Length, nameof(carriers));
             if (!links.IsEmpty) Status.CheckColumn(links.Length, ids.Length, nameof(links));
+            bool changed = true;
             gate.Enter();
             try
             {
-                Buffers.Reserve(ref linkAnswers, links.Length);
+                Buffers.Reserve(ref linkAnswers, ids.Length);
                 fixed (ulong* idRows = ids.Rows(), carrierRows = carriers.Rows())
                 fixed (uint* answers = linkAnswers)
-                    Check(nearcast_index_set_carrier_batch(handle, idRows, carrierRows, (nuint)ids.Length, links.IsEmpty ? null : answers));
+                    Check(nearcast_index_set_carrier_batch(handle, idRows, carrierRows, (nuint)ids.Length, answers));
+                changed = false;
+                for (int row = 0; row < ids.Length && !changed; row++) changed = IsChange(linkAnswers[row]);
                 for (int row = 0; row < links.Length; row++) links[row] = (CarrierLink)linkAnswers[row];
             }
             finally
             {
-                copies.Expire();
+                if (changed) copies.Expire();
                 gate.Exit();
             }
         }
@@ -79,11 +82,11 @@ namespace Nearcast
             try
             {
                 PrepareSlots(ids.Length, adds: 0);
-                nuint removed;
+                nuint removed = 0;
                 int status;
                 fixed (ulong* idRows = ids.Rows(), old = oldSlots)
                     status = nearcast_index_remove_batch(handle, idRows, (nuint)ids.Length, &removed, old);
-                SettleSlots(status, ids.Length, null);
+                SettleSlots(status, ids.Length, status != NEARCAST_OK || removed != 0, null);
                 return (int)removed;
             }
             finally
@@ -131,13 +134,17 @@ namespace Nearcast
             }
         }
 
-        /// <summary>Ends the walks in progress, after another object has moved items.</summary>
-        internal void Changed() => copies.Expire();
+        /// <summary>Ends the walks in progress, unless a batch of moves skipped every row.</summary>
+        internal void Moved(int status, int rows, in nearcast_batch_report report)
+        {
+            if (status != NEARCAST_OK || (int)report.skipped < rows) copies.Expire();
+        }
 
         /// <summary>The index's half of <see cref="RegionPublisher.Publish"/>: it keeps the values that the rows add and remove.</summary>
         internal nearcast_publication Publish(nearcast_publisher publisher, nearcast_handover handover, Span<InterestChange<T>> changes)
         {
             int rows = changes.Length, adds = 0;
+            bool touchesItems = false;
             gate.Enter();
             try
             {
@@ -149,6 +156,7 @@ namespace Nearcast
                     ref readonly InterestChange<T> change = ref changes[row];
                     newSlots[row] = change.IsAdd ? (ulong)slots.Take(change.Value) : NoSlot;
                     changeRows[row] = change.ToNative(newSlots[row]);
+                    touchesItems |= change.TouchesItem;
                 }
                 nearcast_publication publication;
                 int status;
@@ -156,7 +164,7 @@ namespace Nearcast
                 fixed (ulong* old = oldSlots)
                     status = nearcast_publisher_publish(publisher, handle, handover, nativeRows, (nuint)rows, &publication, old);
                 bool mayLackAdds = status != NEARCAST_OK || publication.report.first_status is NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT;
-                SettleSlots(status, rows, mayLackAdds ? Array.ConvertAll(changeRows, change => change.id) : null);
+                SettleSlots(status, rows, touchesItems, mayLackAdds ? Array.ConvertAll(changeRows, change => change.id) : null);
                 return publication;
             }
             finally
@@ -188,11 +196,12 @@ namespace Nearcast
         /// <summary>Frees the slots that a batch displaced, and throws if it failed.</summary>
         /// <param name="status">The batch's status.</param>
         /// <param name="rows">Its length.</param>
+        /// <param name="touchedItems">False if it cannot have changed a bucket.</param>
         /// <param name="idsOfFailedAdds">The rows' ids, if it took new slots and failed.</param>
-        private void SettleSlots(int status, int rows, ulong[] idsOfFailedAdds)
+        private void SettleSlots(int status, int rows, bool touchedItems, ulong[] idsOfFailedAdds)
         {
             // Only a lack of memory stops a batch part of the way.
-            if (status is NEARCAST_OK or NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT) copies.Expire();
+            if (touchedItems && status is NEARCAST_OK or NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT) copies.Expire();
             for (int row = 0; row < rows; row++)
                 if (oldSlots[row] != NoSlot) slots.Release((int)oldSlots[row]);
             if (idsOfFailedAdds != null)

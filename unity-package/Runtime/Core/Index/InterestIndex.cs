@@ -95,7 +95,7 @@ namespace Nearcast
         {
             uint link;
             Check(nearcast_index_set_carrier(handle, id, carrier, &link));
-            if (link is NEARCAST_LINK_LINKED or NEARCAST_LINK_DETACHED) copies.Expire();
+            if (IsChange(link)) copies.Expire();
             return (CarrierLink)link;
         }
 
@@ -241,6 +241,8 @@ namespace Nearcast
             Status.Check(nearcast_index_create(&index));
             return index.bits;
         }
+
+        private static bool IsChange(uint link) => link is NEARCAST_LINK_LINKED or NEARCAST_LINK_DETACHED;
 
         private ulong SlotOf(ulong id)
         {

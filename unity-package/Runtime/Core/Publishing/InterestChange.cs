@@ -23,6 +23,8 @@ namespace Nearcast
 
         internal bool IsAdd => kind is NEARCAST_CHANGE_ADD or NEARCAST_CHANGE_ADD_WIDE or NEARCAST_CHANGE_ADD_GLOBAL;
 
+        internal bool TouchesItem => IsAdd || kind is NEARCAST_CHANGE_MOVE or NEARCAST_CHANGE_SET_CARRIER or NEARCAST_CHANGE_REMOVE;
+
         /// <summary>Inserts or updates an item in a region.</summary>
         public static InterestChange<T> Add(ulong id, ulong region, in T value) => new(NEARCAST_CHANGE_ADD, id, region, value: value);
 

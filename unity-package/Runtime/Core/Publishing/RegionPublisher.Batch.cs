@@ -34,13 +34,16 @@ namespace Nearcast
             int status;
             fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows())
                 status = nearcast_publisher_move_and_publish(handle, Required(index), idRows, regionRows, (nuint)ids.Length, &publication);
-            index.Changed();
+            index.Moved(status, ids.Length, publication.report);
             Check(status, index);
             return ReadNotices(publication);
         }
 
         /// <summary>Applies any mix of changes in order, and lists each entity's net change in <see cref="Spawns"/> and <see cref="Forgets"/>.</summary>
-        /// <remarks>Nothing is listed about the followers of <paramref name="handover"/>.</remarks>
+        /// <remarks>
+        /// Nothing is listed about the followers of <paramref name="handover"/>. Rows about masks, subscriptions and gateways
+        /// are allowed during a walk of the index; any other row ends it.
+        /// </remarks>
         /// <returns>The moves and links that were skipped because the index declined them.</returns>
         /// <exception cref="ArgumentException">A row is the default value, or adds id 0. Nothing has changed.</exception>
         public BatchReport Publish<T>(InterestIndex<T> index, ReadOnlySpan<InterestChange<T>> changes, HandoverScope handover = null)
