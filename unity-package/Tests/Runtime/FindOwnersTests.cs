@@ -53,7 +53,7 @@ namespace Nearcast.Tests
             using var system = new FindOwnersSystem();
             Assert.Throws<ArgumentException>(() => system.YScale = 2);
             Assert.Catch<ArgumentException>(() => system.ThreadCount = 0);
-            Assert.Catch<ArgumentException>(() => system.ThreadCount = -1);
+            StringAssert.Contains("negative", Assert.Catch<ArgumentException>(() => system.ThreadCount = -1).Message);
             Assert.AreEqual((0.001f, 1), (system.YScale, system.ThreadCount));
         }
 

@@ -91,7 +91,9 @@ namespace Nearcast.Tests
         [Test]
         public void ARefusedBatchKeepsEveryValue()
         {
-            Assert.Throws<ArgumentException>(() => Publisher.Publish<string>(Index, new[] { Change.Add(Ship, Sea, "wreck"), Change.Remove(Cat), default }));
+            Assert.Throws<ArgumentException>(() => Publisher.Publish<string>(Index, new[] { Change.Add(Ship, Sea, "wreck"), Change.Remove(Cat), Change.Add(0, Sea, "none") }));
+            Change[] partlySet = { Change.Add(Ship, Sea, "wreck"), Change.Remove(Cat), default };
+            StringAssert.Contains("Row 2 was never set", Assert.Throws<ArgumentException>(() => Publisher.Publish<string>(Index, partlySet)).Message);
             Assert.Throws<ArgumentException>(() => Change.SetEntityMask(Cat, (EntityMask)7, 1));
             Assert.Throws<ArgumentException>(() => Publisher.MoveAndPublish(Index, new[] { Ship, Cat }, new[] { Sea }));
             Assert.Throws<ArgumentNullException>(() => Publisher.MoveAndPublish<int>(null, default, default));

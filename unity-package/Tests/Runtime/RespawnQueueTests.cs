@@ -22,6 +22,19 @@ namespace Nearcast.Tests
         public void DisposeQueue() => queue.Dispose();
 
         [Test]
+        public void ANegativeCountIsNotTakenForAHugeOne()
+        {
+            TestDelegate[] calls =
+            {
+                () => queue.Add(new SpawnerSettings(Camp + 1, cap: -1, default, default)),
+                () => queue.Add(new SpawnerSettings(Camp + 1, cap: 1, default, default, live: -1)),
+                () => queue.Refuse(Camp, -1),
+                () => queue.Tick(Seconds(100), -1),
+            };
+            foreach (TestDelegate call in calls) StringAssert.Contains("negative", Assert.Throws<ArgumentOutOfRangeException>(call).Message);
+        }
+
+        [Test]
         public void ARespawnComesAtItsDeadline()
         {
             Assert.IsTrue(queue.Despawned(Camp) && queue.Despawned(Camp, Seconds(4)));
@@ -67,7 +80,7 @@ namespace Nearcast.Tests
         {
             Assert.Throws<ArgumentException>(() => queue.Add(new SpawnerSettings(Camp, 1, default, default)));
             Assert.Throws<ArgumentOutOfRangeException>(() => queue.Add(new SpawnerSettings(Camp + 1, -1, default, default)));
-            Assert.Throws<ArgumentException>(() => queue.Refuse(Camp, -1));
+            Assert.Throws<ArgumentException>(() => queue.Refuse(Camp, 0));
             Assert.Throws<ArgumentException>(() => queue.DespawnedBatch(new[] { Camp, Camp }, new[] { RespawnQueue.DrawDelay }));
             Assert.Throws<ArgumentOutOfRangeException>(() => queue.Tick(Seconds(100), -1));
             Assert.Throws<ArgumentNullException>(() => queue.CollectIds(null));

@@ -53,7 +53,7 @@ namespace Nearcast.Tests
             var spawner = new Spawner();
             spawner.OnVisit = () =>
             {
-                Assert.Throws<InvalidOperationException>(() => ObjectSpawnerScheduler.Tick(default, 0));
+                StringAssert.Contains("its own visit", Assert.Throws<InvalidOperationException>(() => ObjectSpawnerScheduler.Tick(default, 0)).Message);
                 spawner.Work = () => false;
             };
             ObjectSpawnerScheduler.Refresh(spawner);

@@ -149,7 +149,11 @@ namespace Nearcast
             try
             {
                 Buffers.Reserve(ref changeRows, rows);
-                for (int row = 0; row < rows; row++) adds += changes[row].IsAdd ? 1 : 0;
+                for (int row = 0; row < rows; row++)
+                {
+                    if (changes[row].IsDefault) throw new ArgumentException($"Row {row} was never set. Pass only the rows in use.", nameof(changes));
+                    adds += changes[row].IsAdd ? 1 : 0;
+                }
                 PrepareSlots(rows, adds);
                 for (int row = 0; row < rows; row++)
                 {

@@ -19,6 +19,10 @@ namespace Nearcast.Native
             if (length != rows) throw new ArgumentException($"There must be one for each of the {rows} rows, but there are {length}.", name);
         }
 
+        /// <summary>The library would take a negative number for a huge one, and name the wrong cause.</summary>
+        public static uint Unsigned(int value, string name) =>
+            value >= 0 ? (uint)value : throw new ArgumentOutOfRangeException(name, value, "It must not be negative.");
+
         private static void Throw(int status) => throw ToException((NearcastStatus)status, NearcastLibrary.LastError);
 
         internal static Exception ToException(NearcastStatus status, string message) => status switch

@@ -41,7 +41,7 @@ namespace Nearcast
             set
             {
                 nearcast_resolver_options changed = options;
-                changed.threads = unchecked((uint)value);
+                changed.threads = Status.Unsigned(value, nameof(ThreadCount));
                 Configure(changed);
             }
         }

@@ -21,6 +21,8 @@ namespace Nearcast
             Value = value;
         }
 
+        internal bool IsDefault => kind == 0;
+
         internal bool IsAdd => kind is NEARCAST_CHANGE_ADD or NEARCAST_CHANGE_ADD_WIDE or NEARCAST_CHANGE_ADD_GLOBAL;
 
         internal bool TouchesItem => IsAdd || kind is NEARCAST_CHANGE_MOVE or NEARCAST_CHANGE_SET_CARRIER or NEARCAST_CHANGE_REMOVE;

@@ -10,7 +10,7 @@ namespace Nearcast
         private readonly nearcast_respawn row;
 
         /// <summary>Sets the spawner and the number of objects.</summary>
-        public Respawn(ulong id, int count) => row = new nearcast_respawn { id = id, count = unchecked((uint)count) };
+        public Respawn(ulong id, int count) => row = new nearcast_respawn { id = id, count = Status.Unsigned(count, nameof(count)) };
 
         /// <summary>The spawner.</summary>
         public ulong Id => row.id;

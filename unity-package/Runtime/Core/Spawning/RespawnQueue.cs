@@ -118,7 +118,7 @@ namespace Nearcast
         /// <returns>A list that the next tick refills. Other calls are allowed while you walk it.</returns>
         public ResultList<Respawn> Tick(TimeSpan now, int budget = NoBudget)
         {
-            if (budget < 0) throw new ArgumentOutOfRangeException(nameof(budget));
+            _ = Status.Unsigned(budget, nameof(budget));
             int count = 0;
             do
             {

@@ -10,14 +10,14 @@ namespace Nearcast
     {
         private readonly nearcast_spawner row;
 
-        /// <summary>Sets the properties of the same names. The queue checks them.</summary>
+        /// <summary>Sets the properties of the same names. A negative count throws here, and the queue checks the rest.</summary>
         public SpawnerSettings(ulong id, int cap, TimeSpan delayMin, TimeSpan delayMax, TimeSpan checkMin = default, TimeSpan checkMax = default, int live = 0)
         {
             row = new nearcast_spawner
             {
                 id = id,
-                cap = unchecked((uint)cap),
-                live = unchecked((uint)live),
+                cap = Status.Unsigned(cap, nameof(cap)),
+                live = Status.Unsigned(live, nameof(live)),
                 delay_min = delayMin.Ticks,
                 delay_max = delayMax.Ticks,
                 check_min = checkMin.Ticks,

@@ -74,6 +74,7 @@ namespace Nearcast
 
         public void Tick(DateTime nowUtc, float nowTime)
         {
+            if (visitedSlot != NoSlot) throw new InvalidOperationException("A spawner called Tick from inside its own visit.");
             ulong* plan = stackalloc ulong[PlanLength];
             nuint length;
             Check(nearcast_scheduler_tick(handle, plan, PlanLength, &length));
