@@ -2007,7 +2007,7 @@ nearcast_status nearcast_index_bucket_count(struct nearcast_index index,
                                             size_t *count);
 
 /**
- * The entry at `position` in a bucket. The cost is that position, so read a bucket to walk it.
+ * The entry at `position` in a bucket. It can cost up to that position: to walk, read the bucket.
  */
 nearcast_status nearcast_index_bucket_entry(struct nearcast_index index,
                                             uint32_t placement,

@@ -244,7 +244,7 @@ pub unsafe extern "C" fn nearcast_index_bucket_count(
     })
 }
 
-/// The entry at `position` in a bucket. The cost is that position, so read a bucket to walk it.
+/// The entry at `position` in a bucket. It can cost up to that position: to walk, read the bucket.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_index_bucket_entry(
     index: nearcast_index,
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn nearcast_index_bucket_entry(
         // SAFETY: the pointer rules.
         let entry = unsafe { out("entry", entry) }?;
         let index = INDEXES.lock("index", index.bits)?;
-        let found = index.bucket(read_placement(placement, region)?).iter().nth(position);
+        let found = index.bucket(read_placement(placement, region)?).get(position);
         entry.set(found.ok_or(Error::invalid("position", "is past the end of the bucket"))?.into());
         Ok(())
     })

@@ -105,6 +105,17 @@ impl<'a, T: Copy> Bucket<'a, T> {
         rows.iter(self.header.rows).chain(riders).map(|(_, &entry)| entry)
     }
 
+    /// The entry at `position` in [`Self::iter`].
+    ///
+    /// The first and the last root are found at once. Others cost up to their position.
+    pub fn get(self, position: usize) -> Option<Entry<T>> {
+        let (header, rows) = (self.header, &self.index.buckets.rows);
+        if position < header.roots as usize && header.gaps() == 0 {
+            return Some(*rows.payload(rows.row_at(header.rows, position as u32)));
+        }
+        self.iter().nth(position)
+    }
+
     /// Visits the entries in the order of [`Self::iter`], in runs that can be copied whole.
     #[inline(always)]
     pub(crate) fn for_each_run(self, mut visit: impl FnMut(&[Entry<T>])) {

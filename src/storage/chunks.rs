@@ -278,6 +278,16 @@ impl<P: Copy> Chunks<P> {
             .flat_map(Chunk::occupied)
     }
 
+    /// The row at `position` in a list, found from the nearer end.
+    pub(crate) fn row_at(&self, list: List, position: u32) -> Row {
+        let (before, after) = (position / LANES, (list.len - 1) / LANES - position / LANES);
+        let chunk = match before <= after {
+            true => (0..before).fold(list.first, |at, _| self.chunks[at].next),
+            false => (0..after).fold(list.last, |at, _| self.chunks[at].previous),
+        };
+        chunk * LANES + position % LANES
+    }
+
     /// The payloads of a list that has no vacant rows, a chunk at a time.
     #[inline]
     pub(crate) fn runs(&self, list: List) -> impl Iterator<Item = &[P]> {

@@ -211,6 +211,7 @@ impl Model {
         {
             let bucket = index.bucket(placement);
             let mut entries: Vec<_> = bucket.iter().map(|entry| (entry.id, entry.value)).collect();
+            assert!((0..=entries.len()).map_while(|at| bucket.get(at)).eq(bucket.iter()));
             entries.sort();
             assert_eq!(bucket.len(), entries.len());
             assert!(

@@ -73,6 +73,17 @@ fn a_crowd_waits_for_a_carrier_and_is_set_down_when_it_goes() {
 }
 
 #[test]
+fn a_bucket_is_drained_by_position_from_either_end() {
+    let mut index = crowd();
+    for left in (0..COUNT as usize).rev() {
+        let position = if left % 2 == 0 { 0 } else { left };
+        let entry = index.bucket(Placement::Region(HERE)).get(position).unwrap();
+        assert_eq!(index.remove(entry.id), Ok(Some(())));
+    }
+    assert!(index.is_empty());
+}
+
+#[test]
 fn a_batch_that_names_every_link_of_a_chain_looks_at_each_once() {
     let (mut index, mut publisher) = (crowd(), RegionPublisher::new());
     (2..=COUNT).for_each(|id| _ = link(&mut index, id, id - 1));

@@ -53,13 +53,14 @@ namespace Nearcast
             return (int)count;
         }
 
-        /// <summary>Copies the bucket only once single reads have cost as much, so that neither a loop nor a drain from the front is quadratic.</summary>
+        /// <summary>Copies the bucket only once single reads have cost as much, so that neither a loop nor a drain from either end is quadratic.</summary>
         public nearcast_entry EntryAt(InterestPlacement placement, ulong region, int i)
         {
             int count = Count(placement, region);
             if ((uint)i >= (uint)count) throw new ArgumentOutOfRangeException(nameof(i));
-            if (Find(placement, region).Epoch != latestEpoch && (uncopiedReadCost += i + CallCost) < count)
+            if (Find(placement, region).Epoch != latestEpoch && uncopiedReadCost < count)
             {
+                uncopiedReadCost += i + CallCost;
                 nearcast_entry entry;
                 Status.Check(nearcast_index_bucket_entry(index, (uint)placement, region, (nuint)i, &entry));
                 return entry;

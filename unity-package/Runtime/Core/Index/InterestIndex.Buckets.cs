@@ -88,7 +88,7 @@ namespace Nearcast
             }
 
             /// <summary>The entry at a position.</summary>
-            /// <remarks>The first read after a change costs time in step with the position, so do not remove items in a backward loop.</remarks>
+            /// <remarks>The first read after a change can cost time in step with the position. Both ends of a bucket without riders are found at once.</remarks>
             /// <exception cref="ArgumentOutOfRangeException">There is none.</exception>
             public Entry this[int i]
             {

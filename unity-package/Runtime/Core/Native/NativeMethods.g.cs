@@ -761,7 +761,7 @@ namespace Nearcast.Native
         internal static extern int nearcast_index_bucket_count(nearcast_index index, uint placement, ulong region, nuint* count);
 
         /// <summary>
-        ///  The entry at `position` in a bucket. The cost is that position, so read a bucket to walk it.
+        ///  The entry at `position` in a bucket. It can cost up to that position: to walk, read the bucket.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_index_bucket_entry", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_index_bucket_entry(nearcast_index index, uint placement, ulong region, nuint position, nearcast_entry* entry);
