@@ -5,6 +5,7 @@ mod csharp;
 mod dotnet;
 mod files;
 mod generate;
+mod mesh;
 mod native;
 mod package;
 mod replay;
@@ -30,6 +31,7 @@ Usage: cargo xtask COMMAND
   package [--all | PLATFORM...] [--branch NAME]
                            write every package to target/dist, by default for this machine alone;
                            --branch also commits the Unity package to that git branch
+  mesh [OPTION...]         run a world on several servers over NATS; --help lists the options
   generate                 rewrite the C header, the raw C# imports and the Unity .meta files";
 
 fn main() -> ExitCode {
@@ -51,6 +53,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["replay", suite, files @ ..] => return replay::run(suite, files),
         ["bench", selection @ ..] => bench::run(selection)?,
         ["package", options @ ..] => package::run(options)?,
+        ["mesh", options @ ..] => return mesh::run(options),
         ["generate"] => generate::run().and_then(|()| unity::write_metas(&unity::package()))?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),

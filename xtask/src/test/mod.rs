@@ -17,7 +17,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use crate::package::platform::Platform;
-use crate::{bench, generate};
+use crate::{bench, generate, mesh};
 pub use tally::Tally;
 
 struct Step {
@@ -45,6 +45,7 @@ impl Step {
 
 const STEPS: &[Step] = &[
     Step::new("rustfmt", rust::format),
+    Step::new("mesh-rustfmt", mesh::format),
     Step::new("generated", |tally| tally.check(generate::check_fresh())),
     Step::new("clippy", rust::clippy),
     Step::new("rustdoc", rust::documentation),
@@ -73,6 +74,8 @@ const STEPS: &[Step] = &[
     Step::new("linux-arm64", |t| platforms::traces(t, Platform::LINUX_ARM64)).slow().linux_only(),
     Step::new("win-x64", |t| platforms::traces(t, Platform::WINDOWS)).slow().linux_only(),
     Step::new("oldest-glibc", platforms::oldest_glibc).slow().linux_only(),
+    Step::new("mesh-clippy", mesh::clippy).slow(),
+    Step::new("mesh", mesh::tests).slow(),
     Step::new("oldest-rust", rust::oldest_supported).slow(),
 ];
 
