@@ -534,6 +534,11 @@
 #define NEARCAST_REASON_FAR 10
 
 /**
+ * A buffer of this many bytes holds any picture.
+ */
+#define NEARCAST_PICTURE_CAPACITY 1048576
+
+/**
  * `NEARCAST_OK`, or a `NEARCAST_ERROR_*`. Later releases may add errors.
  */
 typedef int32_t nearcast_status;
@@ -1580,6 +1585,40 @@ typedef struct nearcast_explanation {
    */
   uint32_t is_held;
 } nearcast_explanation;
+
+/**
+ * What a picture shows. Fill it with `nearcast_picture_options_init` first.
+ */
+typedef struct nearcast_picture_options {
+  /**
+   * The size of this struct in bytes.
+   */
+  uint32_t size;
+  /**
+   * For an index: the gateway to show close up. The default, -1, is none.
+   */
+  int32_t gateway;
+  /**
+   * For an index: the salt of the scope to show. The default, 0, is the public world's.
+   */
+  uint64_t salt;
+  /**
+   * For a world: the observer to show close up. The default, 0, is none.
+   */
+  uint64_t observer;
+  /**
+   * For a world: the scope to show, by default 0. A chosen observer's own scope beats it.
+   */
+  uint64_t scope;
+  /**
+   * The middle of the overview, as x and z (or y, in a world of x and y). Needs a `span`.
+   */
+  double center[2];
+  /**
+   * The overview's width. The default, 0, fits everything but far outliers.
+   */
+  double span;
+} nearcast_picture_options;
 
 #ifdef __cplusplus
 extern "C" {
@@ -3096,6 +3135,37 @@ nearcast_status nearcast_world_explain_text(struct nearcast_world world,
                                             char *text,
                                             size_t capacity,
                                             size_t *count);
+
+/**
+ * Fills `options` with the defaults. `size` is its `sizeof`.
+ */
+nearcast_status nearcast_picture_options_init(struct nearcast_picture_options *options,
+                                              size_t size);
+
+/**
+ * Draws one scope from above: its load, carriers and observers, and what one observer holds.
+ *
+ * The SVG is UTF-8 and ends with a 0 byte, which `*count` includes. Its look may change between
+ * releases. `options` may be null, for the defaults. This reads every entity, and allocates.
+ */
+nearcast_status nearcast_world_picture(struct nearcast_world world,
+                                       const struct nearcast_picture_options *options,
+                                       char *svg,
+                                       size_t capacity,
+                                       size_t *count);
+
+/**
+ * Like `nearcast_world_picture`, for an index's regions and the gateways that want them.
+ *
+ * On a grid that is not planar, other scopes' regions show as noise: set a `span` to avoid it.
+ */
+nearcast_status nearcast_publisher_picture(struct nearcast_publisher publisher,
+                                           struct nearcast_index index,
+                                           const struct nearcast_grid *grid,
+                                           const struct nearcast_picture_options *options,
+                                           char *svg,
+                                           size_t capacity,
+                                           size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

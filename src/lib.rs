@@ -8,6 +8,7 @@
 //! | which gateways gain and lose each entity | [`region`], [`index`] and [`publish`] |
 //! | which spawners are due | [`spawn`] |
 //! | which owner a part belongs to | [`owners`] |
+//! | what it all looks like from above | [`picture`] |
 //!
 //! A refused call returns an [`Error`] and changes nothing. Per-tick batches are the exception: they
 //! skip bad rows, and say so in a [`BatchReport`]. The same calls give the same results, in the same
@@ -22,6 +23,7 @@ pub mod index;
 mod memory;
 mod mix;
 pub mod owners;
+pub mod picture;
 mod pool;
 pub mod publish;
 pub mod region;

@@ -24,5 +24,6 @@ void gateway_crowd(void);
 void wolf_camps(void);
 void street_lamps(void);
 void mmo_server(void);
+void portrait(const char *path);
 
 #endif

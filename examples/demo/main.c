@@ -35,11 +35,13 @@ double milliseconds(void) {
     return 1000.0 * (double)clock() / CLOCKS_PER_SEC;
 }
 
-int main(void) {
+/* The one argument says where to write the picture. */
+int main(int argc, char **argv) {
     ship_story();
     gateway_crowd();
     wolf_camps();
     street_lamps();
+    portrait(argc > 1 ? argv[1] : "picture.svg");
     mmo_server();
     require(nearcast_live_handle_count() == 0, "every object was destroyed");
     return 0;

@@ -46,6 +46,8 @@ struct Options : Fields {
     Options() noexcept : Fields() { Init(this, sizeof(Fields)); }
 };
 
+using PictureOptions = Options<nearcast_picture_options, nearcast_picture_options_init>;
+
 }  // namespace nearcast
 
 #endif

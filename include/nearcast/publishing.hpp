@@ -183,6 +183,13 @@ public:
     Result<> forgets(List<nearcast_notice> &notices) const noexcept {
         return detail::Reader::read(notices, nearcast_publisher_forgets, handle_);
     }
+
+    /// Draws an index and who wants its regions, as SVG text that ends with a 0 byte.
+    Result<> picture(nearcast_index index, const nearcast_grid &grid, List<char> &svg,
+                     const PictureOptions &options = {}) const noexcept {
+        return detail::Reader::read(svg, nearcast_publisher_picture, handle_, index, &grid,
+                                    &options);
+    }
 };
 
 /// Lists the riders that leave this worker with their ship.

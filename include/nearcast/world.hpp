@@ -182,6 +182,11 @@ public:
             handle_, observer, entity, text.characters, sizeof text.characters, &length);
         return {outcome, text};
     }
+
+    /// Draws the world from above, as SVG text that ends with a 0 byte.
+    Result<> picture(List<char> &svg, const PictureOptions &options = {}) const noexcept {
+        return detail::Reader::read(svg, nearcast_world_picture, handle_, &options);
+    }
 };
 
 }  // namespace nearcast

@@ -41,3 +41,5 @@ pub mod queue;
 pub mod resolver;
 
 pub mod world;
+
+pub mod picture;

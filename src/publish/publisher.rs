@@ -244,6 +244,11 @@ impl RegionPublisher {
         self.publication.clear();
     }
 
+    /// The regions that some gateway wants, in an order that must not reach a result.
+    pub(crate) fn wanted_regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.audience.of_region.keys().map(RegionKey)
+    }
+
     pub(super) fn drop_entity_masks(&mut self, id: EntityId) {
         self.audience.of_entity.remove(&id);
     }

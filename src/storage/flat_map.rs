@@ -100,6 +100,11 @@ impl<V: Spare> FlatMap<V> {
         self.set(key, V::UNUSED);
     }
 
+    /// In an order that depends on the hash seed, and so must not reach a result.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = u64> {
+        self.entries.iter().filter(|entry| { entry.value } != V::UNUSED).map(|entry| entry.key)
+    }
+
     /// [Sets](Self::set) each value to its `change`, which a second application must leave alone.
     pub(crate) fn change_all(&mut self, change: impl Fn(V) -> V) {
         for at in 0..self.entries.len() {

@@ -34,6 +34,7 @@ mod rules;
 mod scene;
 mod stats;
 mod steps;
+mod survey;
 mod tick;
 mod ties;
 

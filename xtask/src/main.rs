@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use native::{Profile, Program};
+use native::Profile;
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -48,7 +48,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[&str]) -> Result<ExitCode> {
     match arguments {
-        ["demo"] => shell::run(&mut Program::demo()?.build(Profile::Release)?)?,
+        ["demo"] => shell::run(&mut native::demo(Profile::Release)?)?,
         ["test", options @ ..] => return test::run(options),
         ["replay", suite, files @ ..] => return replay::run(suite, files),
         ["bench", selection @ ..] => bench::run(selection)?,

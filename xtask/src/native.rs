@@ -44,6 +44,17 @@ pub fn library(profile: Profile) -> Result<PathBuf> {
     Ok(files::target()?.join(folder).join(format!("{DLL_PREFIX}nearcast{DLL_SUFFIX}")))
 }
 
+pub fn demo(profile: Profile) -> Result<Command> {
+    let mut demo = Program::demo()?.build(profile)?;
+    demo.arg(demo_picture()?);
+    Ok(demo)
+}
+
+/// Where the demo writes its picture.
+pub fn demo_picture() -> Result<PathBuf> {
+    Ok(files::target()?.join("picture.svg"))
+}
+
 /// A C99 or C++17 program. Every warning is an error.
 pub struct Program {
     name: String,

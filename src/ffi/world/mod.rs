@@ -156,7 +156,10 @@ impl Drop for Hosted {
 }
 
 #[inline(always)]
-fn with_world<T>(world: nearcast_world, body: impl FnOnce(&mut World) -> Result<T>) -> Outcome<T> {
+pub(super) fn with_world<T>(
+    world: nearcast_world,
+    body: impl FnOnce(&mut World) -> Result<T>,
+) -> Outcome<T> {
     Ok(body(TABLE.lock("world", world.bits)?.idle.as_mut().ok_or(BUSY)?)?)
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use super::Tally;
-use crate::native::{Profile, Program};
+use crate::native::{self, Profile, Program};
 use crate::{files, shell};
 
 /// Folders whose every source file is compiled and run by some step.
@@ -13,7 +13,7 @@ const EXAMPLE_FOLDERS: &[&str] = &["examples", "unity-package/Samples~"];
 const LANGUAGES: [&str; 5] = ["c", "cmake", "cpp", "csharp", "rust"];
 
 pub fn run_examples(tally: &mut Tally) -> Result<()> {
-    let mut programs = vec![Program::demo()?.build(Profile::Debug)?];
+    let mut programs = vec![native::demo(Profile::Debug)?];
     for source in files::with_extension("examples/c", &["c", "cpp"])? {
         programs.push(Program::from_file(source).build(Profile::Debug)?);
     }
@@ -22,7 +22,16 @@ pub fn run_examples(tally: &mut Tally) -> Result<()> {
             programs.push(shell::cargo(&["run", "--quiet", "--example", &files::stem(&source)]));
         }
     }
-    programs.iter_mut().try_for_each(|program| tally.check(shell::read(program).map(drop)))
+    programs.iter_mut().try_for_each(|program| tally.check(shell::read(program).map(drop)))?;
+    tally.check(check_picture())
+}
+
+/// The README's picture is the one that the demo has just drawn.
+fn check_picture() -> Result<()> {
+    let drawn = native::demo_picture()?;
+    let is_fresh = fs::read(&drawn)? == fs::read(files::root().join("docs/picture.svg"))?;
+    ensure!(is_fresh, "docs/picture.svg is stale: copy {} over it", drawn.display());
+    Ok(())
 }
 
 pub fn check_code_blocks() -> Result<()> {

@@ -144,6 +144,10 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_MESSAGE_CAPACITY = 256;
         /// <summary>
+        ///  A buffer of this many bytes holds any picture.
+        /// </summary>
+        internal const uint NEARCAST_PICTURE_CAPACITY = 1048576;
+        /// <summary>
         ///  How many gateways one publisher serves.
         /// </summary>
         internal const int NEARCAST_MAX_GATEWAYS = 64;
@@ -846,6 +850,29 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern nuint nearcast_last_error(byte* message, nuint capacity);
+
+        /// <summary>
+        ///  Fills `options` with the defaults. `size` is its `sizeof`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_picture_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_picture_options_init(nearcast_picture_options* options, nuint size);
+
+        /// <summary>
+        ///  Draws one scope from above: its load, carriers and observers, and what one observer holds.
+        ///
+        ///  The SVG is UTF-8 and ends with a 0 byte, which `*count` includes. Its look may change between
+        ///  releases. `options` may be null, for the defaults. This reads every entity, and allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_picture", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_picture(nearcast_world world, nearcast_picture_options* options, byte* svg, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Like `nearcast_world_picture`, for an index's regions and the gateways that want them.
+        ///
+        ///  On a grid that is not planar, other scopes' regions show as noise: set a `span` to avoid it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_picture", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_picture(nearcast_publisher publisher, nearcast_index index, nearcast_grid* grid, nearcast_picture_options* options, byte* svg, nuint capacity, nuint* count);
 
         /// <summary>
         ///  One gateway's bit, or 0 for a number outside 0 to 63.
@@ -1921,6 +1948,42 @@ namespace Nearcast.Native
         ///  Why it was skipped, or `NEARCAST_OK`.
         /// </summary>
         public int first_status;
+    }
+
+    /// <summary>
+    ///  What a picture shows. Fill it with `nearcast_picture_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_picture_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  For an index: the gateway to show close up. The default, -1, is none.
+        /// </summary>
+        public int gateway;
+        /// <summary>
+        ///  For an index: the salt of the scope to show. The default, 0, is the public world's.
+        /// </summary>
+        public ulong salt;
+        /// <summary>
+        ///  For a world: the observer to show close up. The default, 0, is none.
+        /// </summary>
+        public ulong observer;
+        /// <summary>
+        ///  For a world: the scope to show, by default 0. A chosen observer's own scope beats it.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  The middle of the overview, as x and z (or y, in a world of x and y). Needs a `span`.
+        /// </summary>
+        public fixed double center[2];
+        /// <summary>
+        ///  The overview's width. The default, 0, fits everything but far outliers.
+        /// </summary>
+        public double span;
     }
 
     /// <summary>
