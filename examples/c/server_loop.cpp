@@ -48,7 +48,7 @@ struct Server {
 
     Server() {
         nearcast::WorldOptions options;
-        options.radius = 80;
+        options.radius = 150;
         world = must(nearcast::World::create(options));
         queue = must(nearcast::Queue::create(/* seed */ 1));
 

@@ -2,12 +2,14 @@
 
 use std::ffi::c_char;
 
-use super::boundary::{Options, Outcome, buffer, call, init_options, out, value};
+use super::boundary::{
+    Options, Outcome, buffer, call, init_options, options_or_defaults, out, value,
+};
 use super::grid::nearcast_grid;
 use super::index::{INDEXES, nearcast_index};
 use super::library::nearcast_status;
 use super::publisher::{PUBLISHERS, nearcast_publisher};
-use super::world::{nearcast_world, options_or_defaults, with_world};
+use super::world::{nearcast_world, with_world};
 use crate::picture::{self, PictureOptions};
 use crate::region::Salt;
 use crate::world::ObserverId;

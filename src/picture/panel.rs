@@ -27,7 +27,9 @@ impl Panel<'_> {
         let is_sparse = self.chart.regions.is_none() && self.marks().count() <= MOST_DOTS;
         let cells = (!is_sparse).then(|| Cells::new(self.chart, self.frame));
         match &cells {
-            Some(cells) => draw_cells(svg, cells),
+            Some(cells) => {
+                draw_cells(svg, cells, self.chart.regions.is_some() || self.inset.is_none())
+            }
             None => self.draw_entities(svg),
         }
         let carriers = self.draw_carriers(svg);
@@ -111,9 +113,11 @@ impl Panel<'_> {
     fn draw_caption(&self, svg: &mut Svg, cells: Option<&Cells>, has_all_carriers: bool) {
         let (y, style) = (PANEL + 19, format!("fill='{FAINT_INK}' font-size='11'"));
         let middle = self.frame.min.map(|low| low + self.frame.span / 2.0);
-        let digits = if self.frame.span < 100.0 { 2 } else { 0 };
+        let scale = if self.frame.span < 100.0 { 100.0 } else { 1.0 };
+        // Adding 0 turns -0 into 0.
+        let [x, up_to] = middle.map(|number| (number * scale).round() / scale + 0.0);
         let up = self.chart.upward_axis;
-        let mut notes = format!("centre x {:.digits$}, {up} {:.digits$}", middle[0], middle[1]);
+        let mut notes = format!("centre x {x}, {up} {up_to}");
         if let Some(cells) = cells.filter(|cells| cells.peak > 0) {
             for (step, colour) in (0..).zip(HEAT) {
                 let x = PANEL - 8 * (HEAT.len() as i32 - step);
@@ -131,13 +135,13 @@ impl Panel<'_> {
     }
 }
 
-fn draw_cells(svg: &mut Svg, cells: &Cells) {
+fn draw_cells(svg: &mut Svg, cells: &Cells, outlines_chosen: bool) {
     let line = |colour, width| {
         format!("fill='none' stroke='{colour}' stroke-width='{width}' stroke-linecap='square'")
     };
     cells.shade(svg);
     svg.path(&cells.outline(|cell: Cell| cell.gateways > 0), line(WATCHER, 1));
     svg.path(&cells.outline(|cell| cell.gateways > 1), format_args!("{} {DASHED}", line(INK, 1)));
-    svg.path(&cells.outline(|cell| cell.is_chosen), line(CHOSEN, 2));
+    svg.path(&cells.outline(|cell| outlines_chosen && cell.is_chosen), line(CHOSEN, 2));
     cells.label(svg);
 }
