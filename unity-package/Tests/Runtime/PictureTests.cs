@@ -15,5 +15,14 @@ namespace Nearcast.Tests
             StringAssert.Contains("centre x 10, z 20", svg);
             StringAssert.EndsWith("</svg>\n", svg);
         }
+
+        [Test]
+        public void APictureOfAWorldShowsTheChosenObserver()
+        {
+            using var world = new World();
+            world.AddObserver(7);
+            StringAssert.Contains("Observer 7 holds 0 entities", world.Picture(7));
+            StringAssert.Contains("0 observers in scope 5", world.Picture(scope: 5));
+        }
     }
 }
