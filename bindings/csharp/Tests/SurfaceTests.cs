@@ -54,12 +54,12 @@ namespace Nearcast.Tests
             Assert.AreEqual("", string.Join(", ", unused.Select(member => $"{member.DeclaringType.Name}.{member.Name}")));
         }
 
-        /// <summary>Constants are copied, and overrides and Dispose are called through their base.</summary>
+        /// <summary>Constants are copied, Unity constructs components, and overrides and Dispose are called through their base.</summary>
         private static bool LeavesAReference(MemberInfo member) => member switch
         {
             FieldInfo field => !field.IsLiteral,
             MethodInfo method => method.GetBaseDefinition() == method && method.Name != nameof(IDisposable.Dispose),
-            _ => member is ConstructorInfo,
+            _ => member is ConstructorInfo && !member.DeclaringType.IsSubclassOf(typeof(UnityEngine.Component)),
         };
 
         private static HashSet<(Module, int)> MembersReferencedBy(Module module)

@@ -35,6 +35,8 @@ namespace UnityEngine
             ((GameObject)target).SurvivesLoads = true;
         }
 
+        public static T FindObjectOfType<T>() => UnityHost.Objects.SelectMany(gameObject => gameObject.Components).OfType<T>().FirstOrDefault();
+
         public override bool Equals(object obj) => ReferenceEquals(this, obj);
 
         public override int GetHashCode() => base.GetHashCode();
@@ -58,10 +60,12 @@ namespace UnityEngine
 
         public Transform transform { get; }
 
+        public SceneManagement.Scene scene { get; internal set; }
+
         public T AddComponent<T>() where T : Component
         {
             var component = (T)Activator.CreateInstance(typeof(T), nonPublic: true);
-            component.gameObject = this;
+            (component.gameObject, component.name) = (this, name);
             Components.Add(component);
             UnityHost.Send(component, "Awake");
             UnityHost.Send(component, "OnEnable");
@@ -72,6 +76,7 @@ namespace UnityEngine
 
         internal override void Perish()
         {
+            foreach (Transform child in transform.Children.ToArray()) DestroyImmediate(child.gameObject);
             foreach (Component component in Components.ToArray()) DestroyImmediate(component);
             UnityHost.Objects.Remove(this);
             transform.IsDestroyed = IsDestroyed = true;
@@ -84,9 +89,29 @@ namespace UnityEngine
 
         public Transform transform => gameObject.transform;
 
+        public T GetComponent<T>() => gameObject.GetComponent<T>();
+
+        public bool TryGetComponent<T>(out T component)
+        {
+            foreach (Component candidate in gameObject.Components)
+            {
+                if (candidate is not T found) continue;
+                component = found;
+                return true;
+            }
+            component = default;
+            return false;
+        }
+
+        public void GetComponentsInChildren<T>(List<T> results)
+        {
+            results.Clear();
+            results.AddRange(transform.Family().SelectMany(member => member.gameObject.Components).OfType<T>());
+        }
+
         internal override void Perish()
         {
-            UnityHost.Send(this, "OnDisable");
+            if (this is not MonoBehaviour { enabled: false }) UnityHost.Send(this, "OnDisable");
             UnityHost.Send(this, "OnDestroy");
             gameObject.Components.Remove(this);
             IsDestroyed = true;
@@ -95,12 +120,44 @@ namespace UnityEngine
 
     public class MonoBehaviour : Component
     {
+        private bool isEnabled = true;
+
+        public bool enabled
+        {
+            get => isEnabled;
+            set
+            {
+                if (isEnabled == value) return;
+                isEnabled = value;
+                UnityHost.Send(this, value ? "OnEnable" : "OnDisable");
+            }
+        }
     }
 
     public sealed class Transform : Component
     {
+        internal readonly List<Transform> Children = new();
+
+        /// <summary>Unlike Unity's, it does not follow the parent.</summary>
         public Vector3 position { get; set; }
 
+        public Transform parent { get; private set; }
+
         public Quaternion rotation { get; set; } = Quaternion.identity;
+
+        public void SetParent(Transform newParent)
+        {
+            parent?.Children.Remove(this);
+            parent = newParent;
+            newParent?.Children.Add(this);
+            foreach (Component component in Family().SelectMany(member => member.gameObject.Components)) UnityHost.Send(component, "OnTransformParentChanged");
+        }
+
+        internal List<Transform> Family()
+        {
+            var family = new List<Transform> { this };
+            for (int i = 0; i < family.Count; i++) family.AddRange(family[i].Children);
+            return family;
+        }
     }
 }

@@ -16,6 +16,9 @@ namespace UnityStandIns
 
         public static List<GameObject> Objects { get; } = new();
 
+        /// <summary>The console's lines, and whatever gizmos and inspectors drew.</summary>
+        public static List<string> Output { get; } = new();
+
         /// <summary>Raises the events of a domain reload. Statics survive, since the domain is the same.</summary>
         public static void LoadScripts(params Assembly[] assemblies)
         {
@@ -28,6 +31,7 @@ namespace UnityStandIns
         public static void EnterPlayMode()
         {
             (Application.isPlaying, Time.timeAsDouble) = (true, 0);
+            Output.Clear();
             CallMarked(typeof(RuntimeInitializeOnLoadMethodAttribute));
         }
 
@@ -45,7 +49,20 @@ namespace UnityStandIns
             Time.timeAsDouble += seconds;
             foreach (string message in new[] { "Update", "LateUpdate" })
                 foreach (Component component in Objects.SelectMany(gameObject => gameObject.Components).ToArray())
-                    if (component != null) Send(component, message);
+                    if (component != null && component is MonoBehaviour { enabled: true }) Send(component, message);
+        }
+
+        public static void MoveToScene(GameObject gameObject, int scene) => gameObject.scene = new UnityEngine.SceneManagement.Scene { Handle = scene };
+
+        public static void DrawGizmos(Component selected) => Send(selected, "OnDrawGizmosSelected");
+
+        /// <summary>Draws a component's custom inspector, with something dropped on its object field.</summary>
+        public static void Inspect(Component selected, UnityEngine.Object dropped)
+        {
+            Type type = scripts.SelectMany(assembly => assembly.GetTypes()).Single(type => type.GetCustomAttribute<CustomEditorAttribute>()?.inspectedType == selected.GetType());
+            var editor = (Editor)Activator.CreateInstance(type, nonPublic: true);
+            (editor.target, EditorGUILayout.Dropped) = (selected, dropped);
+            editor.OnInspectorGUI();
         }
 
         internal static void Send(Component component, string message)

@@ -32,3 +32,13 @@ namespace UnityEngine
         internal static void RaiseQuitting() => quitting?.Invoke();
     }
 }
+
+namespace UnityEngine.SceneManagement
+{
+    public struct Scene
+    {
+        internal int Handle;
+
+        public override readonly int GetHashCode() => Handle;
+    }
+}

@@ -29,16 +29,41 @@ pub fn engine() -> Result<PathBuf> {
     engine.define("UNITY_EDITOR").reference([core()?, unity_stand_ins()?]).build()
 }
 
+/// The inspectors.
+pub fn editor() -> Result<PathBuf> {
+    let editor = Assembly::library("Nearcast.Editor", &["unity-package/Editor"]);
+    editor.reference([core()?, unity_stand_ins()?, engine()?]).build()
+}
+
+/// Our stand-ins for Mirror.
+pub fn mirror_stand_ins() -> Result<PathBuf> {
+    let stand_ins = Assembly::library("MirrorStandIns", &["bindings/csharp/MirrorStandIns"]);
+    stand_ins.reference([unity_stand_ins()?]).build()
+}
+
+/// The Mirror adapter. It sees only the public API, as an adapter for another framework would.
+pub fn mirror() -> Result<PathBuf> {
+    let adapter = Assembly::library("Nearcast.Mirror", &["unity-package/Runtime/Mirror"]);
+    let references = [core()?, unity_stand_ins()?, engine()?, mirror_stand_ins()?];
+    adapter.documented().reference(references).build()
+}
+
+/// What a Unity project with Mirror has: the package's assemblies, and the stand-ins under them.
+pub fn unity_project() -> Result<[PathBuf; 6]> {
+    Ok([core()?, unity_stand_ins()?, engine()?, editor()?, mirror_stand_ins()?, mirror()?])
+}
+
 /// The Unity package's samples. They see only the public API.
 pub fn samples() -> Result<PathBuf> {
     let samples = Assembly::library("Nearcast.Samples", &["unity-package/Samples~"]);
-    samples.reference([core()?, unity_stand_ins()?, engine()?]).build()
+    samples.reference(unity_project()?).build()
 }
 
 /// Every NUnit test: those that ship in the Unity package, and those that need this repository.
 pub fn tests() -> Result<PathBuf> {
     Assembly::library("Nearcast.Tests", &["unity-package/Tests", "bindings/csharp/Tests"])
-        .reference([core()?, unity_stand_ins()?, engine()?, samples()?, runtime::nunit()?])
+        .reference(unity_project()?)
+        .reference([samples()?, runtime::nunit()?])
         .build()
 }
 

@@ -92,8 +92,9 @@ pub fn full_aot(tally: &mut Tally) -> Result<()> {
     let folder = files::target()?.join("csharp-aot");
     fs::create_dir_all(&folder)?;
     let replay = csharp::ported_program("Replay", "bindings/csharp/Replay")?;
-    let ours = [csharp::core()?, csharp::unity_stand_ins()?, csharp::engine()?, csharp::samples()?];
+    let ours = csharp::unity_project()?;
     let tests = [
+        csharp::samples()?,
         csharp::tests()?,
         csharp::runner()?,
         Assembly::folder()?.join("nunit.framework.dll"),

@@ -8,7 +8,7 @@ namespace Nearcast
         private readonly nearcast_tier tier;
 
         /// <summary>Sets the radius and the period.</summary>
-        public UpdateTier(double radius, int period) => tier = new nearcast_tier { radius = radius, period = (uint)period };
+        public UpdateTier(double radius, int period) => tier = new nearcast_tier { radius = radius, period = Status.Unsigned(period, nameof(period)) };
 
         /// <summary>The tier's outer radius.</summary>
         public double Radius => tier.radius;

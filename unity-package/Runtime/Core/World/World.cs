@@ -63,10 +63,10 @@ namespace Nearcast
 
         /// <summary>Begins a tick of 1 to <see cref="MaxParts"/> parts, for your own job system to run. A few for each thread even out the load.</summary>
         /// <remarks>Until <see cref="EndTick"/>, other calls but <see cref="RunPart"/> throw <see cref="InvalidOperationException"/>.</remarks>
-        public void BeginTick(int parts) => Check(nearcast_world_begin_tick(handle, (uint)parts));
+        public void BeginTick(int parts) => Check(nearcast_world_begin_tick(handle, Status.Unsigned(parts, nameof(parts))));
 
         /// <summary>Runs one part of a split tick, counted from 0, unless it has run. Parts may run at once, in any order and on any threads.</summary>
-        public void RunPart(int part) => Check(nearcast_world_run_part(handle, (uint)part));
+        public void RunPart(int part) => Check(nearcast_world_run_part(handle, Status.Unsigned(part, nameof(part))));
 
         /// <summary>Ends a split tick: waits for the parts that are running, and runs any that have not.</summary>
         /// <returns>The same as <see cref="Tick"/>.</returns>

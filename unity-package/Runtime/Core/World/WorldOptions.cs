@@ -28,13 +28,13 @@ namespace Nearcast
         public double Margin { get => Native.margin; set => Native.margin = value; }
 
         /// <summary>For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.</summary>
-        public int Linger { get => (int)Native.linger; set => Native.linger = (uint)value; }
+        public int Linger { get => (int)Native.linger; set => Native.linger = Status.Unsigned(value, nameof(Linger)); }
 
         /// <summary>The width of the grid's cells. The default, 0, follows the radii of the foci. Never changes a result.</summary>
         public double CellSize { get => Native.cell_size; set => Native.cell_size = value; }
 
         /// <summary>How many threads work on a tick, the caller's included. The default, 1, starts none. Never changes a result.</summary>
-        public int ThreadCount { get => (int)Native.threads; set => Native.threads = (uint)value; }
+        public int ThreadCount { get => (int)Native.threads; set => Native.threads = Status.Unsigned(value, nameof(ThreadCount)); }
 
         /// <summary>One that <see cref="World.Supports"/>. The default is the fastest.</summary>
         public InstructionSet InstructionSet { get => (InstructionSet)Native.instruction_set; set => Native.instruction_set = (uint)value; }

@@ -1,0 +1,64 @@
+using System;
+using UnityEngine;
+
+namespace Nearcast
+{
+    /// <summary>Tells each <see cref="NearcastObserver"/> which <see cref="NearcastEntity"/> objects it sees. One serves all loaded scenes.</summary>
+    [AddComponentMenu("Nearcast/World"), DisallowMultipleComponent]
+    public sealed class NearcastWorld : MonoBehaviour
+    {
+        [SerializeField]
+        private WorldSettings settings = new();
+
+        private double nextTick;
+
+        /// <summary>An observer has come to see an entity. Carriers come before their riders.</summary>
+        public event Action<NearcastObserver, NearcastEntity> Entered;
+
+        /// <summary>An observer no longer sees an entity, which may have been destroyed. Riders go before their carriers.</summary>
+        public event Action<NearcastObserver, NearcastEntity> Left;
+
+        /// <summary>The one that is enabled, or null.</summary>
+        public static NearcastWorld Active { get; private set; }
+
+        /// <summary>The settings. To apply a change, disable the component and enable it again.</summary>
+        public WorldSettings Settings => settings;
+
+        /// <summary>The world, for overrides, tiers and queries. Null while the component is disabled.</summary>
+        public World World => Scene?.World;
+
+        internal static SceneAdapter ActiveScene => Active is null ? null : Active.Scene;
+
+        private SceneAdapter Scene { get; set; }
+
+        /// <summary>Ticks now, without waiting for the interval.</summary>
+        public void Tick() => Scene?.Update();
+
+        internal void Raise(NearcastObserver observer, NearcastEntity entity, bool isEnter) => (isEnter ? Entered : Left)?.Invoke(observer, entity);
+
+        private void OnEnable()
+        {
+            if (Active is not null)
+            {
+                Debug.LogError($"'{Active.name}' is the Nearcast world already. Use scopes to keep scenes or matches apart.", this);
+                enabled = false;
+                return;
+            }
+            Scene = new SceneAdapter(this);
+            Active = this;
+            foreach (NearcastEntity entity in NearcastEntity.Enabled) Scene.Touch(entity);
+        }
+
+        private void LateUpdate()
+        {
+            if (settings.IsTickDue(ref nextTick)) Tick();
+        }
+
+        private void OnDisable()
+        {
+            if (Scene == null) return;
+            Scene.Dispose();
+            (Scene, Active) = (null, null);
+        }
+    }
+}
