@@ -1240,8 +1240,8 @@ typedef struct nearcast_world_options {
    */
   uint32_t instruction_set;
   /**
-   * A tick that would list more enters than this shares them equally between all observers
-   * instead, as a budget. The default is 2^25.
+   * A tick that would list more enters than this shares them between the observers that have
+   * arrivals instead, as a budget. Claims and whole ships can exceed it. The default is 2^25.
    */
   uint32_t max_enters;
   /**

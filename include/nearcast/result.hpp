@@ -42,7 +42,7 @@ public:
     constexpr explicit operator bool() const noexcept { return ok(); }
     constexpr nearcast_status status() const noexcept { return status_; }
 
-    /// Names the cause. Read it on the thread that made the call, before another call fails there.
+    /// Names the cause. Read it on the thread that made the call, before its next call.
     Message message() const noexcept {
         if (!ok() && !cause_) return last_error();
         Message message;

@@ -355,7 +355,7 @@ impl Scene {
         let (follows, at) = match focus.anchor {
             Anchor::Point(position) => (EntityId::NONE, self.scale.point("position", position)?),
             Anchor::Entity(EntityId::NONE) => {
-                return Err(Error::invalid("entity", "must not be 0"));
+                return Err(Error::invalid("entity", "must not be 0, unless the focus is fixed"));
             }
             Anchor::Entity(id) => (id, [0; 3]),
         };

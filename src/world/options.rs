@@ -40,8 +40,8 @@ pub struct WorldOptions {
     pub margin: f64,
     /// For how many ticks it is kept beyond that, up to 65,535. The default is 0.
     pub linger: u32,
-    /// A tick that would list more enters than this shares them equally between all observers
-    /// instead, as a budget. The default is 2^25.
+    /// A tick that would list more enters than this shares them between the observers that have
+    /// arrivals instead, as a budget. Claims and whole ships can exceed it. The default is 2^25.
     pub max_enters: u32,
     /// How many threads work on a tick, the caller's included. The default, 1, starts none.
     pub threads: usize,

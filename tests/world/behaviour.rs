@@ -97,6 +97,26 @@ fn past_the_limit_arrivals_wait_nearest_first_and_the_tick_says_so() {
 }
 
 #[test]
+fn past_the_limit_a_crowd_does_not_stall_a_player_elsewhere() {
+    for parts in [1, 4] {
+        let mut options = WorldOptions::default();
+        options.max_enters = 1000;
+        let mut world = row_of(5000, 0.01, 1, &options);
+        (2..=1000).for_each(|id| world.add_observer(ObserverId(id), &Default::default()).unwrap());
+        let (traveller, village) = (ObserverId(2), [9000.0, 0.0, 0.0]);
+        world.set_foci(traveller, &[Focus::at(village)]).unwrap();
+        for id in (5001..=5050).map(EntityId) {
+            world.add_entity(id, village, &Default::default()).unwrap();
+        }
+        let changes = world.begin_tick(parts).unwrap().end().unwrap();
+        assert_eq!(
+            (changes.of(traveller).enters.len(), changes.of(VIEWER).enters.len()),
+            (50, 500)
+        );
+    }
+}
+
+#[test]
 fn a_split_tick_that_is_dropped_still_ends() {
     let mut world = row_of(2, 1.0, 1, &Default::default());
     assert_eq!(world.begin_tick(0).unwrap_err().kind(), ErrorKind::Invalid);

@@ -81,8 +81,8 @@ pub struct nearcast_world_options {
     pub threads: u32,
     /// A `NEARCAST_INSTRUCTION_SET_*` that the processor has, by default AUTO. Never changes a result.
     pub instruction_set: u32,
-    /// A tick that would list more enters than this shares them equally between all observers
-    /// instead, as a budget. The default is 2^25.
+    /// A tick that would list more enters than this shares them between the observers that have
+    /// arrivals instead, as a budget. Claims and whole ships can exceed it. The default is 2^25.
     pub max_enters: u32,
     /// Leave it 0. It makes the size the same on every platform.
     pub reserved: u32,

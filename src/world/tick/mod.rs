@@ -107,10 +107,26 @@ impl Round {
         self.share.is_none() && self.enters.load(Relaxed) > self.scene.settings.max_enters as usize
     }
 
-    /// Discards the reviews, so that they run again with the limit shared out as a budget.
-    fn ration(&mut self) {
-        let share = self.scene.settings.max_enters as usize / self.scene.observers.len();
-        self.share = Some(share.max(1) as u32);
+    /// The limit, divided equally between all observers.
+    fn equal_share(&self) -> usize {
+        (self.scene.settings.max_enters as usize / self.scene.observers.len()).max(1)
+    }
+
+    /// After reviews under `share`: a larger one that hands what was left unused to those who
+    /// wait, if that is worth reviewing again.
+    fn larger_share(&self, share: usize) -> Option<usize> {
+        let waiting_in = |part| {
+            self.part(part).verdicts.summaries.iter().filter(|summary| summary.has_backlog).count()
+        };
+        let waiting: usize = (0..self.part_count).map(waiting_in).sum();
+        let unused =
+            (self.scene.settings.max_enters as usize).saturating_sub(self.enters.load(Relaxed));
+        unused.checked_div(waiting).filter(|&extra| extra >= share).map(|extra| share + extra)
+    }
+
+    /// Discards the reviews, so that they run again with `share` as every observer's budget.
+    fn ration(&mut self, share: usize) {
+        (self.share, self.enters) = (Some(share as u32), AtomicUsize::new(0));
         (0..self.part_count).for_each(|part| self.part(part).outcome = None);
     }
 }
@@ -190,8 +206,11 @@ impl World {
     pub(crate) fn end(&mut self) -> Result<&Changes> {
         self.run_remaining_parts();
         if self.round.is_over_limit() {
-            pool::exclusive(&mut self.round).ration();
-            self.run_remaining_parts();
+            let share = self.round.equal_share();
+            self.review_rationed(share);
+            if let Some(share) = self.round.larger_share(share) {
+                self.review_rationed(share);
+            }
         }
         let round = pool::exclusive(&mut self.round);
         let reviewed = Instant::now();
@@ -202,6 +221,11 @@ impl World {
         self.stats.commit_time = reviewed.elapsed();
         self.is_mid_tick = false;
         Ok(&self.changes)
+    }
+
+    fn review_rationed(&mut self, share: usize) {
+        pool::exclusive(&mut self.round).ration(share);
+        self.run_remaining_parts();
     }
 
     fn run_remaining_parts(&mut self) {

@@ -2641,8 +2641,8 @@ namespace Nearcast.Native
         /// </summary>
         public uint instruction_set;
         /// <summary>
-        ///  A tick that would list more enters than this shares them equally between all observers
-        ///  instead, as a budget. The default is 2^25.
+        ///  A tick that would list more enters than this shares them between the observers that have
+        ///  arrivals instead, as a budget. Claims and whole ships can exceed it. The default is 2^25.
         /// </summary>
         public uint max_enters;
         /// <summary>
