@@ -173,6 +173,29 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void APausedGameStillTicksAndAWorldEnabledAgainTicksAtOnce()
+        {
+            (Time.timeScale, world.Settings.Interval) = (0, 10);
+            for (int frame = 0; frame < 3; frame++) UnityHost.RunFrame(6);
+            Assert.AreEqual(2, world.World.Stats.Ticks);
+            world.enabled = false;
+            world.enabled = true;
+            UnityHost.RunFrame(0.01);
+            Assert.AreEqual(1, world.World.Stats.Ticks);
+        }
+
+        [Test]
+        public void AnObserversHandlerThatThrowsHidesNothingFromTheWorlds()
+        {
+            int heard = 0;
+            viewer.Entered += _ => throw new InvalidOperationException("planted");
+            world.Entered += (_, _) => heard++;
+            Entity("wolf", 0);
+            Tick();
+            Assert.AreEqual(1, heard);
+        }
+
+        [Test]
         public void TheGizmoAndTheInspectorShowWhatIsHeldAndWhy()
         {
             NearcastEntity near = Entity("near", 30), far = Entity("far", 500);

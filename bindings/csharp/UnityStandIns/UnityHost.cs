@@ -30,7 +30,7 @@ namespace UnityStandIns
         /// <summary>As with domain reload switched off.</summary>
         public static void EnterPlayMode()
         {
-            (Application.isPlaying, Time.timeAsDouble) = (true, 0);
+            (Application.isPlaying, Time.timeAsDouble, Time.unscaledTimeAsDouble, Time.timeScale) = (true, 0, 0, 1);
             Output.Clear();
             CallMarked(typeof(RuntimeInitializeOnLoadMethodAttribute));
         }
@@ -46,7 +46,8 @@ namespace UnityStandIns
 
         public static void RunFrame(double seconds = 1.0 / 60)
         {
-            Time.timeAsDouble += seconds;
+            Time.timeAsDouble += seconds * Time.timeScale;
+            Time.unscaledTimeAsDouble += seconds;
             foreach (string message in new[] { "Update", "LateUpdate" })
                 foreach (Component component in Objects.SelectMany(gameObject => gameObject.Components).ToArray())
                     if (component != null && component is MonoBehaviour { enabled: true }) Send(component, message);

@@ -21,6 +21,10 @@ namespace UnityEngine
         public static float time => (float)timeAsDouble;
 
         public static double timeAsDouble { get; internal set; }
+
+        public static double unscaledTimeAsDouble { get; internal set; }
+
+        public static float timeScale { get; set; } = 1;
     }
 
     public static class Application

@@ -44,7 +44,7 @@ namespace Nearcast
                 enabled = false;
                 return;
             }
-            Scene = new SceneAdapter(this);
+            (Scene, nextTick) = (new SceneAdapter(this), 0);
             Active = this;
             foreach (NearcastEntity entity in NearcastEntity.Enabled) Scene.Touch(entity);
         }

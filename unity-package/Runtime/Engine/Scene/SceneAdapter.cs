@@ -57,8 +57,8 @@ namespace Nearcast
 
         private void Raise(NearcastObserver observer, NearcastEntity entity, bool isEnter)
         {
-            observer.Raise(entity, isEnter);
-            host.Raise(observer, entity, isEnter);
+            try { observer.Raise(entity, isEnter); }
+            finally { host.Raise(observer, entity, isEnter); }
         }
 
         /// <summary>One component's bad value must not stop the others.</summary>

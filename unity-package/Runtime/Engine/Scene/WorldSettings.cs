@@ -34,11 +34,11 @@ namespace Nearcast
         /// <summary>The same settings, for a <see cref="World"/>.</summary>
         public WorldOptions ToOptions() => new() { Axes = Axes, Radius = Radius, Margin = Margin, Linger = Linger, ThreadCount = ThreadCount };
 
-        /// <summary>Whether game time has reached the next tick, which is then moved on by the interval.</summary>
+        /// <summary>Whether the next tick is due, which is then moved on by the interval. A paused game ticks too, since clients still join it.</summary>
         public bool IsTickDue(ref double nextTick)
         {
-            if (Time.timeAsDouble < nextTick) return false;
-            nextTick = Math.Max(nextTick + Interval, Time.timeAsDouble);
+            if (Time.unscaledTimeAsDouble < nextTick) return false;
+            nextTick = Math.Max(nextTick + Interval, Time.unscaledTimeAsDouble);
             return true;
         }
     }
