@@ -30,7 +30,7 @@ const WORLD_KEY: [(Symbol, &str); 6] = [
 const INDEX_KEY: [(Symbol, &str); 4] = [
     (Symbol::Ring(WATCHER, ""), "wanted by a gateway"),
     (Symbol::Ring(INK, DASHED), "wanted by several"),
-    (Symbol::Ring(CHOSEN, "stroke-width='2'"), "wanted by the chosen one"),
+    (Symbol::Ring(CHOSEN, "stroke-width='2'"), "by the chosen one"),
     (Symbol::Diamond, "region with riders"),
 ];
 
