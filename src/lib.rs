@@ -14,6 +14,7 @@
 //! skip bad rows, and say so in a [`BatchReport`]. The same calls give the same results, in the same
 //! order, on every machine.
 
+mod bits;
 mod error;
 #[doc(hidden)]
 pub mod ffi;

@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
+use crate::bits::bits;
+
 /// How many gateways one publisher serves. They are numbered from 0.
 pub const MAX_GATEWAYS: usize = 64;
 
@@ -34,12 +36,7 @@ impl GatewayMask {
 
     /// The gateways in the set, in rising order.
     pub fn gateways(self) -> impl Iterator<Item = i32> {
-        let mut left = self.0;
-        std::iter::from_fn(move || {
-            let lowest = (left != 0).then(|| left.trailing_zeros() as i32)?;
-            left &= left - 1;
-            Some(lowest)
-        })
+        bits(self.0).map(|bit| bit as i32)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use super::World;
 use super::entities::{Entity, Role, unknown_entity};
-use super::grid::{Seat, bits};
+use super::grid::Seat;
 use super::scene::Scene;
 use super::steps::{NOWHERE, Point, Scale, bad_point};
+use crate::bits::bits;
 use crate::simd::prefetch;
 use crate::simd::proximity::{Kernel, Task};
 use crate::storage::{NONE, Slot};

@@ -15,10 +15,9 @@ pub(super) use motion::Stir;
 pub(super) use watch::Audience;
 pub(super) use window::WindowScratch;
 
-use std::iter;
-
 use super::steps::{Bounds, NOWHERE, Point};
 use crate::Result;
+use crate::bits::bits;
 use crate::memory::HashMap;
 use crate::simd::prefetch;
 use crate::simd::proximity::{LANES, Lanes, Points, Radii};
@@ -53,16 +52,6 @@ impl Seat {
     fn lane(self) -> usize {
         self.0 as usize % LANES
     }
-}
-
-/// The indices of the bits that are set, rising.
-#[inline]
-pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    iter::from_fn(move || {
-        let index = (mask != 0).then(|| mask.trailing_zeros())?;
-        mask &= mask - 1;
-        Some(index as usize)
-    })
 }
 
 /// The seats of a block whose bits are set.

@@ -1,11 +1,12 @@
 //! A tick on which few roots changed. Each is tested against its watchers, who then need not scan.
 
 use crate::Result;
+use crate::bits::bits;
 use crate::simd::prefetch;
 use crate::simd::proximity::{Kernel, LANES, Lanes, Points, Probe, Radii, Task};
 use crate::storage::Slot;
 use crate::world::Reach;
-use crate::world::grid::{Audience, Coarseness, Marks, Seat, Stir, bits};
+use crate::world::grid::{Audience, Coarseness, Marks, Seat, Stir};
 use crate::world::observers::{Glance, Stale};
 use crate::world::rules::View;
 use crate::world::scene::Scene;
