@@ -1,18 +1,46 @@
 //! Limits on what a caller may ask for, and growth that fails with an error instead of aborting.
 
+use std::hash::BuildHasher;
+use std::hint;
+
+use crate::mix::splitmix;
 use crate::{Error, ErrorKind, Result};
 
 /// The most rows that one batch may have: 2^26, about 67 million.
 pub const MAX_BATCH_ROWS: usize = 1 << 26;
 
+/// Ample for the parts of fixed size that a new object or a new thread allocates.
+pub(crate) const FIXED_PARTS_BYTES: usize = 64 << 10;
+
+/// ahash with random seeds. Its own way to get them allocates, and never frees.
+#[derive(Clone, Debug)]
+pub(crate) struct RandomState(ahash::RandomState);
+
+impl Default for RandomState {
+    fn default() -> Self {
+        let random = std::hash::RandomState::new().hash_one(());
+        let [a, b, c, d] = [0, 1, 2, 3].map(|number| splitmix(random ^ number));
+        Self(ahash::RandomState::with_seeds(a, b, c, d))
+    }
+}
+
+impl BuildHasher for RandomState {
+    type Hasher = ahash::AHasher;
+
+    #[inline(always)]
+    fn build_hasher(&self) -> Self::Hasher {
+        self.0.build_hasher()
+    }
+}
+
 /// A hash map with a random seed. Its order must never reach a result.
-pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, ahash::RandomState>;
+pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, RandomState>;
 
 /// A hash set with a random seed. Its order must never reach a result.
-pub(crate) type HashSet<T> = std::collections::HashSet<T, ahash::RandomState>;
+pub(crate) type HashSet<T> = std::collections::HashSet<T, RandomState>;
 
 /// A hash set whose order depends only on the calls made.
-pub(crate) type OrderedSet<T> = indexmap::IndexSet<T, ahash::RandomState>;
+pub(crate) type OrderedSet<T> = indexmap::IndexSet<T, RandomState>;
 
 /// Refuses a batch of more than [`MAX_BATCH_ROWS`].
 pub(crate) fn check_rows(argument: &'static str, rows: usize) -> Result<()> {
@@ -28,6 +56,16 @@ pub(crate) fn check_column(argument: &'static str, length: usize, rows: usize) -
         return Err(Error::invalid(argument, "must be as long as the batch's other arrays"));
     }
     check_rows(argument, rows)
+}
+
+/// Refuses unless `bytes` can be had now. It goes before allocations of bounded size that abort if
+/// they fail, because stable Rust has no other form of them: an `Arc`, a thread, formatted text.
+pub(crate) fn check_headroom(bytes: usize) -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(bytes)?;
+    // Or the compiler would leave the allocation out.
+    hint::black_box(&mut probe);
+    Ok(())
 }
 
 /// Makes room for `additional` more items, so that pushing them cannot fail.

@@ -36,7 +36,7 @@ pub unsafe extern "C" fn nearcast_handover_create(
     call(|| {
         // SAFETY: the pointer rules.
         let handover = unsafe { out("handover", handover) }?;
-        handover.set(nearcast_handover { bits: HANDOVERS.insert(HandoverScope::new())? });
+        handover.set(nearcast_handover { bits: HANDOVERS.create(|| Ok(HandoverScope::new()))? });
         Ok(())
     })
 }

@@ -74,7 +74,7 @@ pub unsafe extern "C" fn nearcast_index_create(index: *mut nearcast_index) -> ne
     call(|| {
         // SAFETY: the pointer rules.
         unsafe { out("index", index) }?
-            .set(nearcast_index { bits: INDEXES.insert(InterestIndex::new())? });
+            .set(nearcast_index { bits: INDEXES.create(|| Ok(InterestIndex::new()))? });
         Ok(())
     })
 }

@@ -122,7 +122,8 @@ pub unsafe extern "C" fn nearcast_publisher_create(
     call(|| {
         // SAFETY: the pointer rules.
         let publisher = unsafe { out("publisher", publisher) }?;
-        publisher.set(nearcast_publisher { bits: PUBLISHERS.insert(RegionPublisher::new())? });
+        publisher
+            .set(nearcast_publisher { bits: PUBLISHERS.create(|| Ok(RegionPublisher::new()))? });
         Ok(())
     })
 }

@@ -106,7 +106,7 @@ pub unsafe extern "C" fn nearcast_queue_create(
     call(|| {
         // SAFETY: the pointer rules.
         let queue = unsafe { out("queue", queue)? };
-        queue.set(nearcast_queue { bits: TABLE.insert(RespawnQueue::new(seed, now)?)? });
+        queue.set(nearcast_queue { bits: TABLE.create(|| RespawnQueue::new(seed, now))? });
         Ok(())
     })
 }

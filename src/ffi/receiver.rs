@@ -102,8 +102,9 @@ pub unsafe extern "C" fn nearcast_receiver_create(
     call(|| {
         // SAFETY: the pointer rules.
         let receiver = unsafe { out("receiver", receiver) }?;
-        receiver
-            .set(nearcast_receiver { bits: RECEIVERS.insert(RegionSubscriptionReceiver::new())? });
+        receiver.set(nearcast_receiver {
+            bits: RECEIVERS.create(|| Ok(RegionSubscriptionReceiver::new()))?,
+        });
         Ok(())
     })
 }

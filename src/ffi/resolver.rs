@@ -170,7 +170,7 @@ pub unsafe extern "C" fn nearcast_resolver_create(
         // SAFETY: the pointer rules.
         let (options, resolver) =
             unsafe { (options_or_defaults(options)?, out("resolver", resolver)?) };
-        resolver.set(nearcast_resolver { bits: TABLE.insert(Resolver::new(options.into())?)? });
+        resolver.set(nearcast_resolver { bits: TABLE.create(|| Resolver::new(options.into()))? });
         Ok(())
     })
 }

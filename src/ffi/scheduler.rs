@@ -34,7 +34,7 @@ pub unsafe extern "C" fn nearcast_scheduler_create(
     call(|| {
         // SAFETY: the pointer rules.
         let scheduler = unsafe { out("scheduler", scheduler)? };
-        scheduler.set(nearcast_scheduler { bits: TABLE.insert(Scheduler::new())? });
+        scheduler.set(nearcast_scheduler { bits: TABLE.create(|| Ok(Scheduler::new()))? });
         Ok(())
     })
 }

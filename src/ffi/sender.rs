@@ -32,8 +32,9 @@ pub unsafe extern "C" fn nearcast_sender_create(
     call(|| {
         // SAFETY: the pointer rules.
         let (grid, sender) = unsafe { (value("grid", grid)?, out("sender", sender)?) };
-        let created = RegionSubscriptionSender::new(grid.to_core()?, max_regions_per_message)?;
-        sender.set(nearcast_sender { bits: SENDERS.insert(created)? });
+        let grid = grid.to_core()?;
+        let make = || RegionSubscriptionSender::new(grid, max_regions_per_message);
+        sender.set(nearcast_sender { bits: SENDERS.create(make)? });
         Ok(())
     })
 }

@@ -79,7 +79,9 @@ pub unsafe extern "C" fn nearcast_transition_create(
     call(|| {
         // SAFETY: the pointer rules.
         let transition = unsafe { out("transition", transition) }?;
-        transition.set(nearcast_transition { bits: TRANSITIONS.insert(CarriedTransition::new())? });
+        transition.set(nearcast_transition {
+            bits: TRANSITIONS.create(|| Ok(CarriedTransition::new()))?,
+        });
         Ok(())
     })
 }

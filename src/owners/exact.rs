@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use super::{OwnerCandidate, OwnerDefinition, empty_with_room};
 use crate::Result;
+use crate::memory::RandomState;
 use crate::simd::prefetch;
 
 /// The `kind` of an owner that is no curve.
@@ -45,7 +46,7 @@ fn describe(owner: &OwnerCandidate) -> (OwnerDefinition, u32) {
 #[derive(Default)]
 pub(super) struct ExactTable {
     /// Random, so that no input can force collisions. It never reaches a result.
-    seeds: ahash::RandomState,
+    seeds: RandomState,
     /// A row plus 1 in the bits of `mask`, and part of its hash in the others.
     slots: Vec<u32>,
     /// One less than the number of slots.

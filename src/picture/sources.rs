@@ -3,12 +3,15 @@
 use super::chart::{Chart, Lattice, Mark, Ring};
 use super::frame::MAX_COORDINATE;
 use super::svg::counted;
-use super::{PictureOptions, page};
+use super::{MAX_BYTES, PictureOptions, page};
 use crate::index::{InterestIndex, Placement};
 use crate::publish::{GatewayMask, RegionPublisher};
 use crate::region::{InterestGrid, RegionKey};
 use crate::world::{ObserverId, World};
 use crate::{Error, Result, memory};
+
+/// Ample for the text and the shapes that go into it, in strings that double as they grow.
+const DRAWING_BYTES: usize = 4 * MAX_BYTES;
 
 /// Draws one scope of a world: its load, carriers and observers, and what one observer holds as of
 /// the last tick.
@@ -36,6 +39,7 @@ pub fn of_world(world: &World, options: &PictureOptions) -> Result<String> {
         is_chosen: chosen == Some(focus.observer),
     }));
 
+    memory::check_headroom(DRAWING_BYTES)?;
     let scope =
         if survey.scope == 0 { String::new() } else { format!(" in scope {}", survey.scope) };
     let observers = counted(survey.observer_count, "observer", "observers");
@@ -90,6 +94,7 @@ pub fn of_index<T: Copy>(
     let is_empty = |key: &RegionKey| index.bucket(Placement::Region(*key)).is_empty();
     publisher.wanted_regions().filter(is_empty).try_for_each(|key| add(key, 0, 0))?;
 
+    memory::check_headroom(DRAWING_BYTES)?;
     let occupied = counted(marks.iter().filter(|mark| mark.load > 0).count(), "region", "regions");
     let mut title = format!("{} in {occupied}", entities(&marks));
     for (placement, name) in [(Placement::Wide, "wide"), (Placement::Global, "global")] {

@@ -13,7 +13,7 @@ use std::panic;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, memory};
 use board::Board;
 
 /// The most threads that one object may work on, the calling thread included.
@@ -55,9 +55,13 @@ impl Pool {
         if threads > MAX_THREADS {
             return Err(Error::new(ErrorKind::Limit, "threads", "must be at most 256"));
         }
+        memory::check_headroom(memory::FIXED_PARTS_BYTES)?;
         let mut pool = Self::default();
         pool.workers.try_reserve_exact(threads - 1)?;
         for worker in 1..threads {
+            if memory::check_headroom(memory::FIXED_PARTS_BYTES).is_err() {
+                break;
+            }
             let board = Arc::clone(&pool.board);
             let builder = thread::Builder::new().name("nearcast".into()).stack_size(stack_bytes);
             let Ok(handle) = builder.spawn(move || board.serve(worker)) else { break };

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::fmt;
+use std::sync::{PoisonError, RwLock};
 
 use super::changes::ChangeScratch;
 use super::moves::MoveScratch;
@@ -270,7 +271,8 @@ impl RegionPublisher {
 
     fn gateways_that(&self, want_it: impl Fn(&Wants) -> bool) -> GatewayMask {
         let wants_it = |&gateway: &i32| {
-            self.wants[gateway as usize].as_ref().is_some_and(|wants| want_it(&wants.read()))
+            let wants = self.wants[gateway as usize].as_deref().map(RwLock::read);
+            wants.is_some_and(|wants| want_it(&wants.unwrap_or_else(PoisonError::into_inner)))
         };
         let gateways = self.linked_mask().gateways().filter(wants_it);
         gateways.fold(GatewayMask::NONE, |mask, gateway| mask | GatewayMask::of(gateway))

@@ -1,9 +1,7 @@
 //! The worker's copy of what one gateway wants.
 
 use std::fmt;
-use std::sync::Arc;
-
-use parking_lot::RwLock;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::memory::{HashSet, OrderedSet, reserve_total};
 use crate::mix::splitmix;
@@ -287,7 +285,7 @@ impl RegionSubscriptionReceiver {
         message.foci_regions.clone_into(&mut self.foci_regions);
         message.entities.clone_into(&mut self.entities);
 
-        let mut wants = self.wants.write();
+        let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
         message.foci_regions.clone_into(&mut wants.foci);
         wants.entities.clear();
         message.entities.iter().for_each(|&id| _ = wants.entities.insert(id));
@@ -306,7 +304,7 @@ impl RegionSubscriptionReceiver {
         reserve_total(&mut self.foci_regions, message.foci_regions.len())?;
         reserve_total(&mut self.entities, message.entities.len())?;
 
-        let mut wants = self.wants.write();
+        let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
         reserve_total(&mut wants.foci, message.foci_regions.len())?;
         let more_entities = message.entities.len().saturating_sub(wants.entities.len());
         Ok(wants.entities.try_reserve(more_entities)?)

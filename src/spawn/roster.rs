@@ -1,11 +1,14 @@
 //! The queue's spawners, found by id or by who is due next.
 
+use std::hash::BuildHasher;
+
 use hashbrown::HashTable;
 
 use super::agenda::Agenda;
 use super::spawner::Record;
 use super::time::NEVER;
 use super::{SpawnerId, is_mostly_empty};
+use crate::memory::RandomState;
 use crate::{Error, ErrorKind, Result, memory};
 
 /// How many rows are fetched into the cache together, before any of them is used.
@@ -26,7 +29,7 @@ pub(super) struct Roster {
     records: Vec<Record>,
     /// Ids are compared in the records, which keeps this table small enough to stay in cache.
     slots: HashTable<u32>,
-    hasher: ahash::RandomState,
+    hasher: RandomState,
     agenda: Agenda,
 }
 
@@ -35,7 +38,7 @@ impl Roster {
         Self {
             records: Vec::new(),
             slots: HashTable::new(),
-            hasher: ahash::RandomState::new(),
+            hasher: RandomState::default(),
             agenda: Agenda::new(),
         }
     }

@@ -4,6 +4,9 @@
 //! and cannot be told to load ahead. This one takes one, and can. It probes linearly, and closes
 //! the gap after a removal, so keys that come and go for ever never make it grow.
 
+use std::hash::BuildHasher;
+
+use crate::memory::RandomState;
 use crate::simd::prefetch;
 use crate::{Result, memory};
 
@@ -37,12 +40,12 @@ pub(crate) struct FlatMap<V> {
     len: usize,
     /// How many more keys fit, with a fifth of the entries left unused.
     room: usize,
-    hasher: ahash::RandomState,
+    hasher: RandomState,
 }
 
 impl<V> Default for FlatMap<V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), len: 0, room: 0, hasher: ahash::RandomState::new() }
+        Self { entries: Vec::new(), len: 0, room: 0, hasher: RandomState::default() }
     }
 }
 

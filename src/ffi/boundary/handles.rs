@@ -5,15 +5,13 @@
 //! objects, except while one is created or destroyed.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::{MutexGuard, OnceLock};
 
-use parking_lot::{Mutex, MutexGuard};
-
+use super::lock::FairLock;
 use super::{Failure, Outcome};
 use crate::ffi::library::{NEARCAST_ERROR_HANDLE, NEARCAST_ERROR_PANICKED};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Result, memory};
 
 /// The types of object. **A call that takes several locks them in this order.**
 #[derive(Clone, Copy, Debug)]
@@ -49,21 +47,20 @@ pub(crate) fn live_handles() -> usize {
 /// A cache line of its own keeps unrelated objects from slowing each other.
 #[repr(align(64))]
 struct Entry<T> {
-    state: Mutex<State<T>>,
+    state: FairLock<State<T>>,
     /// Read and written under the table's `vacancies` lock.
     next_vacant: AtomicU32,
 }
 
 struct State<T> {
     generation: u32,
-    panicked: bool,
     object: Option<Box<T>>,
 }
 
 impl<T> Entry<T> {
     const fn new() -> Self {
         Self {
-            state: Mutex::new(State { generation: 0, panicked: false, object: None }),
+            state: FairLock::new(State { generation: 0, object: None }),
             next_vacant: AtomicU32::new(0),
         }
     }
@@ -79,7 +76,7 @@ pub(crate) struct Table<T> {
     kind: Kind,
     first_segment: [Entry<T>; 1 << FIRST_SEGMENT_BITS],
     later_segments: [OnceLock<Vec<Entry<T>>>; LATER_SEGMENTS],
-    vacancies: Mutex<Vacancies>,
+    vacancies: FairLock<Vacancies>,
 }
 
 impl<T> Table<T> {
@@ -88,16 +85,19 @@ impl<T> Table<T> {
             kind,
             first_segment: [const { Entry::new() }; _],
             later_segments: [const { OnceLock::new() }; _],
-            vacancies: Mutex::new(Vacancies { first: NO_ENTRY, never_used: 0 }),
+            vacancies: FairLock::new(Vacancies { first: NO_ENTRY, never_used: 0 }),
         }
     }
 
-    /// Takes the object in, and returns the bits of its handle.
-    pub(crate) fn insert(&self, object: T) -> Outcome<u64> {
+    /// Makes an object, and returns the bits of its handle.
+    pub(crate) fn create(&self, make: impl FnOnce() -> Result<T>) -> Outcome<u64> {
+        memory::check_headroom(memory::FIXED_PARTS_BYTES)?;
+        // The box comes first, since `make` may go on to reserve all that is left.
+        let object = Box::write(Box::new_uninit(), make()?);
         let (index, entry) = self.claim_entry()?;
         let mut state = entry.state.lock();
-        state.panicked = false;
-        state.object = Some(Box::new(object));
+        entry.state.forgive();
+        state.object = Some(object);
         LIVE_HANDLES.fetch_add(1, Relaxed);
         let generation = u64::from(state.generation);
         Ok((self.kind as u64) << KIND_SHIFT | generation << INDEX_BITS | u64::from(index))
@@ -125,12 +125,12 @@ impl<T> Table<T> {
 
     #[inline(always)]
     pub(crate) fn lock(&self, argument: &'static str, bits: u64) -> Outcome<Locked<'_, T>> {
-        let (_, state) = self.find(argument, bits)?;
-        if state.panicked {
+        let (entry, state) = self.find(argument, bits)?;
+        if entry.state.has_panicked() {
             let cause = "hit a fault in an earlier call, and can only be destroyed";
             return Err(Failure::new(NEARCAST_ERROR_PANICKED, argument, cause));
         }
-        Ok(Locked { state, was_panicking: thread::panicking() })
+        Ok(Locked { state })
     }
 
     /// Like [`Self::lock`], for an argument where the zero handle means "none".
@@ -216,8 +216,6 @@ fn index_of(bits: u64) -> u32 {
 /// Sole use of an object. If a panic unwinds through this, the object is marked unusable.
 pub(crate) struct Locked<'a, T> {
     state: MutexGuard<'a, State<T>>,
-    /// A Rust host may call us from a destructor while it unwinds. That is no fault of ours.
-    was_panicking: bool,
 }
 
 impl<T> Deref for Locked<'_, T> {
@@ -236,26 +234,18 @@ impl<T> DerefMut for Locked<'_, T> {
     }
 }
 
-impl<T> Drop for Locked<'_, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if thread::panicking() && !self.was_panicking {
-            self.state.panicked = true;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::ffi::boundary::{call, with_message};
-    use crate::ffi::library::NEARCAST_OK;
+    use crate::ffi::library::{NEARCAST_ERROR_LIMIT, NEARCAST_OK};
 
     static TABLE: Table<u32> = Table::new(Kind::Index);
 
     #[test]
     fn a_panic_disables_its_own_object_and_no_other() {
-        let (victim, bystander) = (TABLE.insert(1).unwrap(), TABLE.insert(2).unwrap());
+        let (victim, bystander) =
+            (TABLE.create(|| Ok(1)).unwrap(), TABLE.create(|| Ok(2)).unwrap());
         let status = call(|| {
             let _locked = TABLE.lock("index", victim)?;
             panic!("planted");
@@ -266,16 +256,43 @@ mod tests {
         assert_eq!(call(|| TABLE.lock("index", victim).map(drop)), NEARCAST_ERROR_PANICKED);
         assert_eq!(*TABLE.lock("index", bystander).unwrap(), 2);
         assert_eq!(call(|| TABLE.destroy("index", victim)), NEARCAST_OK);
-        assert_eq!(*TABLE.lock("index", TABLE.insert(3).unwrap()).unwrap(), 3);
+        assert_eq!(*TABLE.lock("index", TABLE.create(|| Ok(3)).unwrap()).unwrap(), 3);
+    }
+
+    #[test]
+    fn a_host_that_calls_while_it_unwinds_disables_nothing() {
+        struct CallsOnDrop(u64);
+        impl Drop for CallsOnDrop {
+            fn drop(&mut self) {
+                *TABLE.lock("index", self.0).unwrap() += 1;
+            }
+        }
+        let bits = TABLE.create(|| Ok(1)).unwrap();
+        let unwound = std::panic::catch_unwind(|| {
+            let _guard = CallsOnDrop(bits);
+            panic!("the host's own");
+        });
+        assert!(unwound.is_err());
+        assert_eq!(*TABLE.lock("index", bits).unwrap(), 2);
+    }
+
+    #[test]
+    fn a_full_table_refuses_an_object_until_one_is_destroyed() {
+        static TABLE: Table<u32> = Table::new(Kind::Index);
+        let first = TABLE.create(|| Ok(1)).unwrap();
+        TABLE.vacancies.lock().never_used = 1 << INDEX_BITS;
+        assert_eq!(call(|| TABLE.create(|| Ok(2)).map(drop)), NEARCAST_ERROR_LIMIT);
+        TABLE.destroy("index", first).unwrap();
+        assert!(TABLE.create(|| Ok(2)).is_ok());
     }
 
     #[test]
     fn an_entry_that_has_used_up_its_generations_is_retired() {
         static TABLE: Table<u32> = Table::new(Kind::Index);
         TABLE.first_segment[0].state.lock().generation = u32::MAX;
-        let last = TABLE.insert(1).unwrap();
+        let last = TABLE.create(|| Ok(1)).unwrap();
         TABLE.destroy("index", last).unwrap();
-        assert_eq!(index_of(TABLE.insert(2).unwrap()), 1);
+        assert_eq!(index_of(TABLE.create(|| Ok(2)).unwrap()), 1);
         assert!(TABLE.lock("index", last).is_err());
     }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod failure;
 mod handles;
+mod lock;
 mod options;
 mod pointers;
 mod strided;

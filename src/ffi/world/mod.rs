@@ -183,7 +183,7 @@ pub unsafe extern "C" fn nearcast_world_create(
         // SAFETY: the pointer rules.
         let (options, world) = unsafe { (options_or_defaults(options)?, out("world", world)?) };
         check_reserved(options.reserved)?;
-        let created = World::new(&WorldOptions {
+        let options = WorldOptions {
             axes: choose("axes", &[Axes::Xz, Axes::Xy, Axes::Xyz], options.axes)?,
             precision: options.precision,
             radius: options.radius,
@@ -193,13 +193,15 @@ pub unsafe extern "C" fn nearcast_world_create(
             threads: options.threads as usize,
             cell_size: options.cell_size,
             instruction_set: choose("instruction_set", &INSTRUCTION_SETS, options.instruction_set)?,
-        })?;
-        let bits = TABLE.insert(Hosted {
-            idle: Some(created),
-            split: Arc::default(),
-            entities: Vec::new(),
-            observers: Vec::new(),
-            lists: Vec::new(),
+        };
+        let bits = TABLE.create(|| {
+            Ok(Hosted {
+                split: Arc::default(),
+                idle: Some(World::new(&options)?),
+                entities: Vec::new(),
+                observers: Vec::new(),
+                lists: Vec::new(),
+            })
         })?;
         world.set(nearcast_world { bits });
         Ok(())
