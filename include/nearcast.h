@@ -55,7 +55,7 @@
 /**
  * An id that must exist does not.
  */
-#define NEARCAST_ERROR_UNKNOWN 2
+#define NEARCAST_ERROR_UNKNOWN_ID 2
 
 /**
  * An id that must be new is present.
@@ -301,6 +301,26 @@
  * The set is back at the last commit. The gateway should send a full update.
  */
 #define NEARCAST_APPLIED_REJECTED 2
+
+/**
+ * The message was not rejected.
+ */
+#define NEARCAST_REJECTION_NONE 0
+
+/**
+ * The gateway uses another grid. A full update will not help.
+ */
+#define NEARCAST_REJECTION_GRID 1
+
+/**
+ * A delta does not build on the last commit.
+ */
+#define NEARCAST_REJECTION_BASE 2
+
+/**
+ * The set does not have the stated count and hash.
+ */
+#define NEARCAST_REJECTION_CHECKSUM 3
 
 /**
  * The slot's mask is complete.
@@ -1301,8 +1321,18 @@ typedef struct nearcast_entity_options {
 
 /**
  * An entity as it is now. Lengths and positions have been cut to whole steps.
+ *
+ * Later releases may append fields.
  */
 typedef struct nearcast_entity_info {
+  /**
+   * The bytes that were written.
+   */
+  uint32_t size;
+  /**
+   * A `NEARCAST_REACH_*`.
+   */
+  uint32_t reach;
   /**
    * Its root's position, from the current origin. An axis that does not count is 0.
    */
@@ -1335,14 +1365,6 @@ typedef struct nearcast_entity_info {
    * The layers that it requires.
    */
   uint32_t required_layers;
-  /**
-   * A `NEARCAST_REACH_*`.
-   */
-  uint32_t reach;
-  /**
-   * Set to 0. It makes the size the same on every platform.
-   */
-  uint32_t reserved;
 } nearcast_entity_info;
 
 /**
@@ -1926,7 +1948,7 @@ nearcast_status nearcast_index_add_batch(struct nearcast_index index,
  * `nearcast_index_move` for each row.
  *
  * Rows stand alone. One whose item cannot move is skipped, and reported as
- * `NEARCAST_ERROR_UNKNOWN` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
+ * `NEARCAST_ERROR_UNKNOWN_ID` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
  * `report` may be null.
  */
 nearcast_status nearcast_index_move_batch(struct nearcast_index index,
@@ -1962,8 +1984,8 @@ nearcast_status nearcast_index_remove_batch(struct nearcast_index index,
 /**
  * The index's totals, in constant time.
  */
-nearcast_status nearcast_index_counts(struct nearcast_index index,
-                                      struct nearcast_index_totals *totals);
+nearcast_status nearcast_index_get_totals(struct nearcast_index index,
+                                          struct nearcast_index_totals *totals);
 
 /**
  * Whether an item is present.
@@ -2146,8 +2168,8 @@ nearcast_status nearcast_publisher_unsubscribe(struct nearcast_publisher publish
 /**
  * The publisher's totals.
  */
-nearcast_status nearcast_publisher_counts(struct nearcast_publisher publisher,
-                                          struct nearcast_publisher_totals *totals);
+nearcast_status nearcast_publisher_get_totals(struct nearcast_publisher publisher,
+                                              struct nearcast_publisher_totals *totals);
 
 /**
  * The gateways that want a region.
@@ -2325,11 +2347,13 @@ nearcast_status nearcast_receiver_set_grid(struct nearcast_receiver receiver,
 /**
  * Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
  *
- * A rejection is an answer, not an error, but `nearcast_last_error` gives its cause.
+ * A rejection is an answer, not an error. `*rejection` gets its `NEARCAST_REJECTION_*`, and
+ * `nearcast_last_error` has the same in words. `rejection` may be null.
  */
 nearcast_status nearcast_receiver_apply(struct nearcast_receiver receiver,
                                         const struct nearcast_subscribe_message *message,
-                                        uint32_t *applied);
+                                        uint32_t *applied,
+                                        uint32_t *rejection);
 
 /**
  * The receiver's state.
@@ -2498,8 +2522,8 @@ nearcast_status nearcast_handover_follows(struct nearcast_handover handover,
 /**
  * The scope's totals.
  */
-nearcast_status nearcast_handover_counts(struct nearcast_handover handover,
-                                         struct nearcast_handover_totals *totals);
+nearcast_status nearcast_handover_get_totals(struct nearcast_handover handover,
+                                             struct nearcast_handover_totals *totals);
 
 /**
  * Creates a transition with no slots.
@@ -2723,18 +2747,18 @@ nearcast_status nearcast_queue_tick(struct nearcast_queue queue,
  * It has one timer for each empty place. `spawner` and `hold_left` may be NULL. So may `count`, to
  * leave the timers out.
  */
-nearcast_status nearcast_queue_query(struct nearcast_queue queue,
-                                     uint64_t id,
-                                     struct nearcast_spawner *spawner,
-                                     int64_t *hold_left,
-                                     int64_t *times_left,
-                                     size_t capacity,
-                                     size_t *count);
+nearcast_status nearcast_queue_get_spawner(struct nearcast_queue queue,
+                                           uint64_t id,
+                                           struct nearcast_spawner *spawner,
+                                           int64_t *hold_left,
+                                           int64_t *times_left,
+                                           size_t capacity,
+                                           size_t *count);
 
 /**
  * How many spawners there are.
  */
-nearcast_status nearcast_queue_count(struct nearcast_queue queue, size_t *count);
+nearcast_status nearcast_queue_spawner_count(struct nearcast_queue queue, size_t *count);
 
 /**
  * Whether a spawner is in the queue.
@@ -2781,9 +2805,9 @@ nearcast_status nearcast_resolver_configure(struct nearcast_resolver resolver,
  * wins, then an equal curve, then, for a part with no current owner, the nearest curve. Ties go
  * to the first in `owners`.
  *
- * The call is `NEARCAST_ERROR_INVALID`, and writes no result, if `result_capacity` is less than
- * `definition_count`, or if a row has an unknown flag, an owner's id of 0, or a number that is NaN
- * or beyond 2^60 in magnitude. The message names the array and the row.
+ * There is one result for each definition, so `count` may be null. The call is
+ * `NEARCAST_ERROR_INVALID`, and writes no result, if a row has an unknown flag, an owner's id of 0,
+ * or a number that is NaN or beyond 2^60 in magnitude. The message names the array and the row.
  */
 nearcast_status nearcast_resolver_find(struct nearcast_resolver resolver,
                                        const struct nearcast_owner_candidate *owners,
@@ -2791,7 +2815,8 @@ nearcast_status nearcast_resolver_find(struct nearcast_resolver resolver,
                                        const struct nearcast_owner_definition *definitions,
                                        size_t definition_count,
                                        struct nearcast_owner_result *results,
-                                       size_t result_capacity);
+                                       size_t capacity,
+                                       size_t *count);
 
 /**
  * Fills `options` with the defaults. `size` is its `sizeof`.
@@ -2888,11 +2913,14 @@ nearcast_status nearcast_world_set_entity_required_layers(struct nearcast_world 
                                                           uint32_t layers);
 
 /**
- * Reads an entity back. An id that is not in the world is `NEARCAST_ERROR_UNKNOWN`.
+ * Reads an entity back. `size` is the `sizeof` of `info`.
+ *
+ * An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
  */
 nearcast_status nearcast_world_get_entity(struct nearcast_world world,
                                           uint64_t entity,
-                                          struct nearcast_entity_info *info);
+                                          struct nearcast_entity_info *info,
+                                          size_t size);
 
 /**
  * Moves `count` entities, reading straight from your own arrays.

@@ -13,7 +13,7 @@ pub enum ErrorKind {
     /// An argument is outside its range.
     Invalid,
     /// An id that must exist does not.
-    Unknown,
+    UnknownId,
     /// An id that must be new is present.
     Exists,
     /// A carrier would ride in itself.
@@ -94,12 +94,6 @@ impl std::error::Error for Error {}
 
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
-        Self::out_of_memory()
-    }
-}
-
-impl From<indexmap::TryReserveError> for Error {
-    fn from(_: indexmap::TryReserveError) -> Self {
         Self::out_of_memory()
     }
 }

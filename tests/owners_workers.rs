@@ -16,7 +16,7 @@ fn workers_allocate_nothing_in_a_steady_state() {
     let mut results = vec![OwnerResult::default(); parts.len()];
     let mut options = ResolverOptions::default();
     options.threads = 3;
-    let mut resolver = Resolver::new(options).unwrap();
+    let mut resolver = Resolver::new(&options).unwrap();
 
     let mut five_calls =
         || (0..5).for_each(|_| resolver.find(&owners, &parts, &mut results).unwrap());

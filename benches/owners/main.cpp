@@ -64,7 +64,7 @@ void measure(const Case &shape) {
             results.assign(shape.definitions, {});
             ours_ns[i] = std::min(ours_ns[i], best_of_turn([&] {
                 MUST(nearcast_resolver_find(resolvers[i], work.owners.data(), shape.owners, work.definitions.data(),
-                                            shape.definitions, results.data(), results.size()));
+                                            shape.definitions, results.data(), results.size(), nullptr));
             }));
             uint64_t sum = 0;
             for (const auto &result : results) sum += result.owner;

@@ -1,24 +1,13 @@
 /* Gives a door its house and a lamp its road, when all four were made in the same frame. */
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "nearcast.h"
+#include "example.h"
 
 enum { HOUSE = 1, ROAD = 2 };
-
-static void check(nearcast_status status) {
-    char message[NEARCAST_MESSAGE_CAPACITY];
-    if (status == NEARCAST_OK) return;
-    nearcast_last_error(message, sizeof message);
-    fprintf(stderr, "%s\n", message);
-    exit(1);
-}
 
 int main(void) {
     nearcast_resolver_options options;
     nearcast_resolver resolver;
-    check(nearcast_resolver_options_init(&options, sizeof options));
-    check(nearcast_resolver_create(&options, &resolver));
+    MUST(nearcast_resolver_options_init(&options, sizeof options));
+    MUST(nearcast_resolver_create(&options, &resolver));
 
     const nearcast_owner_candidate owners[] = {
         {.entity = 101, .prefab = HOUSE, .position = {10, 0, 5}, .rotation = {0, 0, 0, 1}},
@@ -31,11 +20,12 @@ int main(void) {
         {.prefab = ROAD, .position = {0, 0, 0}, .rotation = {40, 0, 0}},     /* a lamp */
     };
     nearcast_owner_result results[2];
-    check(nearcast_resolver_find(resolver, owners, 2, parts, 2, results, 2));
+    MUST(nearcast_resolver_find(resolver, owners, 2, parts, 2, results, 2, NULL));
     /* The door gets 101 by its transform, and the lamp 102 as the nearest curve. */
 
-    check(nearcast_resolver_destroy(resolver));
+    MUST(nearcast_resolver_destroy(resolver));
     printf("door: %u, lamp: %u\n", (unsigned)results[0].owner, (unsigned)results[1].owner);
-    return !(results[0].owner == 101 && results[0].matched == NEARCAST_OWNER_MATCH_TRANSFORM &&
-             results[1].owner == 102 && results[1].matched == NEARCAST_OWNER_MATCH_NEAREST);
+    EXPECT(results[0].owner == 101 && results[0].matched == NEARCAST_OWNER_MATCH_TRANSFORM);
+    EXPECT(results[1].owner == 102 && results[1].matched == NEARCAST_OWNER_MATCH_NEAREST);
+    return 0;
 }

@@ -9,7 +9,7 @@ static int64_t times_left[NEARCAST_QUEUE_MAX_CAP];
 static void save(nearcast_queue queue, uint64_t id, FILE *file) {
     nearcast_spawner spawner;
     size_t timers = 0;
-    MUST(nearcast_queue_query(queue, id, &spawner, NULL, times_left, NEARCAST_QUEUE_MAX_CAP, &timers));
+    MUST(nearcast_queue_get_spawner(queue, id, &spawner, NULL, times_left, NEARCAST_QUEUE_MAX_CAP, &timers));
     EXPECT(fwrite(&spawner, sizeof spawner, 1, file) == 1);
     EXPECT(fwrite(times_left, sizeof *times_left, timers, file) == timers);
 }
@@ -75,7 +75,7 @@ int main(void) {
     nearcast_respawn due;
     EXPECT(tick(queue, 11 * HOUR - SECOND, &due) == 0);
     EXPECT(tick(queue, 11 * HOUR, &due) == 1 && due.id == DRAGON && due.count == 1);
-    MUST(nearcast_queue_query(queue, WOLVES, &spawner, NULL, NULL, 0, NULL));
+    MUST(nearcast_queue_get_spawner(queue, WOLVES, &spawner, NULL, NULL, 0, NULL));
     EXPECT(spawner.cap == 3 && spawner.live == 5);
     puts("The dragon is back, 11 hours after the restart.");
     MUST(nearcast_queue_destroy(queue));

@@ -35,7 +35,7 @@ void street_lamps(void) {
     must(nearcast_resolver_options_init(&options, sizeof options));
     must(nearcast_resolver_create(&options, &resolver));
     double start = milliseconds();
-    must(nearcast_resolver_find(resolver, owners, OWNERS, parts, OWNERS, results, OWNERS));
+    must(nearcast_resolver_find(resolver, owners, OWNERS, parts, OWNERS, results, OWNERS, NULL));
     double elapsed = milliseconds() - start;
 
     int found[NEARCAST_OWNER_MATCH_NEAREST + 1] = {0};

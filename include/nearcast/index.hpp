@@ -74,8 +74,8 @@ public:
         return {outcome, removed};
     }
 
-    Result<nearcast_index_totals> counts() const noexcept {
-        return detail::get<nearcast_index_totals>(nearcast_index_counts, handle_);
+    Result<nearcast_index_totals> get_totals() const noexcept {
+        return detail::get<nearcast_index_totals>(nearcast_index_get_totals, handle_);
     }
     Result<bool> contains(uint64_t id) const noexcept {
         return detail::ask(nearcast_index_contains, handle_, id);

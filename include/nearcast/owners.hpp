@@ -23,7 +23,7 @@ public:
                   Span<const nearcast_owner_definition> definitions,
                   Span<nearcast_owner_result> results) noexcept {
         return nearcast_resolver_find(handle_, owners.data(), owners.size(), definitions.data(),
-                                      definitions.size(), results.data(), results.size());
+                                      definitions.size(), results.data(), results.size(), nullptr);
     }
 };
 

@@ -23,9 +23,12 @@ public:
     Result<> set_grid(const nearcast_grid &grid) noexcept {
         return nearcast_receiver_set_grid(handle_, &grid);
     }
-    /// Gives a `NEARCAST_APPLIED_*`.
-    Result<uint32_t> apply(const nearcast_subscribe_message &message) noexcept {
-        return detail::get<uint32_t>(nearcast_receiver_apply, handle_, &message);
+    /// Gives a `NEARCAST_APPLIED_*`. `rejection` gets a `NEARCAST_REJECTION_*`.
+    Result<uint32_t> apply(const nearcast_subscribe_message &message,
+                           uint32_t *rejection = nullptr) noexcept {
+        uint32_t applied = 0;
+        const Result<> outcome = nearcast_receiver_apply(handle_, &message, &applied, rejection);
+        return {outcome, applied};
     }
 
     Result<nearcast_receiver_state> get_state() const noexcept {
@@ -119,8 +122,8 @@ public:
         return nearcast_publisher_set_entity_mask(handle_, id, which, mask);
     }
 
-    Result<nearcast_publisher_totals> counts() const noexcept {
-        return detail::get<nearcast_publisher_totals>(nearcast_publisher_counts, handle_);
+    Result<nearcast_publisher_totals> get_totals() const noexcept {
+        return detail::get<nearcast_publisher_totals>(nearcast_publisher_get_totals, handle_);
     }
     Result<uint64_t> mask_of(uint64_t region) const noexcept {
         return detail::get<uint64_t>(nearcast_publisher_mask_of, handle_, region);
@@ -216,8 +219,8 @@ public:
     Result<bool> follows(uint64_t id) const noexcept {
         return detail::ask(nearcast_handover_follows, handle_, id);
     }
-    Result<nearcast_handover_totals> counts() const noexcept {
-        return detail::get<nearcast_handover_totals>(nearcast_handover_counts, handle_);
+    Result<nearcast_handover_totals> get_totals() const noexcept {
+        return detail::get<nearcast_handover_totals>(nearcast_handover_get_totals, handle_);
     }
 };
 

@@ -56,20 +56,20 @@ public:
         return {outcome, Due{{room.data(), written}, more != 0}};
     }
 
-    Result<State> query(uint64_t id) const noexcept {
+    Result<State> get_spawner(uint64_t id) const noexcept {
         State state{};
-        const Result<> outcome = nearcast_queue_query(handle_, id, &state.spawner, &state.hold_left,
+        const Result<> outcome = nearcast_queue_get_spawner(handle_, id, &state.spawner, &state.hold_left,
                                                       nullptr, 0, nullptr);
         return {outcome, state};
     }
-    Result<State> query(uint64_t id, List<int64_t> &times_left) const noexcept {
+    Result<State> get_spawner(uint64_t id, List<int64_t> &times_left) const noexcept {
         State state{};
-        const Result<> outcome = detail::Reader::read(times_left, nearcast_queue_query, handle_, id,
+        const Result<> outcome = detail::Reader::read(times_left, nearcast_queue_get_spawner, handle_, id,
                                                       &state.spawner, &state.hold_left);
         return {outcome, state};
     }
-    Result<size_t> count() const noexcept {
-        return detail::get<size_t>(nearcast_queue_count, handle_);
+    Result<size_t> spawner_count() const noexcept {
+        return detail::get<size_t>(nearcast_queue_spawner_count, handle_);
     }
     Result<bool> contains(uint64_t id) const noexcept {
         return detail::ask(nearcast_queue_contains, handle_, id);

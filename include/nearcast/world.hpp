@@ -64,7 +64,9 @@ public:
         return nearcast_world_set_entity_required_layers(handle_, entity, layers);
     }
     Result<nearcast_entity_info> get_entity(uint64_t entity) const noexcept {
-        return detail::get<nearcast_entity_info>(nearcast_world_get_entity, handle_, entity);
+        nearcast_entity_info info{};
+        const Result<> outcome = nearcast_world_get_entity(handle_, entity, &info, sizeof info);
+        return {outcome, info};
     }
 
     /// Reads straight from an array of your structs: `set_positions(all, &Unit::id, &Unit::at)`.

@@ -245,7 +245,7 @@ unsafe fn region_of_batch<F: Copy + Into<f64>>(
     let (grid, positions, mut regions, report) = unsafe {
         (
             value("grid", grid)?.to_core()?,
-            strided("positions", positions.cast::<[F; 3]>(), stride, count)?,
+            strided("positions", positions.cast::<[F; 3]>(), ("stride", stride), count)?,
             column("regions", regions, count)?,
             optional_out("report", report)?,
         )

@@ -122,7 +122,7 @@ pub unsafe extern "C" fn nearcast_handover_follows(
 
 /// The scope's totals.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_handover_counts(
+pub unsafe extern "C" fn nearcast_handover_get_totals(
     handover: nearcast_handover,
     totals: *mut nearcast_handover_totals,
 ) -> nearcast_status {

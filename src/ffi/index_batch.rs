@@ -36,7 +36,7 @@ pub unsafe extern "C" fn nearcast_index_add_batch(
 /// `nearcast_index_move` for each row.
 ///
 /// Rows stand alone. One whose item cannot move is skipped, and reported as
-/// `NEARCAST_ERROR_UNKNOWN` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
+/// `NEARCAST_ERROR_UNKNOWN_ID` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
 /// `report` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_index_move_batch(

@@ -72,7 +72,7 @@ unsafe fn ask<T>(
 
 /// The index's totals, in constant time.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_index_counts(
+pub unsafe extern "C" fn nearcast_index_get_totals(
     index: nearcast_index,
     totals: *mut nearcast_index_totals,
 ) -> nearcast_status {

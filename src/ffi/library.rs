@@ -15,7 +15,7 @@ pub const NEARCAST_OK: i32 = 0;
 /// An argument is outside its range.
 pub const NEARCAST_ERROR_INVALID: i32 = 1;
 /// An id that must exist does not.
-pub const NEARCAST_ERROR_UNKNOWN: i32 = 2;
+pub const NEARCAST_ERROR_UNKNOWN_ID: i32 = 2;
 /// An id that must be new is present.
 pub const NEARCAST_ERROR_EXISTS: i32 = 3;
 /// A carrier would ride in itself.

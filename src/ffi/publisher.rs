@@ -208,7 +208,7 @@ pub extern "C" fn nearcast_publisher_unsubscribe(
 
 /// The publisher's totals.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_publisher_counts(
+pub unsafe extern "C" fn nearcast_publisher_get_totals(
     publisher: nearcast_publisher,
     totals: *mut nearcast_publisher_totals,
 ) -> nearcast_status {

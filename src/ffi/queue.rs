@@ -263,7 +263,7 @@ pub unsafe extern "C" fn nearcast_queue_tick(
 /// It has one timer for each empty place. `spawner` and `hold_left` may be NULL. So may `count`, to
 /// leave the timers out.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_queue_query(
+pub unsafe extern "C" fn nearcast_queue_get_spawner(
     queue: nearcast_queue,
     id: u64,
     spawner: *mut nearcast_spawner,
@@ -284,13 +284,13 @@ pub unsafe extern "C" fn nearcast_queue_query(
             )
         };
         let queue = TABLE.lock("queue", queue.bits)?;
-        let state = queue.query(SpawnerId(id))?;
+        let state = queue.spawner(SpawnerId(id))?;
         if wants_timers {
             times_left.require(state.timer_count(), count)?;
             times_left.extend(repeat_n(0, state.timer_count()));
             state.copy_times_left(times_left.written());
         }
-        spawner.set(nearcast_spawner::describing(state.spawner()));
+        spawner.set(nearcast_spawner::describing(state.settings()));
         hold_left.set(state.hold_left());
         Ok(())
     })
@@ -298,7 +298,7 @@ pub unsafe extern "C" fn nearcast_queue_query(
 
 /// How many spawners there are.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_queue_count(
+pub unsafe extern "C" fn nearcast_queue_spawner_count(
     queue: nearcast_queue,
     count: *mut usize,
 ) -> nearcast_status {

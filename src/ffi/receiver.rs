@@ -1,10 +1,12 @@
 //! Subscription receivers.
 
-use super::boundary::{Kind, Table, array, buffer, call, out, set_message, value};
+use super::boundary::{Kind, Table, array, buffer, call, optional_out, out, set_message, value};
 use super::grid::nearcast_grid;
 use super::library::nearcast_status;
 use crate::Error;
-use crate::publish::{Applied, RegionSubscriptionReceiver, SubscribeMessage, subscription_hash};
+use crate::publish::{
+    Applied, RegionSubscriptionReceiver, Rejection, SubscribeMessage, subscription_hash,
+};
 use crate::region::RegionKey;
 
 pub(super) static RECEIVERS: Table<RegionSubscriptionReceiver> = Table::new(Kind::Receiver);
@@ -28,6 +30,15 @@ pub const NEARCAST_APPLIED_ACCEPTED: u32 = 0;
 pub const NEARCAST_APPLIED_COMMITTED: u32 = 1;
 /// The set is back at the last commit. The gateway should send a full update.
 pub const NEARCAST_APPLIED_REJECTED: u32 = 2;
+
+/// The message was not rejected.
+pub const NEARCAST_REJECTION_NONE: u32 = 0;
+/// The gateway uses another grid. A full update will not help.
+pub const NEARCAST_REJECTION_GRID: u32 = 1;
+/// A delta does not build on the last commit.
+pub const NEARCAST_REJECTION_BASE: u32 = 2;
+/// The set does not have the stated count and hash.
+pub const NEARCAST_REJECTION_CHECKSUM: u32 = 3;
 
 /// One message of an update. All of an update's messages have the same `seq`.
 #[repr(C)]
@@ -136,16 +147,24 @@ pub unsafe extern "C" fn nearcast_receiver_set_grid(
 
 /// Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
 ///
-/// A rejection is an answer, not an error, but `nearcast_last_error` gives its cause.
+/// A rejection is an answer, not an error. `*rejection` gets its `NEARCAST_REJECTION_*`, and
+/// `nearcast_last_error` has the same in words. `rejection` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_receiver_apply(
     receiver: nearcast_receiver,
     message: *const nearcast_subscribe_message,
     applied: *mut u32,
+    rejection: *mut u32,
 ) -> nearcast_status {
     call(|| {
         // SAFETY: the pointer rules.
-        let (message, applied) = unsafe { (value("message", message)?, out("applied", applied)?) };
+        let (message, applied, rejection) = unsafe {
+            (
+                value("message", message)?,
+                out("applied", applied)?,
+                optional_out("rejection", rejection)?,
+            )
+        };
         if message.flags & !(NEARCAST_SUBSCRIBE_FULL | NEARCAST_SUBSCRIBE_COMMIT) != 0 {
             return Err(Error::invalid(
                 "message.flags",
@@ -173,16 +192,25 @@ pub unsafe extern "C" fn nearcast_receiver_apply(
                 set_hash: message.set_hash,
             }
         };
-        applied.set(match RECEIVERS.lock("receiver", receiver.bits)?.apply(&message)? {
-            Applied::Accepted => NEARCAST_APPLIED_ACCEPTED,
-            Applied::Committed => NEARCAST_APPLIED_COMMITTED,
-            Applied::Rejected(cause) => {
-                set_message(&cause);
-                NEARCAST_APPLIED_REJECTED
-            }
-        });
+        let (answer, cause) = match RECEIVERS.lock("receiver", receiver.bits)?.apply(&message)? {
+            Applied::Accepted => (NEARCAST_APPLIED_ACCEPTED, NEARCAST_REJECTION_NONE),
+            Applied::Committed => (NEARCAST_APPLIED_COMMITTED, NEARCAST_REJECTION_NONE),
+            Applied::Rejected(cause) => (NEARCAST_APPLIED_REJECTED, announce(cause)),
+        };
+        applied.set(answer);
+        rejection.set(cause);
         Ok(())
     })
+}
+
+/// Converts a rejection, and leaves it in words as the thread's message.
+fn announce(rejection: Rejection) -> u32 {
+    set_message(&rejection);
+    match rejection {
+        Rejection::Grid => NEARCAST_REJECTION_GRID,
+        Rejection::Base => NEARCAST_REJECTION_BASE,
+        Rejection::Checksum => NEARCAST_REJECTION_CHECKSUM,
+    }
 }
 
 /// The receiver's state.

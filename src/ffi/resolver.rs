@@ -3,7 +3,8 @@
 use std::mem::offset_of;
 
 use super::boundary::{
-    Kind, Options, Table, array, buffer, call, init_options, options_or_defaults, out, read_options,
+    Kind, Options, Table, array, buffer, call, init_options, optional_out, options_or_defaults,
+    out, read_options,
 };
 use super::library::nearcast_status;
 use crate::owners::{
@@ -170,7 +171,7 @@ pub unsafe extern "C" fn nearcast_resolver_create(
         // SAFETY: the pointer rules.
         let (options, resolver) =
             unsafe { (options_or_defaults(options)?, out("resolver", resolver)?) };
-        resolver.set(nearcast_resolver { bits: TABLE.create(|| Resolver::new(options.into()))? });
+        resolver.set(nearcast_resolver { bits: TABLE.create(|| Resolver::new(&options.into()))? });
         Ok(())
     })
 }
@@ -190,7 +191,7 @@ pub unsafe extern "C" fn nearcast_resolver_configure(
     call(|| {
         // SAFETY: the pointer rules.
         let options = unsafe { read_options(options)? };
-        Ok(TABLE.lock("resolver", resolver.bits)?.configure(options.into())?)
+        Ok(TABLE.lock("resolver", resolver.bits)?.configure(&options.into())?)
     })
 }
 
@@ -200,9 +201,9 @@ pub unsafe extern "C" fn nearcast_resolver_configure(
 /// wins, then an equal curve, then, for a part with no current owner, the nearest curve. Ties go
 /// to the first in `owners`.
 ///
-/// The call is `NEARCAST_ERROR_INVALID`, and writes no result, if `result_capacity` is less than
-/// `definition_count`, or if a row has an unknown flag, an owner's id of 0, or a number that is NaN
-/// or beyond 2^60 in magnitude. The message names the array and the row.
+/// There is one result for each definition, so `count` may be null. The call is
+/// `NEARCAST_ERROR_INVALID`, and writes no result, if a row has an unknown flag, an owner's id of 0,
+/// or a number that is NaN or beyond 2^60 in magnitude. The message names the array and the row.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_resolver_find(
     resolver: nearcast_resolver,
@@ -211,19 +212,26 @@ pub unsafe extern "C" fn nearcast_resolver_find(
     definitions: *const nearcast_owner_definition,
     definition_count: usize,
     results: *mut nearcast_owner_result,
-    result_capacity: usize,
+    capacity: usize,
+    count: *mut usize,
 ) -> nearcast_status {
     call(|| {
         // SAFETY: the pointer rules. The core's rows have the same layouts, and accept any bits.
-        let (owners, definitions, mut results) = unsafe {
+        let (owners, definitions, mut results, count) = unsafe {
             (
                 array("owners", owners.cast::<OwnerCandidate>(), owner_count)?,
                 array("definitions", definitions.cast::<OwnerDefinition>(), definition_count)?,
-                buffer("results", results, result_capacity)?,
+                buffer("results", results, capacity)?,
+                optional_out("count", count)?,
             )
         };
-        let append = &mut |next: &[OwnerResult]| results.extend(next.iter().map(to_c));
         let mut resolver = TABLE.lock("resolver", resolver.bits)?;
-        Ok(resolver.find_into(owners, definitions, result_capacity, append)?)
+        if capacity < definition_count {
+            return results.require(definition_count, count);
+        }
+        let append = &mut |next: &[OwnerResult]| results.extend(next.iter().map(to_c));
+        resolver.find_into(owners, definitions, capacity, append)?;
+        count.set(definition_count);
+        Ok(())
     })
 }

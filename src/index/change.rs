@@ -148,7 +148,7 @@ impl<T: Copy> InterestIndex<T> {
         slot: Option<Slot>,
     ) -> Result<(Seat, RegionKey)> {
         let refuse = |kind, cause| Err(Error::new(kind, argument, cause).with_id(id.0));
-        let Some(slot) = slot else { return refuse(ErrorKind::Unknown, "is not in the index") };
+        let Some(slot) = slot else { return refuse(ErrorKind::UnknownId, "is not in the index") };
         let item = self.items.get(slot);
         match (item.seat(), self.pending.carrier_of(slot), item.own_placement()) {
             (Some(seat), None, Placement::Region(region)) => Ok((seat, region)),

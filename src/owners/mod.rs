@@ -72,7 +72,7 @@ impl Resolver {
     /// # Errors
     ///
     /// If an option is out of range.
-    pub fn new(options: ResolverOptions) -> Result<Self> {
+    pub fn new(options: &ResolverOptions) -> Result<Self> {
         let mut resolver = Self::default();
         resolver.configure(options)?;
         Ok(resolver)
@@ -83,14 +83,14 @@ impl Resolver {
     /// # Errors
     ///
     /// If an option is out of range. Nothing changes then.
-    pub fn configure(&mut self, options: ResolverOptions) -> Result<()> {
+    pub fn configure(&mut self, options: &ResolverOptions) -> Result<()> {
         if !(0.0..=1.0).contains(&options.y_scale) {
             return Err(Error::invalid("y_scale", "must be from 0 to 1"));
         }
         if options.threads != self.options.threads {
             self.pool = Pool::new(options.threads)?;
         }
-        self.options = options;
+        self.options = *options;
         Ok(())
     }
 

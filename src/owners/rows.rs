@@ -101,6 +101,7 @@ impl OwnerDefinition {
 /// The rule that found an owner. `Transform` is tried first, then `Curve`, then `Nearest`, each on
 /// the owners with the definition's prefab and temp flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum OwnerMatch {
     /// No rule found one, and the part keeps its current owner, which may be none.
     #[default]
@@ -115,6 +116,7 @@ pub enum OwnerMatch {
 
 /// The answer to one definition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct OwnerResult {
     /// The part's owner from now on, or [`EntityId::NONE`].
     pub owner: EntityId,

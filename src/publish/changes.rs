@@ -191,7 +191,7 @@ impl RegionPublisher {
             Change::Move { id, region } => index.try_move(id, region)?,
             Change::SetCarrier { id, carrier } => match index.set_carrier(id, carrier)? {
                 CarrierLink::UnknownItem => {
-                    return refuse(ErrorKind::Unknown, id, "is not in the index");
+                    return refuse(ErrorKind::UnknownId, id, "is not in the index");
                 }
                 CarrierLink::Cycle => return refuse(ErrorKind::Cycle, id, "would ride in itself"),
                 CarrierLink::Unchanged | CarrierLink::Linked | CarrierLink::Detached => {}
@@ -236,7 +236,7 @@ impl RegionPublisher {
                 return Ok(());
             }
         }
-        self.change_scratch.seen_groups.try_reserve(1)?;
+        self.change_scratch.seen_groups.try_reserve(1).map_err(|_| Error::out_of_memory())?;
         if !self.change_scratch.seen_groups.insert(row) {
             return Ok(());
         }

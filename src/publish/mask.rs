@@ -100,6 +100,7 @@ impl Rebucket {
 
 /// The masks that a publisher stores for an entity. Only its batches read them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum EntityMask {
     /// The gateways that hold the entity wherever it is, such as its owner's.
     Sticky,

@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use crate::memory::{HashSet, OrderedSet, reserve_total};
 use crate::mix::splitmix;
 use crate::region::{InterestGrid, RegionKey};
-use crate::{EntityId, Result};
+use crate::{EntityId, Error, Result};
 
 /// The hash by which both ends check a set of regions: the XOR of each one's SplitMix64.
 pub fn subscription_hash(regions: impl IntoIterator<Item = RegionKey>) -> u64 {
@@ -296,9 +296,11 @@ impl RegionSubscriptionReceiver {
         let StagedSet { regions, added, removed, .. } = &mut self.set;
         let most_removed =
             if message.full { regions.len() } else { regions.len().min(message.remove.len()) };
-        regions.try_reserve(message.add.len() + removed.len())?;
-        added.try_reserve(message.add.len())?;
-        removed.try_reserve(most_removed)?;
+        regions
+            .try_reserve(message.add.len() + removed.len())
+            .map_err(|_| Error::out_of_memory())?;
+        added.try_reserve(message.add.len()).map_err(|_| Error::out_of_memory())?;
+        removed.try_reserve(most_removed).map_err(|_| Error::out_of_memory())?;
         reserve_total(&mut self.added, added.len() + message.add.len())?;
         reserve_total(&mut self.removed, removed.len() + most_removed.max(message.remove.len()))?;
         reserve_total(&mut self.foci_regions, message.foci_regions.len())?;

@@ -5,7 +5,7 @@ use std::mem;
 use super::{SubscribeMessage, subscription_hash};
 use crate::memory::{self, OrderedSet, reserve_total};
 use crate::region::{InterestGrid, RegionKey};
-use crate::{EntityId, Result};
+use crate::{EntityId, Error, Result};
 
 /// Turns what a gateway wants from one worker into the snapshots and deltas that a
 /// [`RegionSubscriptionReceiver`](super::RegionSubscriptionReceiver) follows.
@@ -187,7 +187,7 @@ impl RegionSubscriptionSender {
         memory::check_rows("entities", entities.len())?;
         self.next_regions.clear();
         for &region in regions {
-            self.next_regions.try_reserve(1)?;
+            self.next_regions.try_reserve(1).map_err(|_| Error::out_of_memory())?;
             self.next_regions.insert(region);
         }
         reserve_total(&mut self.added, self.next_regions.len())?;

@@ -13,6 +13,7 @@ const DEFAULT_EDGE: f32 = 64.0;
 
 /// What [`InterestGrid::resolve`] aims for.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct InterestSettings {
     /// The edge wanted. A value that is not above 0 means the default, 64.
     pub cell_size: f32,

@@ -30,6 +30,18 @@ pub const MAX_SPAWNERS: usize = 1 << 26;
 #[repr(transparent)]
 pub struct SpawnerId(pub u64);
 
+impl From<SpawnerId> for u64 {
+    fn from(id: SpawnerId) -> Self {
+        id.0
+    }
+}
+
+impl std::fmt::Display for SpawnerId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
 /// Refuses a batch that could take the number of spawners past [`MAX_SPAWNERS`].
 fn check_room(argument: &'static str, present: usize, joining: usize) -> Result<()> {
     if joining > MAX_SPAWNERS - present {

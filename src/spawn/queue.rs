@@ -248,7 +248,7 @@ impl RespawnQueue {
     ///
     /// # Errors
     /// The id is unknown.
-    pub fn query(&self, id: SpawnerId) -> Result<SpawnerState<'_>> {
+    pub fn spawner(&self, id: SpawnerId) -> Result<SpawnerState<'_>> {
         Ok(SpawnerState { record: self.roster.get(id)?, clock: self.clock })
     }
 
@@ -312,7 +312,7 @@ pub struct SpawnerState<'q> {
 
 impl SpawnerState<'_> {
     /// Its settings, and how many of its objects are alive.
-    pub fn spawner(&self) -> Spawner {
+    pub fn settings(&self) -> Spawner {
         self.record.describe()
     }
 

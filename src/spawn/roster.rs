@@ -174,5 +174,5 @@ impl Roster {
 
 #[cold]
 fn unknown(id: SpawnerId) -> Error {
-    Error::new(ErrorKind::Unknown, "id", "is not a spawner of this queue").with_id(id.0)
+    Error::new(ErrorKind::UnknownId, "id", "is not a spawner of this queue").with_id(id.0)
 }

@@ -161,7 +161,7 @@ impl Scheduler {
 
     fn make_room(&mut self, joining: usize) -> Result<()> {
         check_room("ids", self.members.len(), joining)?;
-        self.members.try_reserve(joining)?;
+        self.members.try_reserve(joining).map_err(|_| Error::out_of_memory())?;
         let longest_plan = (self.members.len() + joining).div_ceil(FRAMES_PER_SWEEP);
         memory::reserve_total(&mut self.plan, longest_plan)
     }

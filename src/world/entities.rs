@@ -138,7 +138,7 @@ impl IndexMut<Slot> for Entities {
 }
 
 pub(super) const fn unknown_entity(argument: &'static str, id: EntityId) -> Error {
-    Error::new(ErrorKind::Unknown, argument, "is not an entity of this world").with_id(id.0)
+    Error::new(ErrorKind::UnknownId, argument, "is not an entity of this world").with_id(id.0)
 }
 
 /// An entity as it is now. Lengths and positions have been cut to whole steps.

@@ -165,7 +165,7 @@ impl Observers {
 
     pub(super) fn find(&self, id: ObserverId) -> Result<u32> {
         let unknown =
-            Error::new(ErrorKind::Unknown, "observer", "is not an observer of this world");
+            Error::new(ErrorKind::UnknownId, "observer", "is not an observer of this world");
         self.get(id).ok_or(unknown.with_id(id.0))
     }
 

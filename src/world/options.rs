@@ -176,9 +176,17 @@ pub enum Override {
 
 /// How often entities up to some distance are due an update.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Tier {
     /// The tier's outer radius.
     pub radius: f64,
     /// Due every this many ticks, up to 65,535. 0 means never.
     pub period: u32,
+}
+
+impl Tier {
+    /// Entities within `radius` are due every `period` ticks.
+    pub const fn new(radius: f64, period: u32) -> Self {
+        Self { radius, period }
+    }
 }

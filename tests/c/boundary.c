@@ -67,7 +67,7 @@ static void a_bad_pointer_or_count_is_named_and_changes_nothing(void) {
     CHECK_REFUSED(nearcast_index_regions(index, rows, SIZE_MAX, &count), NEARCAST_ERROR_LIMIT, "capacity");
 
     nearcast_index_totals totals;
-    CHECK_OK(nearcast_index_counts(index, &totals));
+    CHECK_OK(nearcast_index_get_totals(index, &totals));
     CHECK_EQUAL(totals.items, 0);
     CHECK_OK(nearcast_index_destroy(index));
 }

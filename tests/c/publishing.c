@@ -115,7 +115,7 @@ static void the_zero_handle_stands_for_null(void) {
     CHECK_OK(nearcast_publisher_groups(publisher, NULL, 0, &count));
     CHECK_OK(nearcast_publisher_apply_changes(publisher, 7, no_receiver));
     nearcast_publisher_totals totals;
-    CHECK_OK(nearcast_publisher_counts(publisher, &totals));
+    CHECK_OK(nearcast_publisher_get_totals(publisher, &totals));
     CHECK(totals.linked_mask == 1 && totals.total_entities == 0);
     close_harbour();
 }
@@ -126,14 +126,16 @@ static void a_link_keeps_the_last_state_of_a_destroyed_receiver(void) {
     nearcast_subscribe_message message = {.seq = 1, .flags = 4, .set_count = 1, .add = &west, .add_count = 1,
                                           .entities = &ship, .entity_count = 1};
     nearcast_receiver receiver;
-    uint32_t applied;
+    uint32_t applied, rejection;
     CHECK_OK(nearcast_receiver_create(&receiver));
-    CHECK_REFUSED(nearcast_receiver_apply(receiver, &message, &applied), NEARCAST_ERROR_INVALID, "`message.flags`");
+    CHECK_REFUSED(nearcast_receiver_apply(receiver, &message, &applied, &rejection), NEARCAST_ERROR_INVALID, "`message.flags`");
     message.flags = NEARCAST_SUBSCRIBE_FULL | NEARCAST_SUBSCRIBE_COMMIT;
-    CHECK_REFUSED(nearcast_receiver_apply(receiver, &message, &applied), NEARCAST_OK, "count and hash");
+    CHECK_REFUSED(nearcast_receiver_apply(receiver, &message, &applied, &rejection), NEARCAST_OK, "count and hash");
     CHECK_EQUAL(applied, NEARCAST_APPLIED_REJECTED);
+    CHECK_EQUAL(rejection, NEARCAST_REJECTION_CHECKSUM);
     CHECK_OK(nearcast_subscription_hash(&west, 1, &message.set_hash));
-    CHECK_OK(nearcast_receiver_apply(receiver, &message, &applied));
+    CHECK_OK(nearcast_receiver_apply(receiver, &message, &applied, &rejection));
+    CHECK_EQUAL(rejection, NEARCAST_REJECTION_NONE);
 
     nearcast_publication first, second;
     CHECK_OK(nearcast_publisher_apply_changes_and_publish(publisher, harbour, 2, receiver, &first));

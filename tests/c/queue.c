@@ -25,8 +25,8 @@ static void check_every_call_refuses(nearcast_queue bad, const char *words) {
     CHECK_REFUSED(nearcast_queue_despawned(bad, &id, NULL, 1, &report), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_refuse(bad, &respawn, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_tick(bad, 0, 1, &respawn, 1, &count, NULL), NEARCAST_ERROR_HANDLE, words);
-    CHECK_REFUSED(nearcast_queue_query(bad, id, NULL, NULL, NULL, 0, NULL), NEARCAST_ERROR_HANDLE, words);
-    CHECK_REFUSED(nearcast_queue_count(bad, &count), NEARCAST_ERROR_HANDLE, words);
+    CHECK_REFUSED(nearcast_queue_get_spawner(bad, id, NULL, NULL, NULL, 0, NULL), NEARCAST_ERROR_HANDLE, words);
+    CHECK_REFUSED(nearcast_queue_spawner_count(bad, &count), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_contains(bad, id, &found), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_ids(bad, &id, 1, &count), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_destroy(bad), NEARCAST_ERROR_HANDLE, words);
@@ -54,8 +54,8 @@ static void a_null_pointer_is_refused_and_loses_no_respawn(void) {
     CHECK_REFUSED(nearcast_queue_refuse(queue, NULL, 1), NEARCAST_ERROR_NULL, "`refusals`");
     CHECK_REFUSED(nearcast_queue_tick(queue, 10, 9, NULL, 4, &count, NULL), NEARCAST_ERROR_NULL, "`respawns`");
     CHECK_REFUSED(nearcast_queue_tick(queue, 10, 9, due, 4, NULL, NULL), NEARCAST_ERROR_NULL, "`count`");
-    CHECK_REFUSED(nearcast_queue_query(queue, 1, NULL, NULL, NULL, 2, &count), NEARCAST_ERROR_NULL, "`times_left`");
-    CHECK_REFUSED(nearcast_queue_count(queue, NULL), NEARCAST_ERROR_NULL, "`count`");
+    CHECK_REFUSED(nearcast_queue_get_spawner(queue, 1, NULL, NULL, NULL, 2, &count), NEARCAST_ERROR_NULL, "`times_left`");
+    CHECK_REFUSED(nearcast_queue_spawner_count(queue, NULL), NEARCAST_ERROR_NULL, "`count`");
     CHECK_REFUSED(nearcast_queue_contains(queue, 1, NULL), NEARCAST_ERROR_NULL, "`found`");
     CHECK_REFUSED(nearcast_queue_ids(queue, NULL, 3, &count), NEARCAST_ERROR_NULL, "`ids`");
 
@@ -79,16 +79,16 @@ static void each_refusal_has_its_status_and_names_its_cause(void) {
     CHECK_REFUSED(nearcast_queue_add(queue, twice, SIZE_MAX), NEARCAST_ERROR_LIMIT, "`spawners`");
     CHECK_REFUSED(nearcast_queue_configure(queue, &inverted, 1), NEARCAST_ERROR_INVALID, "`delay_min`");
     CHECK_REFUSED(nearcast_queue_configure(queue, &negative, 1), NEARCAST_ERROR_INVALID, "`check_max`");
-    CHECK_REFUSED(nearcast_queue_configure(queue, &camp, 1), NEARCAST_ERROR_UNKNOWN, "(7)");
-    CHECK_REFUSED(nearcast_queue_remove(queue, &camp.id, 1), NEARCAST_ERROR_UNKNOWN, "(7)");
+    CHECK_REFUSED(nearcast_queue_configure(queue, &camp, 1), NEARCAST_ERROR_UNKNOWN_ID, "(7)");
+    CHECK_REFUSED(nearcast_queue_remove(queue, &camp.id, 1), NEARCAST_ERROR_UNKNOWN_ID, "(7)");
     CHECK_REFUSED(nearcast_queue_refuse(queue, &none, 1), NEARCAST_ERROR_INVALID, "at least 1");
     CHECK_REFUSED(nearcast_queue_refuse(queue, &unspawned, 1), NEARCAST_ERROR_INVALID, "has alive");
-    CHECK_REFUSED(nearcast_queue_query(queue, 7, NULL, NULL, NULL, 0, NULL), NEARCAST_ERROR_UNKNOWN, "(7)");
+    CHECK_REFUSED(nearcast_queue_get_spawner(queue, 7, NULL, NULL, NULL, 0, NULL), NEARCAST_ERROR_UNKNOWN_ID, "(7)");
     CHECK_REFUSED(nearcast_queue_tick(queue, INT64_MIN, 0, NULL, 0, &count, NULL), NEARCAST_ERROR_INVALID, "`now`");
     CHECK_REFUSED(nearcast_queue_tick(queue, NEARCAST_QUEUE_TIME_LIMIT, 0, NULL, 0, &count, NULL),
                   NEARCAST_ERROR_INVALID, "`now`");
 
-    CHECK_OK(nearcast_queue_count(queue, &count));
+    CHECK_OK(nearcast_queue_spawner_count(queue, &count));
     CHECK_EQUAL(count, 3);
     CHECK_OK(nearcast_queue_destroy(queue));
 }
@@ -101,8 +101,8 @@ static void a_bad_death_is_reported_and_the_others_count(void) {
     CHECK_OK(nearcast_queue_add(queue, &camp, 1));
     CHECK_OK(nearcast_queue_despawned(queue, ids, NULL, 4, &report));
     CHECK(report.skipped == 2 && report.first_row == 1);
-    CHECK_REFUSED(report.first_status, NEARCAST_ERROR_UNKNOWN, "row 1: `id` (99)");
-    CHECK_OK(nearcast_queue_query(queue, 7, &spawner, NULL, NULL, 0, NULL));
+    CHECK_REFUSED(report.first_status, NEARCAST_ERROR_UNKNOWN_ID, "row 1: `id` (99)");
+    CHECK_OK(nearcast_queue_get_spawner(queue, 7, &spawner, NULL, NULL, 0, NULL));
     CHECK_EQUAL(spawner.live, 1);
     CHECK_OK(nearcast_queue_destroy(queue));
 }
@@ -128,7 +128,7 @@ static void a_read_into_a_small_buffer_gives_only_the_size(void) {
     int64_t hold_left = -5, time_left = -5;
     uint64_t ids[3] = {0};
     size_t count = 0;
-    CHECK_REFUSED(nearcast_queue_query(queue, 1, NULL, &hold_left, &time_left, 1, &count),
+    CHECK_REFUSED(nearcast_queue_get_spawner(queue, 1, NULL, &hold_left, &time_left, 1, &count),
                   NEARCAST_ERROR_BUFFER_TOO_SMALL, "`times_left`");
     CHECK(count == 2 && hold_left == -5 && time_left == -5);
     CHECK_REFUSED(nearcast_queue_ids(queue, ids, 2, &count), NEARCAST_ERROR_BUFFER_TOO_SMALL, "`ids`");
@@ -147,7 +147,7 @@ static void a_spawner_reads_back_as_it_was_added(void) {
     CHECK_OK(nearcast_queue_add(queue, &added, 1));
     CHECK_OK(nearcast_queue_contains(queue, added.id, &found));
     CHECK_EQUAL(found, 1);
-    CHECK_OK(nearcast_queue_query(queue, added.id, &read, NULL, NULL, 0, NULL));
+    CHECK_OK(nearcast_queue_get_spawner(queue, added.id, &read, NULL, NULL, 0, NULL));
     CHECK(memcmp(&read, &added, sizeof added) == 0);
     CHECK(sizeof(nearcast_spawner) == 48 && sizeof(nearcast_respawn) == 16);
     CHECK_OK(nearcast_queue_destroy(queue));

@@ -38,7 +38,9 @@ static void layouts_and_defaults_are_fixed(void) {
 static void only_the_results_asked_for_are_written(void) {
     nearcast_resolver resolver = create(1);
     nearcast_owner_result results[2] = {untouched, untouched};
-    CHECK_OK(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, results, 2));
+    size_t count = 0;
+    CHECK_OK(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, results, 2, &count));
+    CHECK_EQUAL(count, 1);
     CHECK(results[0].owner == 11 && results[0].matched == NEARCAST_OWNER_MATCH_NEAREST);
     CHECK(results[0].reserved == 0 && is_untouched(results[1]));
     CHECK_OK(nearcast_resolver_destroy(resolver));
@@ -55,12 +57,12 @@ static void only_empty_arrays_may_be_null(void) {
     CHECK_OK(nearcast_resolver_destroy(with_defaults));
     CHECK_REFUSED(nearcast_resolver_create(&options, NULL), null, "`resolver`");
     CHECK_REFUSED(nearcast_resolver_configure(resolver, NULL), null, "`options`");
-    CHECK_REFUSED(nearcast_resolver_find(resolver, NULL, 1, &lamp, 1, &result, 1), null, "`owners`");
-    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, NULL, 1, &result, 1), null, "`definitions`");
-    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, NULL, 1), null, "`results`");
-    CHECK_OK(nearcast_resolver_find(resolver, NULL, 0, NULL, 0, NULL, 0));
+    CHECK_REFUSED(nearcast_resolver_find(resolver, NULL, 1, &lamp, 1, &result, 1, NULL), null, "`owners`");
+    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, NULL, 1, &result, 1, NULL), null, "`definitions`");
+    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, NULL, 1, NULL), null, "`results`");
+    CHECK_OK(nearcast_resolver_find(resolver, NULL, 0, NULL, 0, NULL, 0, NULL));
     CHECK(is_untouched(result));
-    CHECK_OK(nearcast_resolver_find(resolver, NULL, 0, &lamp, 1, &result, 1));
+    CHECK_OK(nearcast_resolver_find(resolver, NULL, 0, &lamp, 1, &result, 1, NULL));
     CHECK(result.owner == 0 && result.matched == NEARCAST_OWNER_MATCH_NONE);
     CHECK_OK(nearcast_resolver_destroy(resolver));
 }
@@ -68,13 +70,15 @@ static void only_empty_arrays_may_be_null(void) {
 static void impossible_counts_are_refused_before_a_row_is_read(void) {
     nearcast_resolver resolver = create(1);
     nearcast_owner_result result = untouched;
+    size_t needed = 0;
     const size_t too_many = (size_t)NEARCAST_MAX_BATCH_ROWS + 1;
     const nearcast_status limit = NEARCAST_ERROR_LIMIT;
-    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, too_many, &lamp, 1, &result, 1), limit, "`owners`");
-    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, SIZE_MAX, &result, 1), limit, "`definitions`");
-    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, &result, SIZE_MAX), limit, "`results`");
-    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, &result, 0), NEARCAST_ERROR_INVALID,
-                  "`results` must be at least as long");
+    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, too_many, &lamp, 1, &result, 1, NULL), limit, "`owners`");
+    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, SIZE_MAX, &result, 1, NULL), limit, "`definitions`");
+    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, &result, SIZE_MAX, NULL), limit, "`results`");
+    CHECK_REFUSED(nearcast_resolver_find(resolver, &road, 1, &lamp, 1, &result, 0, &needed),
+                  NEARCAST_ERROR_BUFFER_TOO_SMALL, "`results`");
+    CHECK_EQUAL(needed, 1);
     CHECK(is_untouched(result));
     CHECK_OK(nearcast_resolver_destroy(resolver));
 }
@@ -89,7 +93,7 @@ static void a_bad_row_is_named_and_the_resolver_lives_on(void) {
         owners[i].entity = (uint64_t)i + 1;
         owners[i].position[0] = parts[i].position[0] = (float)i;
     }
-#define FIND nearcast_resolver_find(resolver, owners, MANY, parts, MANY, results, MANY)
+#define FIND nearcast_resolver_find(resolver, owners, MANY, parts, MANY, results, MANY, NULL)
     owners[2999].rotation[2] = NAN;
     CHECK_REFUSED(FIND, NEARCAST_ERROR_INVALID, "row 2999: `owners` has a position or rotation");
     owners[2999].rotation[2] = 0;
@@ -134,7 +138,7 @@ static void dead_handles_are_refused(void) {
     successor = create(1);
     for (int i = 0; i < 3; i++) {
         const nearcast_status status = NEARCAST_ERROR_HANDLE;
-        CHECK_REFUSED(nearcast_resolver_find(dead[i], &road, 1, &lamp, 1, &result, 1), status, "`resolver`");
+        CHECK_REFUSED(nearcast_resolver_find(dead[i], &road, 1, &lamp, 1, &result, 1, NULL), status, "`resolver`");
         CHECK_REFUSED(nearcast_resolver_configure(dead[i], &options), status, "`resolver`");
         CHECK_REFUSED(nearcast_resolver_destroy(dead[i]), status, "`resolver`");
     }

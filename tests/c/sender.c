@@ -17,7 +17,7 @@ static uint32_t deliver(nearcast_sender sender, uint64_t region, nearcast_receiv
     CHECK_OK(nearcast_sender_update(sender, &region, 1, NULL, 0, NULL, 0, &count));
     CHECK_EQUAL(count, 1);
     CHECK_OK(nearcast_sender_read_message(sender, 0, &message, lists, 2, &count));
-    CHECK_OK(nearcast_receiver_apply(receiver, &message, &applied));
+    CHECK_OK(nearcast_receiver_apply(receiver, &message, &applied, NULL));
     return applied;
 }
 

@@ -45,10 +45,11 @@ static void positions_are_read_unaligned_and_bad_rows_stand_alone(void) {
     CHECK_OK(nearcast_world_set_positions_f32(world, (void *)rows, STRIDE, (void *)(rows + 8), STRIDE, 3, &report));
     CHECK(report.skipped == 2 && report.first_row == 0 && report.first_status == NEARCAST_ERROR_INVALID);
     nearcast_entity_info info;
-    CHECK_OK(nearcast_world_get_entity(world, 3, &info));
+    CHECK_OK(nearcast_world_get_entity(world, 3, &info, sizeof info));
     CHECK(info.position[0] == 7.5);
 
-    CHECK_REFUSED(nearcast_world_set_positions_f32(world, ids, 8, *positions, 3, 3, NULL), NEARCAST_ERROR_INVALID, "stride");
+    CHECK_REFUSED(nearcast_world_set_positions_f32(world, ids, 8, *positions, 3, 3, NULL), NEARCAST_ERROR_INVALID, "`position_stride`");
+    CHECK_REFUSED(nearcast_world_set_positions_f32(world, ids, 4, *positions, 12, 3, NULL), NEARCAST_ERROR_INVALID, "`id_stride`");
     CHECK_REFUSED(nearcast_world_set_positions_f32(world, NULL, 8, *positions, 12, 3, NULL), NEARCAST_ERROR_NULL, "ids");
     CHECK_OK(nearcast_world_set_positions_f64(world, NULL, 0, NULL, 0, 0, NULL));
     CHECK_OK(nearcast_world_destroy(world));

@@ -50,7 +50,7 @@ static void an_index_answers_in_values() {
     OK(index.add(3, SEA, 33));
     OK(index.add_wide(4, 44));
     OK(index.add_global(5));
-    CHECK(OK(index.counts()).global == 1 && OK(index.bucket_count(0, PORT)) == 2);
+    CHECK(OK(index.get_totals()).global == 1 && OK(index.bucket_count(0, PORT)) == 2);
     CHECK_EQUAL(OK(index.bucket_entry(NEARCAST_PLACEMENT_WIDE, 0, 0)).value, 44);
 
     List<uint64_t> ids;
@@ -71,7 +71,7 @@ static void an_index_answers_in_values() {
     CHECK_EQUAL(OK(index.move_batch({SHIP, CREW}, {SEA, SEA})).first_row, 1);
     CHECK(OK(index.remove(3)) == 33u && OK(index.remove_batch({0, 4})) == 1);
     OK(index.clear());
-    CHECK_EQUAL(OK(index.counts()).items, 0);
+    CHECK_EQUAL(OK(index.get_totals()).items, 0);
 }
 
 static void arrays_of_unequal_length_are_refused() {
@@ -90,7 +90,7 @@ static void arrays_of_unequal_length_are_refused() {
              Scheduler().refresh({1, 2}, {1})}) {
         CHECK(is_refused(result, NEARCAST_ERROR_INVALID, "same length"));
     }
-    CHECK_EQUAL(OK(index.counts()).items, 2);
+    CHECK_EQUAL(OK(index.get_totals()).items, 2);
 }
 
 static void a_commit_reaches_the_gateway() {
@@ -130,7 +130,7 @@ static void a_commit_reaches_the_gateway() {
     CHECK_EQUAL(OK(publisher.get_entity_mask(SHIP, NEARCAST_MASK_REACH)), 5);
     OK(publisher.remove_gateway(3));
     OK(receiver.reset());
-    CHECK(OK(publisher.counts()).linked_mask == 0 && !OK(receiver.contains(PORT)));
+    CHECK(OK(publisher.get_totals()).linked_mask == 0 && !OK(receiver.contains(PORT)));
 }
 
 static void a_transition_leaves_out_followers() {
@@ -141,7 +141,7 @@ static void a_transition_leaves_out_followers() {
     OK(publisher.add_gateway(0));
     OK(publisher.subscribe(0, PORT));
     CHECK(OK(handover.begin()) && OK(handover.collect(index, SHIP)) == 1 && OK(handover.add(9)));
-    CHECK(OK(handover.follows(CREW)) && OK(handover.counts()).followers == 2);
+    CHECK(OK(handover.follows(CREW)) && OK(handover.get_totals()).followers == 2);
     CHECK_EQUAL(OK(transition.capture(index, SHIP, publisher)), 2);
     OK(transition.supply_masks({0, 0}));
     OK(index.move(SHIP, SEA));
@@ -160,16 +160,16 @@ static void a_queue_fills_your_array() {
     OK(queue.despawned({7}));
     OK(queue.despawned({7}, {5}));
     List<int64_t> times;
-    CHECK_EQUAL(OK(queue.query(7, times)).spawner.live, 1);
+    CHECK_EQUAL(OK(queue.get_spawner(7, times)).spawner.live, 1);
     CHECK(times.size() == 2 && times[0] == 5 && times[1] == 10);
     nearcast_respawn room[4];
     const Queue::Due due = OK(queue.tick(110, room, 1));
     CHECK(due.more && due.respawns.size() == 1 && due.respawns[0].id == 7);
     OK(queue.refuse(due.respawns));
     OK(queue.configure({{7, 5, 0, 10, 10, 4, 4}}));
-    CHECK(OK(queue.query(7)).hold_left == 4 && OK(queue.query(7)).spawner.cap == 5);
+    CHECK(OK(queue.get_spawner(7)).hold_left == 4 && OK(queue.get_spawner(7)).spawner.cap == 5);
     List<uint64_t> ids;
-    CHECK(OK(queue.contains(7)) && queue.ids(ids) && queue.remove(ids) && OK(queue.count()) == 0);
+    CHECK(OK(queue.contains(7)) && queue.ids(ids) && queue.remove(ids) && OK(queue.spawner_count()) == 0);
 }
 
 static void a_scheduler_drops_a_spawner_without_work() {

@@ -45,7 +45,7 @@ static void a_refusal_has_a_message_and_an_empty_value() {
     World world = harbour();
     List<uint64_t> ids;
     OK(world.held(VIEWER, ids));
-    CHECK(is_refused(world.held(99, ids), NEARCAST_ERROR_UNKNOWN, "99") && ids.empty());
+    CHECK(is_refused(world.held(99, ids), NEARCAST_ERROR_UNKNOWN_ID, "99") && ids.empty());
 }
 
 static void a_list_that_fits_keeps_its_memory() {

@@ -72,7 +72,7 @@ fn calls_that_share_several_objects_neither_deadlock_nor_lose_changes() {
 
     let mut totals = nearcast_index_totals::default();
     // SAFETY: the pointer is to a local.
-    assert_eq!(unsafe { nearcast_index_counts(index, &mut totals) }, NEARCAST_OK);
+    assert_eq!(unsafe { nearcast_index_get_totals(index, &mut totals) }, NEARCAST_OK);
     assert_eq!((totals.items, totals.regions), (8000, 7));
 }
 

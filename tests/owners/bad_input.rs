@@ -94,12 +94,12 @@ fn results_may_be_longer_than_definitions_but_not_shorter() {
 #[test]
 fn refused_options_change_nothing() {
     let good = options(0.5, 2);
-    let mut resolver = Resolver::new(good).unwrap();
+    let mut resolver = Resolver::new(&good).unwrap();
     let bad_scales = [-0.1, 1.1, f32::NAN].map(|y_scale| options(y_scale, 1));
     let bad_counts = [0, MAX_THREADS + 1].map(|threads| options(1.0, threads));
     for bad in bad_scales.into_iter().chain(bad_counts) {
-        assert!(Resolver::new(bad).is_err());
-        assert!(resolver.configure(bad).is_err());
+        assert!(Resolver::new(&bad).is_err());
+        assert!(resolver.configure(&bad).is_err());
         assert_eq!(resolver.options(), good);
     }
 }

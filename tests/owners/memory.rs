@@ -44,7 +44,7 @@ fn a_small_batch_never_allocates() {
 #[test]
 fn a_batch_of_any_shape_allocates_nothing_after_one_as_large() {
     for threads in [1, 3] {
-        let mut resolver = Resolver::new(options(0.001, threads)).unwrap();
+        let mut resolver = Resolver::new(&options(0.001, threads)).unwrap();
         assert!(Batch::new(9000, 5).allocations(&mut resolver) > 0);
         for group in [1, 17, 33, 129, 1025, 2049, 9000] {
             for rows in [9000, 700] {

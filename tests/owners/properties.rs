@@ -62,7 +62,7 @@ impl Batches {
 
 /// The resolvers live across seeds, so that anything left by an earlier call would show.
 fn assert_agrees_with_model(seeds: Range<u64>, owners: Range<usize>, definitions: Range<usize>) {
-    let mut resolvers = [1, 2, 5].map(|threads| Resolver::new(options(0.0, threads)).unwrap());
+    let mut resolvers = [1, 2, 5].map(|threads| Resolver::new(&options(0.0, threads)).unwrap());
     let mut rules_seen = [false; 4];
     for seed in seeds {
         let mut rng = Rng::with_seed(seed);
@@ -85,7 +85,7 @@ fn assert_agrees_with_model(seeds: Range<u64>, owners: Range<usize>, definitions
 
         for resolver in &mut resolvers {
             let threads = resolver.options().threads;
-            resolver.configure(options(y_scale, threads)).unwrap();
+            resolver.configure(&options(y_scale, threads)).unwrap();
             for (row, answer) in find(resolver, &rows, &wanted).into_iter().enumerate() {
                 assert_eq!(answer, expected[row], "seed {seed}, {threads} threads, row {row}");
             }

@@ -21,7 +21,7 @@ fn assert_resolves(
     let wanted = (0..ROWS).map(|row| definition(row as f32));
     let wanted: Vec<_> =
         wanted.map(|(p, start, end)| OwnerDefinition::for_curve(p, start, end)).collect();
-    let answers = find(&mut Resolver::new(options(y_scale, 2)).unwrap(), &owners, &wanted);
+    let answers = find(&mut Resolver::new(&options(y_scale, 2)).unwrap(), &owners, &wanted);
     for (wanted, &answer) in wanted.iter().zip(&answers).step_by(4999) {
         assert_eq!(answer, model::resolve(&owners, wanted, y_scale));
     }

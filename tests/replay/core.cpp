@@ -167,7 +167,7 @@ private:
             return yes_no(found);
         }
         if (call == "ix.counts") {
-            auto totals = get<nearcast_index_totals>(nearcast_index_counts, index);
+            auto totals = get<nearcast_index_totals>(nearcast_index_get_totals, index);
             return join(Keys{totals.items, totals.regions, totals.wide, totals.global}, " ", decimal);
         }
         if (call == "ix.clear") return done(nearcast_index_clear(index));
@@ -275,7 +275,7 @@ private:
             return hex(bits.spawn) + " " + hex(bits.forget);
         }
         if (call == "pub.counts") {
-            auto totals = get<nearcast_publisher_totals>(nearcast_publisher_counts, publisher);
+            auto totals = get<nearcast_publisher_totals>(nearcast_publisher_get_totals, publisher);
             Keys counts{totals.subscribed_regions, totals.filtered_entities, totals.total_entities};
             return hex(totals.linked_mask) + " " + join(counts, " ", decimal);
         }
@@ -356,7 +356,7 @@ private:
         if (call == "ho.follows") return yes_no(get<uint32_t>(nearcast_handover_follows, handover, w.u64()));
         if (call == "ho.collect") return decimal(get<size_t>(nearcast_handover_collect, handover, index, w.u64()));
         if (call != "ho.counts") unknown(call);
-        auto totals = get<nearcast_handover_totals>(nearcast_handover_counts, handover);
+        auto totals = get<nearcast_handover_totals>(nearcast_handover_get_totals, handover);
         return decimal(totals.depth) + " " + decimal(totals.followers);
     }
 
@@ -399,7 +399,9 @@ private:
                                            add.data(), add.size(), remove.data(), remove.size(),
                                            foci.data(), foci.size(), entities.data(), entities.size()};
         const char *names[] = {"accepted", "committed", "rejected"};
-        return names[get<uint32_t>(nearcast_receiver_apply, receiver, &message)];
+        uint32_t applied = 0;
+        must(nearcast_receiver_apply(receiver, &message, &applied, nullptr));
+        return names[applied];
     }
 
     Result grid_call(const string &call, Words &w) {

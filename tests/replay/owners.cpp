@@ -90,7 +90,7 @@ private:
         for (size_t done = 0; status == NEARCAST_OK;) {
             size_t count = std::min(shape_.call_limit, definitions.size() - done);
             status = nearcast_resolver_find(resolver_, owners.data(), owners.size(), definitions.data() + done,
-                                            count, results.data() + done, count);
+                                            count, results.data() + done, count, nullptr);
             if ((done += count) == definitions.size()) break;
         }
         if (status == NEARCAST_ERROR_INVALID) return "error";

@@ -184,7 +184,7 @@ private:
     /// Only a refusal of the input is an `error`. Any other failure fails the line.
     static std::string verdict(nearcast_status status) {
         for (nearcast_status refusal :
-             {NEARCAST_ERROR_INVALID, NEARCAST_ERROR_UNKNOWN, NEARCAST_ERROR_EXISTS, NEARCAST_ERROR_LIMIT}) {
+             {NEARCAST_ERROR_INVALID, NEARCAST_ERROR_UNKNOWN_ID, NEARCAST_ERROR_EXISTS, NEARCAST_ERROR_LIMIT}) {
             if (status == refusal) return "error";
         }
         must(status);
@@ -235,10 +235,10 @@ private:
     std::string query(uint64_t id) {
         nearcast_spawner spawner{};
         int64_t hold_left = 0;
-        nearcast_status status = nearcast_queue_query(queue_, id, &spawner, &hold_left, nullptr, 0, nullptr);
+        nearcast_status status = nearcast_queue_get_spawner(queue_, id, &spawner, &hold_left, nullptr, 0, nullptr);
         if (status != NEARCAST_OK) return verdict(status);
         auto times_left = trace::read_all<int64_t>([&](int64_t *times, size_t capacity, size_t *count) {
-            return nearcast_queue_query(queue_, id, nullptr, nullptr, times, capacity, count);
+            return nearcast_queue_get_spawner(queue_, id, nullptr, nullptr, times, capacity, count);
         });
         return std::to_string(spawner.live) + " " + std::to_string(hold_left) + " " + commas(times_left);
     }

@@ -25,7 +25,7 @@ struct Tuning {
 std::string outcome(nearcast_status status) {
     switch (status) {
     case NEARCAST_ERROR_INVALID: return "invalid";
-    case NEARCAST_ERROR_UNKNOWN: return "unknown";
+    case NEARCAST_ERROR_UNKNOWN_ID: return "unknown";
     case NEARCAST_ERROR_EXISTS: return "exists";
     case NEARCAST_ERROR_CYCLE: return "cycle";
     case NEARCAST_ERROR_CARRIED: return "carried";

@@ -11,8 +11,8 @@ fn camp(id: u64, cap: u32, live: u32) -> Spawner {
 }
 
 fn snapshot(queue: &RespawnQueue) -> Vec<(Spawner, i64, Vec<i64>)> {
-    let states = queue.ids().map(|id| queue.query(id).unwrap());
-    states.map(|state| (state.spawner(), state.hold_left(), state.times_left())).collect()
+    let states = queue.ids().map(|id| queue.spawner(id).unwrap());
+    states.map(|state| (state.settings(), state.hold_left(), state.times_left())).collect()
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn a_death_with_no_memory_for_its_timer_is_reported_and_can_be_sent_again() {
     let report = allocations::with_spare_memory(0, || queue.despawned([SpawnerId(7); 100]));
     assert_eq!(report.first_error().unwrap().kind(), ErrorKind::OutOfMemory);
     assert_eq!(queue.despawned(vec![SpawnerId(7); report.skipped()]).skipped(), 0);
-    assert_eq!(queue.query(SpawnerId(7)).unwrap().timer_count(), 100);
+    assert_eq!(queue.spawner(SpawnerId(7)).unwrap().timer_count(), 100);
 }
 
 #[test]

@@ -147,8 +147,9 @@ impl Trial {
         assert_eq!(self.queue.len(), ids.len());
         assert_eq!(ids, self.model.ids());
         for id in (0..self.shape.ids).map(Self::nth_id) {
-            let state = self.queue.query(id).ok();
-            let state = state.map(|state| (state.spawner(), state.hold_left(), state.times_left()));
+            let state = self.queue.spawner(id).ok();
+            let state =
+                state.map(|state| (state.settings(), state.hold_left(), state.times_left()));
             assert_eq!(state, self.model.query(id));
         }
     }

@@ -23,7 +23,7 @@ fn die_after(queue: &mut RespawnQueue, delays: impl IntoIterator<Item = i64>) {
 }
 
 fn times_left(queue: &RespawnQueue) -> Vec<i64> {
-    queue.query(CAMP).unwrap().times_left()
+    queue.spawner(CAMP).unwrap().times_left()
 }
 
 #[test]

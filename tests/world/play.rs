@@ -340,7 +340,7 @@ impl Play {
         let carrier = self.entity_id();
         let refusal = match self.model.entities.contains_key(&carrier) {
             true => self.model.chain(carrier).any(|link| link == id).then_some(ErrorKind::Cycle),
-            false => Some(ErrorKind::Unknown),
+            false => Some(ErrorKind::UnknownId),
         };
         if self.expect(refusal, |world| world.set_carrier(EntityId(id), EntityId(carrier))) {
             self.model.entity(id).carrier = Some(carrier);
@@ -370,10 +370,7 @@ impl Play {
                 let radii =
                     (0..self.random.i64(0..4)).map(|tier| self.game.radius * tier / 3 + tier);
                 self.model.tiers = radii.map(|radius| (radius, self.random.u64(0..4))).collect();
-                let tier = |&(radius, period): &(i64, u64)| Tier {
-                    radius: radius as f64,
-                    period: period as u32,
-                };
+                let tier = |&(radius, period): &(i64, u64)| Tier::new(radius as f64, period as u32);
                 let tiers: Vec<_> = self.model.tiers.iter().map(tier).collect();
                 self.all(|world| world.set_tiers(&tiers));
             }

@@ -39,9 +39,7 @@ impl Town {
             world.set_foci(ObserverId(id), &[Focus::following(EntityId(id))]).unwrap();
             world.set_observer_budget(ObserverId(id), id as u32 % 2 * 30).unwrap();
         }
-        world
-            .set_tiers(&[Tier { radius: 40.0, period: 1 }, Tier { radius: 120.0, period: 4 }])
-            .unwrap();
+        world.set_tiers(&[Tier::new(40.0, 1), Tier::new(120.0, 4)]).unwrap();
         Self { world, players, walkers, ticks: 0, entities: Vec::new(), observers: Vec::new() }
     }
 

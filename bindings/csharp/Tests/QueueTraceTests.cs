@@ -60,7 +60,7 @@ namespace Nearcast.Tests
                         return Trace.Join(" ", due.Select(respawn => $"{respawn.Id}:{respawn.Count}"));
                     case "q.query":
                         var timers = new List<TimeSpan>();
-                        int live = queue.Query(arguments.U64(), out TimeSpan hold, timers).Live;
+                        int live = queue.GetSpawner(arguments.U64(), out TimeSpan hold, timers).Live;
                         return $"{live} {hold.Ticks} {Trace.Join(",", timers.Select(timer => timer.Ticks))}";
                     default: throw new FormatException($"unknown call {call}");
                 }

@@ -173,7 +173,7 @@ namespace Nearcast.Tests
             private string Move((ulong Id, Double3 Position)[] rows)
             {
                 BatchReport report = world.SetPositions(rows.Select(row => row.Id).ToArray(), rows.Select(row => row.Position).ToArray());
-                return report.Skipped == 0 ? "ok" : $"bad={report.Skipped} first={report.FirstRow} {report.FirstStatus}".ToLowerInvariant();
+                return report.Skipped == 0 ? "ok" : $"bad={report.Skipped} first={report.FirstRow} {report.FirstStatus}".Replace("UnknownId", "unknown").ToLowerInvariant();
             }
 
             private string Tick()

@@ -38,7 +38,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.kind() {
             ErrorKind::Invalid => NEARCAST_ERROR_INVALID,
-            ErrorKind::Unknown => NEARCAST_ERROR_UNKNOWN,
+            ErrorKind::UnknownId => NEARCAST_ERROR_UNKNOWN_ID,
             ErrorKind::Exists => NEARCAST_ERROR_EXISTS,
             ErrorKind::Cycle => NEARCAST_ERROR_CYCLE,
             ErrorKind::Carried => NEARCAST_ERROR_CARRIED,

@@ -15,7 +15,7 @@ use crate::memory::check_rows;
 pub(crate) unsafe fn strided<T: Copy>(
     argument: &'static str,
     first: *const T,
-    stride: usize,
+    (stride_argument, stride): (&'static str, usize),
     count: usize,
 ) -> Outcome<impl ExactSizeIterator<Item = T> + Clone> {
     if count > 0 {
@@ -24,7 +24,7 @@ pub(crate) unsafe fn strided<T: Copy>(
         if stride < size_of::<T>() || stride > isize::MAX as usize / count {
             let cause =
                 "must be the distance in bytes between rows, and no less than one row's size";
-            return Err(Error::invalid("stride", cause).into());
+            return Err(Error::invalid(stride_argument, cause).into());
         }
     }
     // SAFETY: by the pointer rules, each of the `count` rows is readable.

@@ -1,7 +1,9 @@
 //! A world's entities and their positions.
 
 use super::{choose, constant_of, nearcast_world, options_or_defaults, with_world};
-use crate::ffi::boundary::{Options, Outcome, call, init_options, optional_out, out, strided};
+use crate::ffi::boundary::{
+    Options, Outcome, call, init_options, optional_out, strided, write_sized,
+};
 use crate::ffi::library::{nearcast_batch_report, nearcast_status};
 use crate::world::{EntityOptions, ObserverId, Reach};
 use crate::{EntityId, Result};
@@ -64,9 +66,15 @@ impl nearcast_entity_options {
 }
 
 /// An entity as it is now. Lengths and positions have been cut to whole steps.
+///
+/// Later releases may append fields.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct nearcast_entity_info {
+    /// The bytes that were written.
+    pub size: u32,
+    /// A `NEARCAST_REACH_*`.
+    pub reach: u32,
     /// Its root's position, from the current origin. An axis that does not count is 0.
     pub position: [f64; 3],
     /// What it rides in, or 0.
@@ -83,10 +91,15 @@ pub struct nearcast_entity_info {
     pub layers: u32,
     /// The layers that it requires.
     pub required_layers: u32,
-    /// A `NEARCAST_REACH_*`.
-    pub reach: u32,
-    /// Set to 0. It makes the size the same on every platform.
-    pub reserved: u32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
+unsafe impl Options for nearcast_entity_info {
+    const FIRST_SIZE: usize = 80;
+
+    fn defaults() -> Self {
+        Self::default()
+    }
 }
 
 /// Fills `options` with the defaults. `size` is its `sizeof`.
@@ -205,18 +218,20 @@ pub extern "C" fn nearcast_world_set_entity_required_layers(
     call(|| with_world(world, |world| world.set_entity_required_layers(EntityId(entity), layers)))
 }
 
-/// Reads an entity back. An id that is not in the world is `NEARCAST_ERROR_UNKNOWN`.
+/// Reads an entity back. `size` is the `sizeof` of `info`.
+///
+/// An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_world_get_entity(
     world: nearcast_world,
     entity: u64,
     info: *mut nearcast_entity_info,
+    size: usize,
 ) -> nearcast_status {
     call(|| {
-        // SAFETY: the pointer rules.
-        let info = unsafe { out("info", info)? };
         let found = with_world(world, |world| world.entity(EntityId(entity)))?;
-        info.set(nearcast_entity_info {
+        let converted = nearcast_entity_info {
+            size: 0,
             position: found.position,
             carrier: found.carrier.0,
             root: found.root.0,
@@ -226,9 +241,9 @@ pub unsafe extern "C" fn nearcast_world_get_entity(
             layers: found.options.layers,
             required_layers: found.options.required_layers,
             reach: constant_of(&REACHES, found.options.reach),
-            reserved: 0,
-        });
-        Ok(())
+        };
+        // SAFETY: the pointer rules.
+        unsafe { write_sized("info", info, size, converted) }
     })
 }
 
@@ -289,8 +304,13 @@ unsafe fn set_positions<T: Copy + Default + Into<f64>>(
     // SAFETY: passed on from our caller.
     let (ids, positions, report) = unsafe {
         (
-            strided("ids", ids.cast::<EntityId>(), id_stride, count)?,
-            strided("positions", positions.cast::<[T; 3]>(), position_stride, count)?,
+            strided("ids", ids.cast::<EntityId>(), ("id_stride", id_stride), count)?,
+            strided(
+                "positions",
+                positions.cast::<[T; 3]>(),
+                ("position_stride", position_stride),
+                count,
+            )?,
             optional_out("report", report)?,
         )
     };

@@ -10,7 +10,7 @@ namespace Nearcast
         /// <summary>An argument is outside its range.</summary>
         Invalid = NEARCAST_ERROR_INVALID,
         /// <summary>An id that must exist does not.</summary>
-        Unknown = NEARCAST_ERROR_UNKNOWN,
+        UnknownId = NEARCAST_ERROR_UNKNOWN_ID,
         /// <summary>An id that must be new is present.</summary>
         Exists = NEARCAST_ERROR_EXISTS,
         /// <summary>A carrier would ride in itself.</summary>

@@ -40,7 +40,7 @@ namespace Nearcast.Tests
         {
             BatchReport report = Publisher.MoveAndPublish(Index, new[] { Gull, Ship }, new[] { Sea, Sea });
             Assert.AreEqual("+1:2 +2:2 -2:1 -1:1", Sent);
-            Assert.AreEqual((1, NearcastStatus.Unknown), (report.Skipped, report.FirstStatus));
+            Assert.AreEqual((1, NearcastStatus.UnknownId), (report.Skipped, report.FirstStatus));
             StringAssert.Contains("ids", NearcastLibrary.LastError);
         }
 

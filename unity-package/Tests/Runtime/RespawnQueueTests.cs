@@ -49,7 +49,7 @@ namespace Nearcast.Tests
         {
             queue.DespawnedBatch(new[] { Camp, Camp });
             foreach (Respawn due in queue.Tick(Seconds(110))) queue.Refuse(due.Id, due.Count);
-            Assert.AreEqual(0, queue.Query(Camp, out TimeSpan hold).Live);
+            Assert.AreEqual(0, queue.GetSpawner(Camp, out TimeSpan hold).Live);
             Assert.AreEqual(Seconds(3), hold);
             Assert.AreEqual(2, queue.Tick(Seconds(113)).Single().Count);
         }
@@ -69,7 +69,7 @@ namespace Nearcast.Tests
         {
             queue.Configure(new SpawnerSettings(Camp, RespawnQueue.MaxCap, Seconds(1), Seconds(2), Seconds(3), Seconds(4)));
             var timers = new List<TimeSpan>();
-            SpawnerSettings camp = queue.Query(Camp, out _, timers);
+            SpawnerSettings camp = queue.GetSpawner(Camp, out _, timers);
             Assert.AreEqual((Camp, RespawnQueue.MaxCap, RespawnQueue.MaxCap - 2), (camp.Id, camp.Cap, timers.Count));
             Assert.AreEqual((Seconds(1), Seconds(2), Seconds(3), Seconds(4)), (camp.DelayMin, camp.DelayMax, camp.CheckMin, camp.CheckMax));
             Assert.IsTrue(timers.First() >= Seconds(1) && timers.Last() <= Seconds(2));
@@ -86,7 +86,7 @@ namespace Nearcast.Tests
             Assert.Throws<ArgumentNullException>(() => queue.CollectIds(null));
             queue.Remove(Camp);
             Assert.IsFalse(queue.Contains(Camp));
-            Assert.Throws<KeyNotFoundException>(() => queue.Query(Camp, out _));
+            Assert.Throws<KeyNotFoundException>(() => queue.GetSpawner(Camp, out _));
         }
 
         private static TimeSpan Seconds(int seconds) => TimeSpan.FromSeconds(seconds);

@@ -63,7 +63,7 @@ namespace Nearcast.Tests
         {
             Body[] bodies = { new() { Id = 99 }, new() { Id = Ship, Rough = new Float3(1, 0, 2), Exact = new Double3(3, 0, 4) } };
             BatchReport report = world.SetPositionsStrided<Body>(bodies, idOffset: 24, positionOffset: 32);
-            Assert.AreEqual((1, NearcastStatus.Unknown, new Double3(1, 0, 2)), (report.Skipped, report.FirstStatus, PositionOf(Ship)));
+            Assert.AreEqual((1, NearcastStatus.UnknownId, new Double3(1, 0, 2)), (report.Skipped, report.FirstStatus, PositionOf(Ship)));
             world.SetPositionsStrided<Body>(bodies, 24, 0, isDouble: true);
             Assert.AreEqual(new Double3(3, 0, 4), PositionOf(Ship));
             Assert.AreEqual(0, world.SetPositionsStrided<Body>(default, 24, 32).Skipped);

@@ -48,7 +48,7 @@ namespace Nearcast
             get
             {
                 nearcast_index_totals totals;
-                Check(nearcast_index_counts(handle, &totals));
+                Check(nearcast_index_get_totals(handle, &totals));
                 return totals;
             }
         }

@@ -86,7 +86,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  An id that must exist does not.
         /// </summary>
-        internal const int NEARCAST_ERROR_UNKNOWN = 2;
+        internal const int NEARCAST_ERROR_UNKNOWN_ID = 2;
         /// <summary>
         ///  An id that must be new is present.
         /// </summary>
@@ -251,6 +251,22 @@ namespace Nearcast.Native
         ///  The set is back at the last commit. The gateway should send a full update.
         /// </summary>
         internal const uint NEARCAST_APPLIED_REJECTED = 2;
+        /// <summary>
+        ///  The message was not rejected.
+        /// </summary>
+        internal const uint NEARCAST_REJECTION_NONE = 0;
+        /// <summary>
+        ///  The gateway uses another grid. A full update will not help.
+        /// </summary>
+        internal const uint NEARCAST_REJECTION_GRID = 1;
+        /// <summary>
+        ///  A delta does not build on the last commit.
+        /// </summary>
+        internal const uint NEARCAST_REJECTION_BASE = 2;
+        /// <summary>
+        ///  The set does not have the stated count and hash.
+        /// </summary>
+        internal const uint NEARCAST_REJECTION_CHECKSUM = 3;
         /// <summary>
         ///  Flag of an owner or a definition: it belongs to a tool's preview copy. Temp rows match only
         ///  each other.
@@ -574,8 +590,8 @@ namespace Nearcast.Native
         /// <summary>
         ///  The scope's totals.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_handover_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_handover_counts(nearcast_handover handover, nearcast_handover_totals* totals);
+        [DllImport(__DllName, EntryPoint = "nearcast_handover_get_totals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_handover_get_totals(nearcast_handover handover, nearcast_handover_totals* totals);
 
         /// <summary>
         ///  Creates an empty index. It holds up to 2^28 items.
@@ -664,7 +680,7 @@ namespace Nearcast.Native
         ///  `nearcast_index_move` for each row.
         ///
         ///  Rows stand alone. One whose item cannot move is skipped, and reported as
-        ///  `NEARCAST_ERROR_UNKNOWN` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
+        ///  `NEARCAST_ERROR_UNKNOWN_ID` (absent), `_CARRIED` (linked) or `_INVALID` (wide or global).
         ///  `report` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_index_move_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -691,8 +707,8 @@ namespace Nearcast.Native
         /// <summary>
         ///  The index's totals, in constant time.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_index_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_index_counts(nearcast_index index, nearcast_index_totals* totals);
+        [DllImport(__DllName, EntryPoint = "nearcast_index_get_totals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_get_totals(nearcast_index index, nearcast_index_totals* totals);
 
         /// <summary>
         ///  Whether an item is present.
@@ -941,8 +957,8 @@ namespace Nearcast.Native
         /// <summary>
         ///  The publisher's totals.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_publisher_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_publisher_counts(nearcast_publisher publisher, nearcast_publisher_totals* totals);
+        [DllImport(__DllName, EntryPoint = "nearcast_publisher_get_totals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_publisher_get_totals(nearcast_publisher publisher, nearcast_publisher_totals* totals);
 
         /// <summary>
         ///  The gateways that want a region.
@@ -1130,14 +1146,14 @@ namespace Nearcast.Native
         ///  It has one timer for each empty place. `spawner` and `hold_left` may be NULL. So may `count`, to
         ///  leave the timers out.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_queue_query", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_queue_query(nearcast_queue queue, ulong id, nearcast_spawner* spawner, long* hold_left, long* times_left, nuint capacity, nuint* count);
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_get_spawner", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_get_spawner(nearcast_queue queue, ulong id, nearcast_spawner* spawner, long* hold_left, long* times_left, nuint capacity, nuint* count);
 
         /// <summary>
         ///  How many spawners there are.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_queue_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_queue_count(nearcast_queue queue, nuint* count);
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_spawner_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_spawner_count(nearcast_queue queue, nuint* count);
 
         /// <summary>
         ///  Whether a spawner is in the queue.
@@ -1184,10 +1200,11 @@ namespace Nearcast.Native
         /// <summary>
         ///  Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
         ///
-        ///  A rejection is an answer, not an error, but `nearcast_last_error` gives its cause.
+        ///  A rejection is an answer, not an error. `*rejection` gets its `NEARCAST_REJECTION_*`, and
+        ///  `nearcast_last_error` has the same in words. `rejection` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_receiver_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_receiver_apply(nearcast_receiver receiver, nearcast_subscribe_message* message, uint* applied);
+        internal static extern int nearcast_receiver_apply(nearcast_receiver receiver, nearcast_subscribe_message* message, uint* applied, uint* rejection);
 
         /// <summary>
         ///  The receiver's state.
@@ -1264,12 +1281,12 @@ namespace Nearcast.Native
         ///  wins, then an equal curve, then, for a part with no current owner, the nearest curve. Ties go
         ///  to the first in `owners`.
         ///
-        ///  The call is `NEARCAST_ERROR_INVALID`, and writes no result, if `result_capacity` is less than
-        ///  `definition_count`, or if a row has an unknown flag, an owner's id of 0, or a number that is NaN
-        ///  or beyond 2^60 in magnitude. The message names the array and the row.
+        ///  There is one result for each definition, so `count` may be null. The call is
+        ///  `NEARCAST_ERROR_INVALID`, and writes no result, if a row has an unknown flag, an owner's id of 0,
+        ///  or a number that is NaN or beyond 2^60 in magnitude. The message names the array and the row.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_resolver_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_resolver_find(nearcast_resolver resolver, nearcast_owner_candidate* owners, nuint owner_count, nearcast_owner_definition* definitions, nuint definition_count, nearcast_owner_result* results, nuint result_capacity);
+        internal static extern int nearcast_resolver_find(nearcast_resolver resolver, nearcast_owner_candidate* owners, nuint owner_count, nearcast_owner_definition* definitions, nuint definition_count, nearcast_owner_result* results, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Creates an empty scheduler.
@@ -1513,10 +1530,12 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_set_entity_required_layers(nearcast_world world, ulong entity, uint layers);
 
         /// <summary>
-        ///  Reads an entity back. An id that is not in the world is `NEARCAST_ERROR_UNKNOWN`.
+        ///  Reads an entity back. `size` is the `sizeof` of `info`.
+        ///
+        ///  An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_get_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_world_get_entity(nearcast_world world, ulong entity, nearcast_entity_info* info);
+        internal static extern int nearcast_world_get_entity(nearcast_world world, ulong entity, nearcast_entity_info* info, nuint size);
 
         /// <summary>
         ///  Moves `count` entities, reading straight from your own arrays.
@@ -2532,10 +2551,20 @@ namespace Nearcast.Native
 
     /// <summary>
     ///  An entity as it is now. Lengths and positions have been cut to whole steps.
+    ///
+    ///  Later releases may append fields.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct nearcast_entity_info
     {
+        /// <summary>
+        ///  The bytes that were written.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `NEARCAST_REACH_*`.
+        /// </summary>
+        public uint reach;
         /// <summary>
         ///  Its root's position, from the current origin. An axis that does not count is 0.
         /// </summary>
@@ -2568,14 +2597,6 @@ namespace Nearcast.Native
         ///  The layers that it requires.
         /// </summary>
         public uint required_layers;
-        /// <summary>
-        ///  A `NEARCAST_REACH_*`.
-        /// </summary>
-        public uint reach;
-        /// <summary>
-        ///  Set to 0. It makes the size the same on every platform.
-        /// </summary>
-        public uint reserved;
     }
 
     /// <summary>

@@ -28,7 +28,7 @@ namespace Nearcast.Native
         internal static Exception ToException(NearcastStatus status, string message) => status switch
         {
             NearcastStatus.Invalid or NearcastStatus.Exists or NearcastStatus.BufferTooSmall => new ArgumentException(message),
-            NearcastStatus.Unknown => new KeyNotFoundException(message),
+            NearcastStatus.UnknownId => new KeyNotFoundException(message),
             NearcastStatus.Limit => new ArgumentOutOfRangeException(null, message),
             NearcastStatus.OutOfMemory => new InsufficientMemoryException(message),
             NearcastStatus.Null => new ArgumentNullException(null, message),

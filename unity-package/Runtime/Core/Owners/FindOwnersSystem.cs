@@ -51,12 +51,13 @@ namespace Nearcast
         /// <exception cref="ArgumentException">The results are too few, or a row has an id of 0 or a bad number. None is written.</exception>
         public void Update(ReadOnlySpan<OwnerCandidate> owners, ReadOnlySpan<OwnerDefinition> definitions, Span<OwnerResult> results)
         {
+            if (results.Length < definitions.Length) Status.CheckColumn(results.Length, definitions.Length, nameof(results));
             fixed (OwnerCandidate* ownerRows = owners.Rows())
             fixed (OwnerDefinition* definitionRows = definitions.Rows())
             fixed (OwnerResult* resultRows = results)
             {
                 Check(nearcast_resolver_find(handle, (nearcast_owner_candidate*)ownerRows, (nuint)owners.Length,
-                    (nearcast_owner_definition*)definitionRows, (nuint)definitions.Length, (nearcast_owner_result*)resultRows, (nuint)results.Length));
+                    (nearcast_owner_definition*)definitionRows, (nuint)definitions.Length, (nearcast_owner_result*)resultRows, (nuint)results.Length, null));
             }
         }
 

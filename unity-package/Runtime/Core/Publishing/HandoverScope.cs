@@ -23,7 +23,7 @@ namespace Nearcast
             get
             {
                 nearcast_handover_totals totals;
-                Check(nearcast_handover_counts(handle, &totals));
+                Check(nearcast_handover_get_totals(handle, &totals));
                 return totals;
             }
         }

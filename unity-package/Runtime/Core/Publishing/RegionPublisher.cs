@@ -44,7 +44,7 @@ namespace Nearcast
             get
             {
                 nearcast_publisher_totals totals;
-                Check(nearcast_publisher_counts(handle, &totals));
+                Check(nearcast_publisher_get_totals(handle, &totals));
                 return totals;
             }
         }

@@ -138,7 +138,7 @@ namespace Nearcast
                 message.remove = lists + Buffers.Pack(msg.Remove, buffer, ref used, out message.remove_count);
                 message.foci_regions = lists + Buffers.Pack(msg.FociRegions, buffer, ref used, out message.foci_region_count);
                 message.entities = lists + Buffers.Pack(msg.Entities, buffer, ref used, out message.entity_count);
-                Check(nearcast_receiver_apply(handle, &message, &applied));
+                Check(nearcast_receiver_apply(handle, &message, &applied, null));
             }
             return applied;
         }

@@ -35,7 +35,7 @@ namespace Nearcast
             get
             {
                 nuint count;
-                Check(nearcast_queue_count(handle, &count));
+                Check(nearcast_queue_spawner_count(handle, &count));
                 return (int)count;
             }
         }
@@ -141,7 +141,7 @@ namespace Nearcast
         /// <param name="holdLeft">The time left on the hold that a refusal set.</param>
         /// <param name="timesLeft">Unless it is null, the time left on each timer is appended, ascending.</param>
         /// <exception cref="KeyNotFoundException">The spawner is absent.</exception>
-        public SpawnerSettings Query(ulong id, out TimeSpan holdLeft, List<TimeSpan> timesLeft = null)
+        public SpawnerSettings GetSpawner(ulong id, out TimeSpan holdLeft, List<TimeSpan> timesLeft = null)
         {
             SpawnerSettings spawner;
             ulong[] ticks = Buffers.Scratch;
@@ -151,7 +151,7 @@ namespace Nearcast
             do
             {
                 fixed (ulong* rows = ticks)
-                    status = nearcast_queue_query(handle, id, (nearcast_spawner*)&spawner, &hold, (long*)rows, (nuint)ticks.Length, timesLeft == null ? null : &count);
+                    status = nearcast_queue_get_spawner(handle, id, (nearcast_spawner*)&spawner, &hold, (long*)rows, (nuint)ticks.Length, timesLeft == null ? null : &count);
             }
             while (MustRetry(status, ref ticks, count));
             for (int i = 0; i < (int)count; i++) timesLeft.Add(new TimeSpan((long)ticks[i]));

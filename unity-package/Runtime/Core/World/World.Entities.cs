@@ -43,8 +43,8 @@ namespace Nearcast
         public bool TryGetEntity(ulong entity, out EntityInfo info)
         {
             nearcast_entity_info found = default;
-            int status = nearcast_world_get_entity(handle, entity, &found);
-            Check(status == NEARCAST_ERROR_UNKNOWN ? NEARCAST_OK : status);
+            int status = nearcast_world_get_entity(handle, entity, &found, (nuint)sizeof(nearcast_entity_info));
+            Check(status == NEARCAST_ERROR_UNKNOWN_ID ? NEARCAST_OK : status);
             info = new EntityInfo(found);
             return status == NEARCAST_OK;
         }
