@@ -36,7 +36,7 @@ struct Hold {
     lingered: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Observer {
     pub(crate) fields: ObserverOptions,
     pub(crate) foci: Vec<(Anchor, i64)>,
@@ -45,7 +45,7 @@ pub(crate) struct Observer {
     held: BTreeMap<u64, Hold>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Model {
     options: WorldOptions,
     pub(crate) entities: BTreeMap<u64, Entity>,
@@ -248,6 +248,11 @@ impl Model {
         self.observers[&observer].held.values().map(|hold| hold.id).collect()
     }
 
+    /// Whether this life of the id is held, and not an earlier one.
+    pub(crate) fn is_held(&self, observer: u64, id: u64) -> bool {
+        self.observers[&observer].held.contains_key(&self.entities[&id].life)
+    }
+
     pub(crate) fn holders(&self, id: u64) -> BTreeSet<u64> {
         self.observers
             .keys()
@@ -257,7 +262,7 @@ impl Model {
     }
 
     pub(crate) fn due(&self, observer: u64) -> BTreeSet<u64> {
-        let (claims, held) = (self.claims(observer), &self.observers[&observer].held);
+        let claims = self.claims(observer);
         let is_due = |id: &u64| {
             let nearest = self.nearest(observer, *id).unwrap_or(u64::MAX);
             let tier = self
@@ -268,8 +273,8 @@ impl Model {
             let period = tier.filter(|_| !claims.contains(id)).map_or(1, |tier| tier.1);
             period != 0 && (self.ticks + (mix(self.root(*id)) >> 32)).is_multiple_of(period)
         };
-        let alive = self.entities.iter().filter(|(_, entity)| held.contains_key(&entity.life));
-        alive.map(|(&id, _)| id).filter(is_due).collect()
+        let held = self.entities.keys().copied().filter(|&id| self.is_held(observer, id));
+        held.filter(is_due).collect()
     }
 }
 

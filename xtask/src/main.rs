@@ -4,6 +4,7 @@ mod bench;
 mod csharp;
 mod dotnet;
 mod files;
+mod fuzz;
 mod generate;
 mod mesh;
 mod native;
@@ -28,6 +29,9 @@ Usage: cargo xtask COMMAND
   test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
   replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
   bench [NAME [CASE...]]   run the benchmarks; CASE is part of a case's name
+  fuzz [TARGET...] [--seconds N] [--save] [--replay FILE]
+                           fuzz each object's C calls against a model, by default for 600 seconds;
+                           --save rewrites fuzz/corpus, and --replay prints the calls of one input
   package [--all | PLATFORM...] [--branch NAME]
                            write every package to target/dist, by default for this machine alone;
                            --branch also commits the Unity package to that git branch
@@ -52,6 +56,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test", options @ ..] => return test::run(options),
         ["replay", suite, files @ ..] => return replay::run(suite, files),
         ["bench", selection @ ..] => bench::run(selection)?,
+        ["fuzz", options @ ..] => fuzz::run(options)?,
         ["package", options @ ..] => package::run(options)?,
         ["mesh", options @ ..] => return mesh::run(options),
         ["generate"] => generate::run().and_then(|()| unity::write_metas(&unity::package()))?,

@@ -46,6 +46,7 @@ impl Step {
 const STEPS: &[Step] = &[
     Step::new("rustfmt", rust::format),
     Step::new("mesh-rustfmt", mesh::format),
+    Step::new("fuzz-rustfmt", crate::fuzz::format),
     Step::new("generated", |tally| tally.check(generate::check_fresh())),
     Step::new("clippy", rust::clippy),
     Step::new("rustdoc", rust::documentation),
@@ -76,6 +77,7 @@ const STEPS: &[Step] = &[
     Step::new("oldest-glibc", platforms::oldest_glibc).slow().linux_only(),
     Step::new("mesh-clippy", mesh::clippy).slow(),
     Step::new("mesh", mesh::tests).slow(),
+    Step::new("fuzz-clippy", crate::fuzz::clippy).slow(),
     Step::new("oldest-rust", rust::oldest_supported).slow(),
 ];
 
