@@ -10,11 +10,41 @@
 
 namespace nearcast {
 
+namespace detail {
+
+/// Whether two names are the same integer, as `unsigned long long` and `uint64_t` are.
+template <class A, class B>
+constexpr bool is_same_integer() noexcept {
+    if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
+        return sizeof(A) == 8 && sizeof(B) == 8 && std::is_signed_v<A> == std::is_signed_v<B>;
+    } else {
+        return false;
+    }
+}
+
+template <class Item, class T>
+constexpr bool fits = std::is_convertible_v<Item (*)[], T (*)[]> ||
+                      (is_same_integer<Item, T>() && (std::is_const_v<T> || !std::is_const_v<Item>));
+
+template <class T, class Item>
+constexpr T *as(Item *items) noexcept {
+    if constexpr (std::is_convertible_v<Item *, T *>) {
+        return items;
+    } else {
+        return reinterpret_cast<T *>(items);
+    }
+}
+
+}  // namespace detail
+
 /// Items that belong to someone else: an array, a vector, a List, or a pointer and a count.
+///
+/// Any 64-bit integer of the right sign will do for `uint64_t` or `int64_t`. Such a span is for the
+/// library to use: C++ does not let you read one type through the other.
 template <class T>
 class Span {
     template <class Item>
-    using IfFits = std::enable_if_t<std::is_convertible_v<Item (*)[], T (*)[]>>;
+    using IfFits = std::enable_if_t<detail::fits<Item, T>>;
     template <class Items>
     using ItemOf = std::remove_pointer_t<decltype(std::data(std::declval<Items &>()))>;
 
@@ -23,7 +53,8 @@ public:
 
     // A template, so that {0, 5} is two ids, not a null pointer and a count.
     template <class Item, class = IfFits<Item>>
-    constexpr Span(Item *items, size_t count) noexcept : items_(items), count_(count) {}
+    constexpr Span(Item *items, size_t count) noexcept
+        : items_(detail::as<T>(items)), count_(count) {}
 
     template <class Items, class = IfFits<ItemOf<Items>>>
     constexpr Span(Items &&items) noexcept : Span(std::data(items), std::size(items)) {}
@@ -155,7 +186,7 @@ struct Reader {
 };
 
 /// Refuses columns that the library would read or write past the end of.
-constexpr Result<> unequal_lengths() noexcept {
+inline Result<> unequal_lengths() noexcept {
     return {NEARCAST_ERROR_INVALID, "the arrays of a batch must have the same length"};
 }
 

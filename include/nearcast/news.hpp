@@ -2,6 +2,8 @@
 #ifndef NEARCAST_NEWS_HPP
 #define NEARCAST_NEWS_HPP
 
+#include <cstddef>
+
 #include "arrays.hpp"
 
 namespace nearcast {
@@ -33,16 +35,29 @@ class Rows {
 public:
     class Iterator {
     public:
-        Iterator(const Row *row, const uint64_t *ids) noexcept : row_(row), ids_(ids) {}
+        // It gives views by value, which only an input iterator may do before C++20.
+        using iterator_category = std::input_iterator_tag;
+        using iterator_concept = std::forward_iterator_tag;
+        using value_type = View;
+        using difference_type = std::ptrdiff_t;
+        using pointer = void;
+        using reference = View;
+
+        Iterator() noexcept = default;
 
         View operator*() const noexcept { return {*row_, ids_}; }
         Iterator &operator++() noexcept { return ++row_, *this; }
+        Iterator operator++(int) noexcept { return {row_++, ids_}; }
         bool operator==(const Iterator &other) const noexcept { return row_ == other.row_; }
         bool operator!=(const Iterator &other) const noexcept { return row_ != other.row_; }
 
     private:
-        const Row *row_;
-        const uint64_t *ids_;
+        friend class Rows;
+
+        Iterator(const Row *row, const uint64_t *ids) noexcept : row_(row), ids_(ids) {}
+
+        const Row *row_ = nullptr;
+        const uint64_t *ids_ = nullptr;
     };
 
     Rows() noexcept = default;

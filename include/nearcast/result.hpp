@@ -2,7 +2,6 @@
 #ifndef NEARCAST_RESULT_HPP
 #define NEARCAST_RESULT_HPP
 
-#include <cstdio>
 #include <type_traits>
 #include <utility>
 
@@ -34,32 +33,47 @@ class Result;
 template <>
 class [[nodiscard]] Result<void> {
 public:
-    /// `cause` is a string literal, for a refusal that the library did not see.
-    constexpr Result(nearcast_status status, const char *cause = nullptr) noexcept
-        : status_(status), cause_(cause) {}
+    /// From the status of a C call that this thread has just made.
+    Result(nearcast_status status) noexcept : status_(status) {
+        message_.characters[0] = 0;
+        if (!ok()) nearcast_last_error(message_.characters, sizeof message_.characters);
+    }
+    /// For a refusal that the library did not see.
+    Result(nearcast_status status, const char *cause) noexcept { assign(status, cause); }
 
-    constexpr bool ok() const noexcept { return status_ == NEARCAST_OK; }
-    constexpr explicit operator bool() const noexcept { return ok(); }
-    constexpr nearcast_status status() const noexcept { return status_; }
-
-    /// Names the cause. Read it on the thread that made the call, before its next call.
-    Message message() const noexcept {
-        if (!ok() && !cause_) return last_error();
-        Message message;
-        std::snprintf(message.characters, sizeof message.characters, "%s", cause_ ? cause_ : "");
-        return message;
+    Result(const Result &other) noexcept { assign(other.status_, other.message_.c_str()); }
+    Result &operator=(const Result &other) noexcept {
+        if (this != &other) assign(other.status_, other.message_.c_str());
+        return *this;
     }
 
+    bool ok() const noexcept { return status_ == NEARCAST_OK; }
+    explicit operator bool() const noexcept { return ok(); }
+    nearcast_status status() const noexcept { return status_; }
+
+    /// Names the cause, or is empty. The result has its own copy, so any thread may read it later.
+    Message message() const noexcept { return Result(*this).message_; }
+
 private:
+    // Success copies no text, so a result costs next to nothing despite its size.
+    void assign(nearcast_status status, const char *cause) noexcept {
+        status_ = status;
+        size_t length = 0;
+        for (; !ok() && cause[length] && length + 1 < sizeof message_.characters; length++) {
+            message_.characters[length] = cause[length];
+        }
+        message_.characters[length] = 0;
+    }
+
     nearcast_status status_;
-    const char *cause_;
+    Message message_;
 };
 
 /// A value, or the reason for a refusal. The value is then zero or empty, and safe to use.
 template <class T>
 class [[nodiscard]] Result : public Result<> {
 public:
-    Result(Result<> outcome, T value = T()) noexcept
+    Result(const Result<> &outcome, T value = T()) noexcept
         : Result<>(outcome), value_(outcome.ok() ? std::move(value) : T()) {}
 
     explicit operator bool() const noexcept {

@@ -16,7 +16,7 @@ public:
         bool more = false;
     };
 
-    struct State {
+    struct SpawnerState {
         nearcast_spawner spawner;
         int64_t hold_left;
     };
@@ -56,16 +56,16 @@ public:
         return {outcome, Due{{room.data(), written}, more != 0}};
     }
 
-    Result<State> get_spawner(uint64_t id) const noexcept {
-        State state{};
-        const Result<> outcome = nearcast_queue_get_spawner(handle_, id, &state.spawner, &state.hold_left,
-                                                      nullptr, 0, nullptr);
+    Result<SpawnerState> get_spawner(uint64_t id) const noexcept {
+        SpawnerState state{};
+        const Result<> outcome = nearcast_queue_get_spawner(
+            handle_, id, &state.spawner, &state.hold_left, nullptr, 0, nullptr);
         return {outcome, state};
     }
-    Result<State> get_spawner(uint64_t id, List<int64_t> &times_left) const noexcept {
-        State state{};
-        const Result<> outcome = detail::Reader::read(times_left, nearcast_queue_get_spawner, handle_, id,
-                                                      &state.spawner, &state.hold_left);
+    Result<SpawnerState> get_spawner(uint64_t id, List<int64_t> &times_left) const noexcept {
+        SpawnerState state{};
+        const Result<> outcome = detail::Reader::read(
+            times_left, nearcast_queue_get_spawner, handle_, id, &state.spawner, &state.hold_left);
         return {outcome, state};
     }
     Result<size_t> spawner_count() const noexcept {

@@ -71,28 +71,37 @@ public:
 
     /// Reads straight from an array of your structs: `set_positions(all, &Unit::id, &Unit::at)`.
     ///
-    /// A position is three floats or doubles side by side: an array, or x, y, z or X, Y, Z.
-    template <class Units, class IdOwner, class PositionOwner, class Position>
-    Result<nearcast_batch_report> set_positions(const Units &units, uint64_t IdOwner::*id,
+    /// An id is any 64-bit integer or enum. A position is three floats or doubles side by side: an
+    /// array, a `std::array`, or fields x, y, z or X, Y, Z. Fields in another order are refused.
+    template <class Units, class IdOwner, class Id, class PositionOwner, class Position>
+    Result<nearcast_batch_report> set_positions(const Units &units, Id IdOwner::*id,
                                                 Position PositionOwner::*position) noexcept {
         const auto *first = std::data(units);
         const bool any = std::size(units) != 0;
-        return set_positions(any ? &(first->*id) : nullptr, sizeof *first,
-                             any ? detail::first_axis(first->*position) : nullptr, sizeof *first,
+        const auto *axes = any ? detail::first_axis(first->*position) : nullptr;
+        if (any && !axes) {
+            return Result<>(NEARCAST_ERROR_INVALID,
+                            "`position` must have x, y and z side by side, in that order");
+        }
+        return set_positions(any ? &(first->*id) : nullptr, sizeof *first, axes, sizeof *first,
                              static_cast<size_t>(std::size(units)));
     }
     /// Strides are in bytes.
-    Result<nearcast_batch_report> set_positions(const uint64_t *ids, size_t id_stride,
+    template <class Id>
+    Result<nearcast_batch_report> set_positions(const Id *ids, size_t id_stride,
                                                 const float *positions, size_t position_stride,
                                                 size_t count) noexcept {
-        return detail::get<nearcast_batch_report>(nearcast_world_set_positions_f32, handle_, ids,
-                                                  id_stride, positions, position_stride, count);
+        return detail::get<nearcast_batch_report>(nearcast_world_set_positions_f32, handle_,
+                                                  detail::as_ids(ids), id_stride, positions,
+                                                  position_stride, count);
     }
-    Result<nearcast_batch_report> set_positions(const uint64_t *ids, size_t id_stride,
+    template <class Id>
+    Result<nearcast_batch_report> set_positions(const Id *ids, size_t id_stride,
                                                 const double *positions, size_t position_stride,
                                                 size_t count) noexcept {
-        return detail::get<nearcast_batch_report>(nearcast_world_set_positions_f64, handle_, ids,
-                                                  id_stride, positions, position_stride, count);
+        return detail::get<nearcast_batch_report>(nearcast_world_set_positions_f64, handle_,
+                                                  detail::as_ids(ids), id_stride, positions,
+                                                  position_stride, count);
     }
     Result<> set_origin(Point origin) noexcept {
         return nearcast_world_set_origin(handle_, origin.x, origin.y, origin.z);

@@ -81,7 +81,7 @@ static void arrays_of_unequal_length_are_refused() {
     uint64_t one[1] = {};
     size_t end[1];
     List<nearcast_entry> entries;
-    for (const Result<> result : std::initializer_list<Result<>>{
+    for (const Result<> &result : std::initializer_list<Result<>>{
              index.add_batch({3, 4}, one, {0, 0}), index.add_batch({3, 4}, {0, 0}, one),
              index.add_batch({3, 4}, {0, 0}, {0, 0}, one), index.move_batch({1, 2}, one),
              index.set_carrier_batch({1, 2}, one), index.remove_batch({1, 2}, one),

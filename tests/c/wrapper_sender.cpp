@@ -10,7 +10,11 @@ static uint32_t deliver(Sender &sender, Receiver &receiver) {
     const Result<nearcast_subscribe_message> message = sender.read_message(0, lists);
     CHECK(message.ok() && message->add == lists.data());
     CHECK(message.ok() && *message->foci_regions == 8 && *message->entities == 1);
-    return receiver.apply(message.value()).value();
+    uint32_t rejection = 0;
+    const uint32_t applied = receiver.apply(message.value(), &rejection).value();
+    const bool is_rejected = applied == NEARCAST_APPLIED_REJECTED;
+    CHECK_EQUAL(rejection, is_rejected ? NEARCAST_REJECTION_BASE : NEARCAST_REJECTION_NONE);
+    return applied;
 }
 
 static void a_receiver_that_forgot_is_repaired() {

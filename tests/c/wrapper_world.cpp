@@ -81,17 +81,17 @@ static void a_list_in_your_memory_never_grows() {
                      "a row for each"));
 }
 
-template <class Position>
+template <class Id = uint64_t, class Position>
 static void check_positions_in(Position position) {
     struct Unit {
         char tag;
         Position at;
-        uint64_t id;
+        Id id;
     };
     World world = harbour();
     std::vector<Unit> units;
     OK(world.set_positions(units, &Unit::id, &Unit::at));
-    units = {{0, position, 99}, {0, position, SHIP}};
+    units = {{0, position, Id{99}}, {0, position, Id{SHIP}}};
     CHECK_EQUAL(OK(world.set_positions(units, &Unit::id, &Unit::at)).skipped, 1);
     const nearcast_entity_info crew = OK(world.get_entity(CREW));
     CHECK(crew.position[0] == 500 && crew.position[2] == 7);
@@ -105,7 +105,9 @@ static void positions_are_read_from_any_vector_type() {
         double X, Y, Z;
     };
     check_positions_in(Lower{500, 0, 7});
-    check_positions_in(Upper{500, 0, 7});
+    check_positions_in<unsigned long long>(Upper{500, 0, 7});
+    enum class NetId : uint64_t {};
+    check_positions_in<NetId>(std::array<float, 3>{500, 0, 7});
 
     struct Plain {
         uint64_t id;
@@ -124,6 +126,51 @@ static void positions_are_read_from_any_vector_type() {
         CHECK(change.observer == VIEWER && same(change.enters, {13}));
         CHECK(same(change.leaves, {CREW, SHIP}) && change.leaves[0] == CREW);
     }
+}
+
+static void axes_that_are_not_side_by_side_are_refused() {
+    struct Swapped {
+        float x, z, y;
+    };
+    struct Padded {
+        double X, Y, unused, Z;
+    };
+    struct Unit {
+        uint64_t id;
+        Swapped swapped;
+        Padded padded;
+    } units[] = {{SHIP, {1, 2, 3}, {1, 2, 3, 4}}};
+    World world = harbour();
+    const nearcast_status invalid = NEARCAST_ERROR_INVALID;
+    CHECK(is_refused(world.set_positions(units, &Unit::id, &Unit::swapped), invalid, "in that order"));
+    CHECK(is_refused(world.set_positions(units, &Unit::id, &Unit::padded), invalid, "side by side"));
+    CHECK_EQUAL(OK(world.get_entity(SHIP)).position[0], 30);
+}
+
+static void a_result_keeps_its_own_message() {
+    World world = harbour();
+    Result<> kept = world.resync(VIEWER);
+    const Result<nearcast_entity_info> first = world.get_entity(98);
+    kept = world.remove_observer(99);
+    CHECK(!world.add_observer(0));
+    CHECK(is_refused(first, NEARCAST_ERROR_UNKNOWN_ID, "(98)"));
+    CHECK(is_refused(kept, NEARCAST_ERROR_UNKNOWN_ID, "(99)"));
+    kept = world.resync(VIEWER);
+    CHECK(kept.ok() && kept.message().c_str()[0] == 0);
+}
+
+static void answers_work_with_standard_algorithms() {
+    static_assert(!std::is_convertible_v<std::vector<uint32_t> &, Ids>);
+    static_assert(!std::is_convertible_v<const std::vector<unsigned long long> &, Span<uint64_t>>);
+    const std::vector<unsigned long long> asked = {99, SHIP, CREW};
+    const World world = harbour();
+    Answers answers;
+    OK(world.holders_batch(asked, answers));
+    const auto is_held = [](const Answer &answer) { return !answer.ids.empty(); };
+    CHECK_EQUAL(std::count_if(answers.begin(), answers.end(), is_held), 2);
+    auto found = std::find_if(answers.begin(), answers.end(), is_held);
+    CHECK((*found++).id == SHIP && (*found).id == CREW);
+    CHECK_EQUAL(std::vector<Answer>(answers.begin(), answers.end()).size(), 3);
 }
 
 static void each_setter_reaches_its_own_field() {
@@ -187,6 +234,9 @@ int main() {
     RUN(a_list_that_fits_keeps_its_memory);
     RUN(a_list_in_your_memory_never_grows);
     RUN(positions_are_read_from_any_vector_type);
+    RUN(axes_that_are_not_side_by_side_are_refused);
+    RUN(a_result_keeps_its_own_message);
+    RUN(answers_work_with_standard_algorithms);
     RUN(each_setter_reaches_its_own_field);
     RUN(batch_queries_answer_row_by_row);
     RUN(a_picture_is_a_c_string);
