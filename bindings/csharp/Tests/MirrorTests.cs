@@ -42,6 +42,24 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void ANewObjectReachesThoseWhoShouldSeeItBeforeAnyTick()
+        {
+            NetworkConnectionToClient near = Join(1), far = Join(2), leaver = Join(3);
+            far.identity.transform.position = new Vector3(900, 0, 0);
+            interest.Tick();
+            foreach (NetworkConnectionToClient client in new[] { near, far, leaver }) client.Messages.Clear();
+            leaver.identity.GetComponent<NetworkMatch>().matchId = Guid.NewGuid();
+            NetworkIdentity arrow = Spawn("arrow", 50);
+            Spawn("hut", 850);
+            NetworkServer.Spawn(Make("secret", 50, Visibility.ForceHidden));
+            Assert.AreEqual(("spawn arrow", "spawn hut", ""), (Messages(near), Messages(far), Messages(leaver)));
+
+            // The world never held it, and so reports no leave.
+            arrow.transform.position = new Vector3(400, 0, 0);
+            StringAssert.Contains("hide arrow", Tick(near));
+        }
+
+        [Test]
         public void TheHostHasIdZeroAndDrawsOnlyWhatItSees()
         {
             NetworkConnectionToClient host = Join(0);
@@ -187,15 +205,29 @@ namespace Nearcast.Tests
             scopes.Release(arena);
             Assert.AreNotEqual(arena, scopes.Acquire("arena"));
 
-            using var world = new World();
-            var teams = new TeamTable<string>(world);
-            world.AddObserver(1);
-            world.AddEntity(1, 0, 0, 0, new EntityOptions { Layers = 0, Reach = Reach.World });
-            teams.SetEntityTeam(1, "red");
-            teams.SetObserverTeam(1, "red");
-            Assert.IsTrue(world.Explain(1, 1).IsIn);
-            teams.SetObserverTeam(1, null);
-            Assert.IsFalse(world.Explain(1, 1).IsIn);
+            var teams = new TeamTable<string>();
+            uint red = teams.Acquire("red");
+            Assert.AreEqual(red, teams.Acquire("red"));
+            teams.Release(red);
+            teams.Release(red);
+            Assert.AreNotEqual(red, teams.Acquire("red"));
+        }
+
+        [Test]
+        public void NoTeamSeesAnotherHoweverManyComeAndGo()
+        {
+            var teams = new TeamTable<int>();
+            uint[] lasting = Enumerable.Range(-200, 200).Select(teams.Acquire).ToArray();
+            foreach (uint team in lasting) Assert.AreEqual(1, lasting.Count(other => (other & team) == team && (other & 0xFF) == 0));
+            // More than there are patterns, so that they start again, past those in use.
+            uint lowest = uint.MaxValue;
+            for (int key = 0; key < 2_710_000; key++)
+            {
+                uint passing = teams.Acquire(key);
+                teams.Release(passing);
+                lowest = Math.Min(lowest, passing);
+            }
+            Assert.Greater(lowest, lasting.Max());
         }
 
         private static bool ShouldSee(NetworkConnectionToClient client, NetworkIdentity target)

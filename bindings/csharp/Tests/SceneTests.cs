@@ -45,6 +45,15 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void NewComponentsHaveTheDocumentedDefaults()
+        {
+            WorldSettings settings = world.Settings;
+            CollectionAssert.AreEqual(new object[] { WorldAxes.XZ, 120f, 16f, 0.1f, 10, 1 },
+                new object[] { settings.Axes, settings.Radius, settings.Margin, settings.Interval, settings.Linger, settings.ThreadCount });
+            Assert.AreEqual((0f, 0UL, uint.MaxValue, 0u), (viewer.Radius, viewer.Scope, viewer.Layers, viewer.Budget));
+        }
+
+        [Test]
         public void ParentingSetsTheCarrier()
         {
             NearcastEntity cat = Entity("cat", 900), crate = Entity("crate", 900), ship = Entity("ship", 0);

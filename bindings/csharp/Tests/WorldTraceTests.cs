@@ -50,17 +50,16 @@ namespace Nearcast.Tests
                     }
                     return "ok";
                 }
-                catch (KeyNotFoundException)
+                catch (Exception refusal) when (refusal is KeyNotFoundException or ArgumentException or InvalidOperationException)
                 {
-                    return "unknown";
-                }
-                catch (ArgumentException refusal)
-                {
-                    return refusal.Message.Contains("already") ? "exists" : "invalid";
-                }
-                catch (InvalidOperationException) when (call is "carrier" or "set")
-                {
-                    return call == "carrier" ? "cycle" : "carried";
+                    return NearcastLibrary.StatusOf(refusal) switch
+                    {
+                        NearcastStatus.UnknownId => "unknown",
+                        NearcastStatus.Exists => "exists",
+                        NearcastStatus.Cycle => "cycle",
+                        NearcastStatus.Carried => "carried",
+                        _ => refusal is ArgumentException ? "invalid" : refusal.Message,
+                    };
                 }
             }
 

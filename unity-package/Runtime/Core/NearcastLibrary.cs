@@ -1,6 +1,7 @@
 using System;
 using System.Runtime.CompilerServices;
 using System.Text;
+using Nearcast.Native;
 using static Nearcast.Native.NativeMethods;
 
 namespace Nearcast
@@ -35,9 +36,13 @@ namespace Nearcast
             {
                 EnsureLoaded();
                 byte* text = stackalloc byte[(int)NEARCAST_MESSAGE_CAPACITY];
-                return Encoding.UTF8.GetString(text, (int)nearcast_last_error(text, NEARCAST_MESSAGE_CAPACITY));
+                return Wording.Translate(Encoding.UTF8.GetString(text, (int)nearcast_last_error(text, NEARCAST_MESSAGE_CAPACITY)));
             }
         }
+
+        /// <summary>Why the library refused a call, from the exception that the call threw. It tells apart causes that share a type of exception.</summary>
+        /// <returns>Null for any other exception, such as one for an argument that never reached the library.</returns>
+        public static NearcastStatus? StatusOf(Exception exception) => Status.Of(exception);
 
         /// <summary>Loads the library now. Without this call, the first use does.</summary>
         /// <exception cref="DllNotFoundException">It is missing, or does not fit these bindings. The message says what to do.</exception>

@@ -2,7 +2,7 @@ using static Nearcast.Native.NativeMethods;
 
 namespace Nearcast
 {
-    /// <summary>Why a batch skipped a row. A call that is refused as a whole throws instead.</summary>
+    /// <summary>Why a batch skipped a row, or why a call threw: see <see cref="NearcastLibrary.StatusOf"/>. Later releases may add values.</summary>
     public enum NearcastStatus
     {
         /// <summary>Nothing is wrong.</summary>

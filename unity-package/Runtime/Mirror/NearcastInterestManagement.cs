@@ -7,19 +7,26 @@ namespace Nearcast
     [AddComponentMenu("Nearcast/Interest Management for Mirror"), DisallowMultipleComponent]
     public sealed class NearcastInterestManagement : InterestManagementBase
     {
-        /// <summary>The settings, which are read when the server starts.</summary>
-        public WorldSettings Settings = new();
+        [SerializeField]
+        private WorldSettings settings = new();
 
-        /// <summary>Whether a player sees only what is in its own scene.</summary>
-        [Tooltip("A player sees only what is in its own scene.")]
-        public bool SeparateScenes;
+        [SerializeField, Tooltip("A player sees only what is in its own scene.")]
+        private bool separateScenes;
 
-        /// <summary>How many objects may arrive at a client in one tick, nearest first. 0 is no limit.</summary>
-        [Tooltip("How many objects may arrive at a client in one tick, nearest first. 0 is no limit.")]
-        public uint Budget;
+        [SerializeField, Tooltip("How many objects may arrive at a client in one tick, nearest first. 0 is no limit.")]
+        private uint budget;
 
         private MirrorAdapter adapter;
         private double nextTick;
+
+        /// <summary>The settings, which are read when the server starts.</summary>
+        public WorldSettings Settings => settings;
+
+        /// <summary>Whether a player sees only what is in its own scene.</summary>
+        public bool SeparateScenes { get => separateScenes; set => separateScenes = value; }
+
+        /// <summary>How many objects may arrive at a client in one tick, nearest first. 0 is no limit.</summary>
+        public uint Budget { get => budget; set => budget = value; }
 
         /// <summary>The world, for tiers, queries and stats. Null until the server has used it.</summary>
         public World World => adapter?.World;
@@ -29,7 +36,7 @@ namespace Nearcast
         /// <summary>An object's id in <see cref="World"/>, or 0 if it is not spawned.</summary>
         public ulong EntityOf(NetworkIdentity identity) => adapter?.EntityOf(identity) ?? 0;
 
-        /// <summary>A connection's id in <see cref="World"/>, from the first tick at which it is ready and has a player. Otherwise 0.</summary>
+        /// <summary>A connection's id in <see cref="World"/>, from the first tick or spawn at which it is ready and has a player. Otherwise 0.</summary>
         public ulong ObserverOf(NetworkConnectionToClient connection) => adapter?.ObserverOf(connection) ?? 0;
 
         /// <summary>Ticks now, without waiting for the interval.</summary>
@@ -45,11 +52,12 @@ namespace Nearcast
             return identity.connectionToClient == newObserver;
         }
 
-        /// <summary>Shows an object to its owner at once, and has its components read again for the next tick.</summary>
+        /// <summary>Shows a new object at once to all who should see it. For any other, has its components read again for the next tick.</summary>
         public override void Rebuild(NetworkIdentity identity, bool initialize)
         {
             Adapter.Track(identity);
             if (identity.connectionToClient != null) Show(identity.connectionToClient, identity);
+            if (initialize) adapter?.Introduce(identity);
             NetworkConnectionToClient host = NetworkServer.localConnection;
             if (initialize && (host == null || !identity.observers.ContainsKey(host.connectionId))) SetHostVisibility(identity, false);
         }

@@ -6,16 +6,22 @@ namespace Nearcast
     [AddComponentMenu("Nearcast/Network Object for Mirror"), DisallowMultipleComponent]
     public sealed class NearcastNetworkObject : MonoBehaviour
     {
+        [SerializeField, Tooltip("It never moves, so its position and scene are not read again.")]
+        private bool isStatic;
+
+        [SerializeField, Min(0), Tooltip("From how far it is seen. 0 is the world's radius.")]
+        private float radius;
+
+        [SerializeField, Tooltip("Near: by distance. Scope: from its whole scene and match. World: from everywhere.")]
+        private Reach reach;
+
         /// <summary>Whether it never moves, so that its position and scene are not read again.</summary>
-        [Tooltip("It never moves, so its position and scene are not read again.")]
-        public bool IsStatic;
+        public bool IsStatic { get => isStatic; set => isStatic = value; }
 
         /// <summary>From how far it is seen. 0 is the world's radius.</summary>
-        [Min(0), Tooltip("From how far it is seen. 0 is the world's radius.")]
-        public float Radius;
+        public float Radius { get => radius; set => radius = value; }
 
         /// <summary>Whether it is seen by distance, from its whole scene and match, or from everywhere.</summary>
-        [Tooltip("Near: by distance. Scope: from its whole scene and match. World: from everywhere.")]
-        public Reach Reach;
+        public Reach Reach { get => reach; set => reach = value; }
     }
 }

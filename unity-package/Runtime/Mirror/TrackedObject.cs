@@ -17,11 +17,17 @@ namespace Nearcast
         public string TeamId;
         public Guid MatchId;
         public ulong Entity, Scope;
+        public uint Team;
 
+        private readonly bool separateScenes;
         private NetworkMatch match;
         private NetworkTeam team;
 
-        public TrackedObject(NetworkIdentity identity) => (Identity, Transform) = (identity, identity.transform);
+        public TrackedObject(NetworkIdentity identity, bool separateScenes) =>
+            (Identity, Transform, this.separateScenes) = (identity, identity.transform, separateScenes);
+
+        /// <summary>Whether more than its owner and visibility can change.</summary>
+        public bool HasOtherRules => match is not null || team is not null || (separateScenes && !IsStatic);
 
         /// <summary>Finds the optional components, and returns the object's own radius.</summary>
         public double ReadComponents()
@@ -34,15 +40,14 @@ namespace Nearcast
             return Identity.TryGetComponent(out DistanceInterestManagementCustomRange range) ? range.visRange : 0;
         }
 
-        /// <summary>Mirror has no hook for any of these changes, so each tick looks.</summary>
-        public bool HasChanged(bool separateScenes) =>
+        public bool HasChanged() =>
             Identity.connectionToClient != Owner
             || Identity.visibility != Visibility
             || (match is not null && match.matchId != MatchId)
             || (team is not null && (team.teamId != TeamId || team.forceShown != IsForAllTeams))
             || (separateScenes && !IsStatic && Identity.gameObject.scene.GetHashCode() != Scene);
 
-        public void ReadRules(bool separateScenes)
+        public void ReadRules()
         {
             (Owner, Visibility) = (Identity.connectionToClient, Identity.visibility);
             MatchId = match is null ? Guid.Empty : match.matchId;

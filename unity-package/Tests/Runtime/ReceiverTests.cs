@@ -38,6 +38,10 @@ namespace Nearcast.Tests
             using var receiver = new RegionSubscriptionReceiver { Grid = new InterestGrid(32) };
             Assert.IsFalse(receiver.Apply(Snapshot(1, Sea), out string rejection));
             StringAssert.Contains("grid", rejection);
+            Assert.AreEqual(SubscribeRejection.Grid, receiver.LastRejection);
+            receiver.Grid = default;
+            Assert.IsTrue(receiver.Apply(Snapshot(1, Sea), out _));
+            Assert.AreEqual(SubscribeRejection.None, receiver.LastRejection);
         }
 
         [Test]

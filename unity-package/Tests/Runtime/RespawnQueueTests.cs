@@ -35,6 +35,25 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void OneCheckIntervalServesAsBothEnds()
+        {
+            queue.Configure(new SpawnerSettings(Camp, 2, Seconds(1), Seconds(2), checkMin: Seconds(5)));
+            Assert.AreEqual(Seconds(5), queue.GetSpawner(Camp, out _).CheckMax);
+        }
+
+        [Test]
+        public void ARefusalHasItsStatusAndNamesThingsAsCSharpDoes()
+        {
+            ArgumentException inverted = Assert.Throws<ArgumentException>(() => queue.Configure(new SpawnerSettings(Camp, 2, Seconds(2), Seconds(1))));
+            ArgumentException twice = Assert.Throws<ArgumentException>(() => queue.Add(new SpawnerSettings(Camp, 1, default, default)));
+            Assert.AreEqual(NearcastStatus.Invalid, NearcastLibrary.StatusOf(inverted));
+            Assert.AreEqual(NearcastStatus.Exists, NearcastLibrary.StatusOf(twice));
+            Assert.IsNull(NearcastLibrary.StatusOf(new FormatException()));
+            StringAssert.Contains("`delayM", inverted.Message);
+            StringAssert.Contains("`ThreadCount`", Assert.Catch<ArgumentException>(() => new World(new WorldOptions { ThreadCount = 0 }).Dispose()).Message);
+        }
+
+        [Test]
         public void ARespawnComesAtItsDeadline()
         {
             Assert.IsTrue(queue.Despawned(Camp) && queue.Despawned(Camp, Seconds(4)));

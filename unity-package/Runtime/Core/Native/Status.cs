@@ -7,6 +7,8 @@ namespace Nearcast.Native
     /// <summary>Turns the library's statuses into exceptions.</summary>
     internal static class Status
     {
+        private const string DataKey = "Nearcast.Status";
+
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static void Check(int status)
         {
@@ -23,7 +25,14 @@ namespace Nearcast.Native
         public static uint Unsigned(int value, string name) =>
             value >= 0 ? (uint)value : throw new ArgumentOutOfRangeException(name, value, "It must not be negative.");
 
-        private static void Throw(int status) => throw ToException((NearcastStatus)status, NearcastLibrary.LastError);
+        public static NearcastStatus? Of(Exception exception) => exception?.Data[DataKey] as NearcastStatus?;
+
+        private static void Throw(int status)
+        {
+            Exception refusal = ToException((NearcastStatus)status, NearcastLibrary.LastError);
+            refusal.Data[DataKey] = (NearcastStatus)status;
+            throw refusal;
+        }
 
         internal static Exception ToException(NearcastStatus status, string message) => status switch
         {

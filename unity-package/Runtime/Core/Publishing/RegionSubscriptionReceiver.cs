@@ -12,6 +12,7 @@ namespace Nearcast
         private readonly ResultList<ulong> set = new(), added = new(), removed = new(), foci = new(), entities = new();
         private ulong[] messageLists = Array.Empty<ulong>();
         private bool isSetCopied;
+        private SubscribeRejection lastRejection;
 
         /// <summary>An empty receiver, which adopts the first valid grid that it is sent.</summary>
         public RegionSubscriptionReceiver() : base(Create(), bits => nearcast_receiver_destroy(Handle(bits))) => handle = Handle(Bits);
@@ -41,6 +42,9 @@ namespace Nearcast
 
         /// <summary>Whether an update is open.</summary>
         public bool IsStaging => State.is_staging != 0;
+
+        /// <summary>Why the last <see cref="Apply"/> rejected its message, if it did.</summary>
+        public SubscribeRejection LastRejection => IfAlive(lastRejection);
 
         /// <summary>The regions that the last commit added, net.</summary>
         public ResultList<ulong> Added => IfAlive(added);
@@ -131,15 +135,16 @@ namespace Nearcast
             };
             ulong[] buffer = messageLists;
             int used = 0;
-            uint applied;
+            uint applied, cause;
             fixed (ulong* lists = buffer)
             {
                 message.add = lists + Buffers.Pack(msg.Add, buffer, ref used, out message.add_count);
                 message.remove = lists + Buffers.Pack(msg.Remove, buffer, ref used, out message.remove_count);
                 message.foci_regions = lists + Buffers.Pack(msg.FociRegions, buffer, ref used, out message.foci_region_count);
                 message.entities = lists + Buffers.Pack(msg.Entities, buffer, ref used, out message.entity_count);
-                Check(nearcast_receiver_apply(handle, &message, &applied, null));
+                Check(nearcast_receiver_apply(handle, &message, &applied, &cause));
             }
+            lastRejection = (SubscribeRejection)cause;
             return applied;
         }
 

@@ -11,7 +11,8 @@ namespace Nearcast
         private readonly nearcast_spawner row;
 
         /// <summary>Sets the properties of the same names. A negative count throws here, and the queue checks the rest.</summary>
-        public SpawnerSettings(ulong id, int cap, TimeSpan delayMin, TimeSpan delayMax, TimeSpan checkMin = default, TimeSpan checkMax = default, int live = 0)
+        /// <remarks>Without <paramref name="checkMax"/>, the check interval is exactly <paramref name="checkMin"/>.</remarks>
+        public SpawnerSettings(ulong id, int cap, TimeSpan delayMin, TimeSpan delayMax, TimeSpan checkMin = default, TimeSpan? checkMax = null, int live = 0)
         {
             row = new nearcast_spawner
             {
@@ -21,7 +22,7 @@ namespace Nearcast
                 delay_min = delayMin.Ticks,
                 delay_max = delayMax.Ticks,
                 check_min = checkMin.Ticks,
-                check_max = checkMax.Ticks,
+                check_max = (checkMax ?? checkMin).Ticks,
             };
         }
 

@@ -1,56 +1,43 @@
 using System;
-using System.Collections.Generic;
 
 namespace Nearcast
 {
-    /// <summary>Any number of teams, where layers allow 32: it keeps <see cref="OverrideRule.Allow"/> on each pair in the same team.</summary>
-    /// <remarks>Give a team's entities the layers 0. Take an entity or observer out of its team before removing it from the world.</remarks>
+    /// <summary>Gives each of up to 2.7 million teams a pattern of layers, where a bit for each would allow 32.</summary>
+    /// <remarks>
+    /// Put a team's pattern in the <see cref="EntityOptions.RequiredLayers"/> of its entities and the <see cref="ObserverOptions.Layers"/> of
+    /// its members. No pattern contains another, so only members pass. The lowest 8 layers stay yours: an observer in no team has just those.
+    /// </remarks>
     /// <typeparam name="TKey">A team's name.</typeparam>
-    public sealed class TeamTable<TKey> where TKey : class
+    public sealed class TeamTable<TKey>
     {
-        private readonly World world;
-        private readonly Dictionary<TKey, Team> teams = new();
-        private readonly Dictionary<ulong, TKey> entityTeams = new(), observerTeams = new();
+        // Each pattern has 12 of the upper 24 bits, and there are 24 choose 12 of those.
+        private const int OwnLayers = 8, Patterns = 2704156;
+        private const uint FirstPattern = 0x000FFF, LastPattern = 0xFFF000;
 
-        /// <summary>No teams yet.</summary>
-        public TeamTable(World world) => this.world = world ?? throw new ArgumentNullException(nameof(world));
+        private readonly SharedKeys<TKey> teams = new();
+        private uint latest = LastPattern;
 
-        /// <summary>Puts an entity in one team, or with null in none.</summary>
-        public void SetEntityTeam(ulong entity, TKey team) => Move(entity, team, isEntity: true);
-
-        /// <summary>Puts an observer in one team, or with null in none.</summary>
-        public void SetObserverTeam(ulong observer, TKey team) => Move(observer, team, isEntity: false);
-
-        private void Move(ulong id, TKey key, bool isEntity)
+        /// <summary>A team's pattern, which is never 0. It stays the same until each call has had its <see cref="Release"/>.</summary>
+        /// <exception cref="InvalidOperationException">Every pattern is in use.</exception>
+        public uint Acquire(TKey key)
         {
-            Dictionary<ulong, TKey> memberships = isEntity ? entityTeams : observerTeams;
-            memberships.TryGetValue(id, out TKey formerKey);
-            if (Equals(formerKey, key)) return;
-            if (formerKey != null)
-            {
-                Team former = teams[formerKey];
-                memberships.Remove(id);
-                former.Side(isEntity).Remove(id);
-                if (former.Side(true).Count + former.Side(false).Count == 0) teams.Remove(formerKey);
-                SetOverrides(id, former, isEntity, OverrideRule.None);
-            }
-            if (key == null) return;
-            if (!teams.TryGetValue(key, out Team team)) team = new Team();
-            SetOverrides(id, team, isEntity, OverrideRule.Allow);
-            (teams[key], memberships[id]) = (team, key);
-            team.Side(isEntity).Add(id);
+            if (teams.TryShare(key, out ulong layers)) return (uint)layers;
+            if (teams.Count == Patterns) throw new InvalidOperationException($"A table holds at most {Patterns} teams.");
+            do latest = PatternAfter(latest);
+            while (teams.IsInUse(latest << OwnLayers));
+            teams.Add(key, latest << OwnLayers);
+            return latest << OwnLayers;
         }
 
-        private void SetOverrides(ulong id, Team team, bool isEntity, OverrideRule rule)
-        {
-            foreach (ulong other in team.Side(!isEntity)) world.SetOverride(isEntity ? other : id, isEntity ? id : other, rule);
-        }
+        /// <summary>Ends one use of a pattern, which may then go to another team. One that is not in use, such as 0, is ignored.</summary>
+        public void Release(uint layers) => teams.Release(layers);
 
-        private sealed class Team
+        /// <summary>The next larger number with as many bits set, by Gosper's method.</summary>
+        private static uint PatternAfter(uint pattern)
         {
-            private readonly HashSet<ulong> entities = new(), observers = new();
-
-            public HashSet<ulong> Side(bool ofEntities) => ofEntities ? entities : observers;
+            if (pattern == LastPattern) return FirstPattern;
+            uint lowest = pattern & (~pattern + 1), carried = pattern + lowest;
+            return carried | (((pattern ^ carried) >> 2) / lowest);
         }
     }
 }

@@ -44,7 +44,7 @@ namespace Nearcast
         /// <summary>The object that has an entity id, or null.</summary>
         public TObject ObjectOf(ulong entity) => SlotOf(entity) < entries.Values.Length && EntryOf(entity).Id == entity ? EntryOf(entity).Item : null;
 
-        /// <summary>Adds an object, and returns its entity id. Its position is read at every tick, until <see cref="SetMoving"/> says otherwise.</summary>
+        /// <summary>Adds an object, and returns its entity id. Its position is read now, and at every tick until <see cref="SetMoving"/> says otherwise.</summary>
         /// <remarks>Until it has had a valid position, it is at the origin.</remarks>
         public ulong AddObject(TObject item, in EntityOptions options = default)
         {
@@ -54,7 +54,7 @@ namespace Nearcast
             try
             {
                 if (slot > SlotMask) throw new InvalidOperationException($"An adapter holds at most {SlotMask + 1} objects.");
-                World.AddEntity(entity, 0, 0, 0, options);
+                AddAt(entity, PositionOf(item), options);
             }
             catch
             {
@@ -144,6 +144,13 @@ namespace Nearcast
         /// <summary>Where an object is. It must not change the adapter.</summary>
         protected abstract Float3 PositionOf(TObject item);
 
+        /// <summary><see cref="PositionOf"/> for the first <paramref name="count"/> items, once a tick. A loop of your own saves a call for each.</summary>
+        /// <remarks>It must write nothing but those positions, and keep neither array.</remarks>
+        protected virtual void ReadPositions(TObject[] items, Float3[] positions, int count)
+        {
+            for (int i = 0; i < count; i++) positions[i] = PositionOf(items[i]);
+        }
+
         /// <summary>A client has come to hold an object.</summary>
         protected abstract void Show(TClient client, TObject item);
 
@@ -156,6 +163,19 @@ namespace Nearcast
         private static int SlotOf(ulong entity) => (int)(entity & SlotMask);
 
         private ref Entry EntryOf(ulong entity) => ref entries.Values[SlotOf(entity)];
+
+        private void AddAt(ulong entity, Float3 position, in EntityOptions options)
+        {
+            try
+            {
+                World.AddEntity(entity, position.X, position.Y, position.Z, options);
+            }
+            catch (ArgumentException)
+            {
+                // The next tick reports a bad position. Bad options throw again.
+                World.AddEntity(entity, 0, 0, 0, options);
+            }
+        }
 
         private void StartMoving(ulong entity)
         {
@@ -182,7 +202,7 @@ namespace Nearcast
 
         private void SendPositions()
         {
-            for (int row = 0; row < moverCount; row++) positions[row] = PositionOf(movers[row]);
+            ReadPositions(movers, positions, moverCount);
             BatchReport report = World.SetPositions(moverIds.AsSpan(0, moverCount), positions.AsSpan(0, moverCount));
             // An object that stays out of bounds is reported once, and not on every tick.
             if (report.Skipped > skippedLastTick) Report(new ArgumentException(NearcastLibrary.LastError), movers[report.FirstRow]);

@@ -10,21 +10,29 @@ namespace Nearcast
     {
         internal static readonly HashSet<NearcastObserver> Enabled = new();
 
+        [SerializeField, Min(0), Tooltip("How far it sees. 0 is the world's radius.")]
+        private float radius;
+
+        [SerializeField, Tooltip("The scene, match or instance that it looks into, if this object is no entity.")]
+        private ulong scope;
+
+        [SerializeField, Tooltip("The layer bits that it can see.")]
+        private uint layers = uint.MaxValue;
+
+        [SerializeField, Tooltip("How many entities may arrive in one tick, nearest first. 0 is no limit.")]
+        private uint budget;
+
         /// <summary>How far it sees. 0 is the world's radius.</summary>
-        [Min(0), Tooltip("How far it sees. 0 is the world's radius.")]
-        public float Radius;
+        public float Radius { get => radius; set => radius = value; }
 
         /// <summary>The scene, match or instance that it looks into, if this object is no entity.</summary>
-        [Tooltip("The scene, match or instance that it looks into, if this object is no entity.")]
-        public ulong Scope;
+        public ulong Scope { get => scope; set => scope = value; }
 
         /// <inheritdoc cref="ObserverOptions.Layers"/>
-        [Tooltip("The layer bits that it can see.")]
-        public uint Layers = uint.MaxValue;
+        public uint Layers { get => layers; set => layers = value; }
 
         /// <inheritdoc cref="ObserverOptions.Budget"/>
-        [Tooltip("How many entities may arrive in one tick, nearest first. 0 is no limit.")]
-        public uint Budget;
+        public uint Budget { get => budget; set => budget = value; }
 
         /// <summary>It has come to see an entity. Carriers come before their riders.</summary>
         public event Action<NearcastEntity> Entered;

@@ -7,29 +7,41 @@ namespace Nearcast
     [Serializable]
     public sealed class WorldSettings
     {
+        [SerializeField, Tooltip("XZ ignores height, and XY suits a 2D game.")]
+        private WorldAxes axes = WorldAxes.XZ;
+
+        [SerializeField, Min(0.1f), Tooltip("How near an object must come to be seen.")]
+        private float radius = 120;
+
+        [SerializeField, Min(0), Tooltip("How far beyond the radius a seen object is kept.")]
+        private float margin = 16;
+
+        [SerializeField, Min(0), Tooltip("Seconds between ticks. 0 is every frame.")]
+        private float interval = 0.1f;
+
+        [SerializeField, Range(0, 600), Tooltip("For how many ticks an object is kept beyond the margin, so that fast movers do not flicker.")]
+        private int linger = 10;
+
+        [SerializeField, Range(1, 16), Tooltip("How many threads work on a tick, the main one included.")]
+        private int threadCount = 1;
+
         /// <summary>The axes along which distance is measured.</summary>
-        [Tooltip("XZ ignores height, and XY suits a 2D game.")]
-        public WorldAxes Axes = WorldAxes.XZ;
+        public WorldAxes Axes { get => axes; set => axes = value; }
 
         /// <summary>How near an object must come to be seen, unless it has a radius of its own.</summary>
-        [Min(0.1f), Tooltip("How near an object must come to be seen.")]
-        public float Radius = 120;
+        public float Radius { get => radius; set => radius = value; }
 
         /// <summary>How far beyond the radius a seen object is kept.</summary>
-        [Min(0), Tooltip("How far beyond the radius a seen object is kept.")]
-        public float Margin = 16;
+        public float Margin { get => margin; set => margin = value; }
 
         /// <summary>Seconds between ticks. 0 is every frame.</summary>
-        [Min(0), Tooltip("Seconds between ticks. 0 is every frame.")]
-        public float Interval = 0.1f;
+        public float Interval { get => interval; set => interval = value; }
 
         /// <summary>For how many ticks an object is kept beyond the margin, so that fast movers do not flicker.</summary>
-        [Range(0, 600), Tooltip("For how many ticks an object is kept beyond the margin, so that fast movers do not flicker.")]
-        public int Linger = 10;
+        public int Linger { get => linger; set => linger = value; }
 
         /// <summary>How many threads work on a tick, the main one included.</summary>
-        [Range(1, 16), Tooltip("How many threads work on a tick, the main one included.")]
-        public int ThreadCount = 1;
+        public int ThreadCount { get => threadCount; set => threadCount = value; }
 
         /// <summary>The same settings, for a <see cref="World"/>.</summary>
         public WorldOptions ToOptions() => new() { Axes = Axes, Radius = Radius, Margin = Margin, Linger = Linger, ThreadCount = ThreadCount };
