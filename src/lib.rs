@@ -13,6 +13,10 @@
 //! A refused call returns an [`Error`] and changes nothing. Per-tick batches are the exception: they
 //! skip bad rows, and say so in a [`BatchReport`]. The same calls give the same results, in the same
 //! order, on every machine.
+//!
+//! What these docs show keeps working in every later release. The crate also holds the C ABI, in a
+//! hidden module `ffi`. That is promised to C through `nearcast.h`, and not to Rust: its paths and
+//! Rust signatures may change in any release.
 
 mod bits;
 mod error;

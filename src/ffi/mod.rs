@@ -1,6 +1,7 @@
 //! The C ABI. `include/nearcast.h` and the raw C# imports are generated from this folder.
 //!
-//! This module is no part of the Rust API. It is visible so that tests can call the exports.
+//! **This module is no part of the Rust API**, and its Rust paths and signatures may change in any
+//! release. It is visible only so that the tests and fuzzers can call the exports.
 //!
 //! An export checks its pointers, locks its objects, calls the core and writes its outputs, in that
 //! order. Exports are written out by hand and constants are literals, because the generators

@@ -8,6 +8,7 @@
  *
  * CALLS
  *   Names are nearcast_<object>_<verb>. The object comes first, then inputs, then outputs.
+ *   get_* fills in one value or struct, *_count gives a number, and a plural copies a list.
  *   A call that can fail returns a nearcast_status, and nearcast_last_error names the cause.
  *   A refused call changes nothing and writes no output. Per-tick batches are the exception:
  *   they skip bad rows, and say so in a nearcast_batch_report. A yes or no is a uint32_t, 0 or 1.
@@ -29,4 +30,8 @@
  * THREADS
  *   Any thread may call anything, destroy included. Calls on one object take turns, and
  *   unrelated objects never wait for each other. Nearcast never calls back into your code.
+ *
+ * LATER RELEASES
+ *   They only add: functions, constants, and fields at the end of structs that start with `size`.
+ *   Be ready for a status, reason or other constant that you do not know.
  */

@@ -1,4 +1,4 @@
-//! The generated bindings: rewriting them, and checking the committed ones.
+//! Rewrites the generated files, and checks the committed bindings.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,19 +7,38 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::native::{self, Profile};
-use crate::{files, shell, tools};
+use crate::{api, files, shell, tools, unity};
 
 pub const HEADER: &str = "include/nearcast.h";
 pub const IMPORTS: &str = "unity-package/Runtime/Core/Native/NativeMethods.g.cs";
 
-pub fn run() -> Result<()> {
+/// With no part named, all are rewritten.
+pub fn run(parts: &[&str]) -> Result<()> {
+    const PARTS: [&str; 3] = ["bindings", "metas", "api"];
+    for part in parts {
+        ensure!(PARTS.contains(part), "`{part}` is not generated: {}", PARTS.join(", "));
+    }
+    let is_wanted = |part| parts.is_empty() || parts.contains(&part);
+    if is_wanted("bindings") {
+        write_bindings()?;
+    }
+    if is_wanted("metas") {
+        unity::write_metas(&unity::package())?;
+    }
+    if is_wanted("api") {
+        api::extend()?;
+    }
+    Ok(())
+}
+
+fn write_bindings() -> Result<()> {
     shell::run(&mut shell::cargo(&["check", "--package", "nearcast", "--features", "generate"]))
 }
 
 pub fn check_fresh() -> Result<()> {
     let read = || [HEADER, IMPORTS].map(|file| fs::read(files::root().join(file)).ok());
     let committed = read();
-    run()?;
+    write_bindings()?;
     ensure!(read() == committed, "{HEADER} or {IMPORTS} was stale. It is rewritten now: commit it");
     Ok(())
 }

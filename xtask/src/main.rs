@@ -1,5 +1,6 @@
 //! Nearcast's task runner. Run `cargo xtask` for its commands.
 
+mod api;
 mod bench;
 mod csharp;
 mod dotnet;
@@ -36,7 +37,8 @@ Usage: cargo xtask COMMAND
                            write every package to target/dist, by default for this machine alone;
                            --branch also commits the Unity package to that git branch
   mesh [OPTION...]         run a world on several servers over NATS; --help lists the options
-  generate                 rewrite the C header, the raw C# imports and the Unity .meta files";
+  generate [PART...]       rewrite what is generated; PART is `bindings` (the C header and the raw C#
+                           imports), `metas` (Unity's .meta files) or `api` (the listings in api/)";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -59,7 +61,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["fuzz", options @ ..] => fuzz::run(options)?,
         ["package", options @ ..] => package::run(options)?,
         ["mesh", options @ ..] => return mesh::run(options),
-        ["generate"] => generate::run().and_then(|()| unity::write_metas(&unity::package()))?,
+        ["generate", parts @ ..] => generate::run(parts)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }

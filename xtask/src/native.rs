@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
@@ -124,6 +124,18 @@ impl Program {
         }
         Ok(command)
     }
+}
+
+/// Compiles one Rust file against the library, runs it, and returns what it printed.
+pub fn run_rust(source: &Path) -> Result<String> {
+    let program = source.with_extension(env::consts::EXE_EXTENSION);
+    let library = library(Profile::Debug)?.with_file_name("libnearcast.rlib");
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.current_dir(files::root()).args(["--edition", "2024", "--extern"]);
+    rustc.arg(format!("nearcast={}", library.display()));
+    rustc.arg("-L").arg(library.with_file_name("deps"));
+    shell::run(rustc.arg(source).arg("-o").arg(&program))?;
+    shell::read(&mut Command::new(program))
 }
 
 /// GCC or Clang, set to check the files that you add, under the warnings that strict engines use.

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 use anyhow::{Result, ensure};
 
@@ -100,15 +99,6 @@ fn layouts_in_rust(structs: &[Struct]) -> Result<String> {
         }
     }
     let source = files::target()?.join("layouts/layouts.rs");
-    let program = source.with_extension(env::consts::EXE_EXTENSION);
     fs::write(&source, code + "}\n")?;
-    let library = native::library(Profile::Debug)?.with_file_name("libnearcast.rlib");
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    rustc.current_dir(files::root()).args(["--edition", "2024", "--extern"]);
-    rustc
-        .arg(format!("nearcast={}", library.display()))
-        .arg("-L")
-        .arg(library.with_file_name("deps"));
-    shell::run(rustc.arg(&source).arg("-o").arg(&program))?;
-    shell::read(&mut Command::new(program))
+    native::run_rust(&source)
 }

@@ -17,7 +17,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use crate::package::platform::Platform;
-use crate::{bench, generate, mesh};
+use crate::{api, bench, generate, mesh};
 pub use tally::Tally;
 
 struct Step {
@@ -61,6 +61,7 @@ const STEPS: &[Step] = &[
     Step::new("csharp-examples", csharp::examples),
     Step::new("csharp-reach", |tally| tally.check(bindings::check_reach())),
     Step::new("layouts", |tally| tally.check(bindings::check_layouts())),
+    Step::new("api", api::check),
     Step::new("unity", csharp::unity_builds),
     Step::new("metas", metas::check),
     Step::new("examples", docs::run_examples),
