@@ -32,16 +32,28 @@ pub enum Profile {
 /// Builds the library, and returns the path of the shared one.
 pub fn library(profile: Profile) -> Result<PathBuf> {
     static BUILT: Mutex<BTreeSet<Profile>> = Mutex::new(BTreeSet::new());
-    let (name, folder) = match profile {
-        Profile::Debug => ("dev", "debug"),
-        Profile::Release => ("release", "release"),
+    let (mut build, folder) = match profile {
+        Profile::Debug => (shell::cargo(&["build", "--package", "nearcast"]), "debug"),
+        Profile::Release => {
+            let mut build = shell::cargo(&["rustc"]);
+            as_shipped(&mut build, "cdylib");
+            (build, "release")
+        }
     };
     let mut built = BUILT.lock().expect("xtask has one thread");
     if !built.contains(&profile) {
-        shell::run(&mut shell::cargo(&["build", "--package", "nearcast", "--profile", name]))?;
+        shell::run(&mut build)?;
         built.insert(profile);
     }
     Ok(files::target()?.join(folder).join(format!("{DLL_PREFIX}nearcast{DLL_SUFFIX}")))
+}
+
+/// Sets `cargo rustc` to build the library as the packages have it, which is also what we time.
+pub fn as_shipped(cargo: &mut Command, crate_types: &str) {
+    // The user's own flags, such as `target-cpu=native`, must not reach other people's machines.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
+    // Cargo optimises across crates only when it makes no Rust library, hence the crate types.
+    cargo.args(["--package", "nearcast", "--lib", "--release", "--crate-type", crate_types]);
 }
 
 pub fn demo(profile: Profile) -> Result<Command> {

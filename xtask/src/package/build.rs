@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::cross::{self, Toolchain};
 use super::platform::{Libraries, Platform, System};
 use super::{audit, exported_functions};
-use crate::shell;
+use crate::{native, shell};
 
 /// With this machine's own Rust and linker, so a Linux library needs this machine's glibc.
 pub fn for_host() -> Result<Libraries> {
@@ -54,17 +54,14 @@ fn cross_build(toolchain: &Toolchain, platform: Platform) -> Result<Libraries> {
     Ok(libraries)
 }
 
-/// Cargo optimises across crates only when it makes no Rust library, hence the crate types.
 fn compile(mut cargo: Command, platform: Platform, folder: &str, types: &str) -> Result<PathBuf> {
     eprintln!("Building the library for {}", platform.name);
     let folder = platform.work_folder()?.join(folder);
-    // The user's own flags, such as `target-cpu=native`, must not reach other people's machines.
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
+    native::as_shipped(&mut cargo, types);
     if platform.system == System::MacOs {
         cargo.env("MACOSX_DEPLOYMENT_TARGET", cross::OLDEST_MACOS);
     }
-    cargo.args(["--quiet", "--locked", "--package", "nearcast", "--lib", "--release"]);
-    cargo.args(["--target", platform.triple, "--crate-type", types]);
+    cargo.args(["--quiet", "--locked", "--target", platform.triple]);
     shell::run(cargo.arg("--target-dir").arg(&folder))?;
     Ok(folder.join(platform.triple).join("release"))
 }
