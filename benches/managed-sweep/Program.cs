@@ -6,7 +6,7 @@ using System.Linq;
 
 internal static class Program
 {
-    private const int Spawners = 100_000, TimedFrames = 1800, MinRuns = 5, MinMilliseconds = 1500;
+    private const int Spawners = 100_000, TimedFrames = 1800, MinRuns = 3, MinMilliseconds = 1500;
 
     private static readonly string Subject = Type.GetType("Mono.Runtime") == null ? Sweep.SubjectOnDotnet : Sweep.SubjectOnMono;
 

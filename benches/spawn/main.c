@@ -45,7 +45,7 @@ static void measure(const workload *work, const char *name, const subject *measu
         if (best[block] > worst) worst = best[block];
     }
     char note[80];
-    snprintf(note, sizeof note, respawns > 0 ? "%lu respawns; worst frame %.0f ns" : "%lu respawns",
+    snprintf(note, sizeof note, respawns > 0 ? "respawns=%lu worst=%.0f" : "respawns=%lu",
              (unsigned long)respawns, worst);
     print_result(work->name, name, 1, sum / TIMED_FRAMES, note);
 }

@@ -25,6 +25,18 @@ static inline double now_ns(void) {
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
+/* The process's memory now ("VmRSS:") or at its peak ("VmHWM:"), or 0 where the system does not say. */
+static inline double process_bytes(const char *field) {
+    char line[256];
+    double kibibytes = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && fgets(line, sizeof line, status)) {
+        if (strncmp(line, field, strlen(field)) == 0) kibibytes = atof(line + strlen(field));
+    }
+    if (status) fclose(status);
+    return kibibytes * 1024;
+}
+
 static inline void stop_on_failure(nearcast_status status, const char *call) {
     if (status != NEARCAST_OK) {
         char message[NEARCAST_MESSAGE_CAPACITY];

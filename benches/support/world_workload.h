@@ -40,25 +40,8 @@ typedef struct workload_shape {
     workload_sums expected;
 } workload_shape;
 
-#define MMO_SHAPE 100000, 2000, 4000, 16, 200, 1, 100, 1
-#define MMO_SUMS {1233565, 0xe50f1c02be12680a, 320376, 0x3941ea34882ecade}
-
 static const workload_shape workload_shapes[] = {
-    {"tiny", 1000, 20, 600, 2, 4, 1, 2, 1, PLAIN, {2232, 0x9581de170d902d29, 736, 0xe8a7d0e528787f4c}},
-    {"town", 10000, 200, 500, 0, 0, 1, 10, 1, PLAIN, {108912, 0x6d03ed149eaa5428, 23188, 0xbd5e38c06858634a}},
-    {"mmo", MMO_SHAPE, PLAIN, MMO_SUMS},
-    {"crowd", 2000, 2000, 40, 0, 0, 1, 2, 0, PLAIN, {4396000, 0x984538c974be9620, 396000, 0x0ad2bb2c565c2339}},
-    {"idle", 100000, 2000, 4000, 16, 200, 100, 1, 1, PLAIN, {797642, 0xe3b0bb240f8f0351, 3691, 0x6257154c15734a21}},
-    {"huge", 1000000, 10000, 16000, 256, 1000, 1, 1000, 1, PLAIN,
-     {4382809, 0x5dc33fb8c570645e, 1150277, 0xa9429c4bd50aea5a}},
-    /* The sums of the next six were recorded from Nearcast itself, so they show only that nothing changed. */
-    {"mmo-3d", MMO_SHAPE, IN_3D, {1143084, 0x00877e0e6174a711, 299499, 0xeda445d5ea4fce1e}},
-    {"mmo-scopes", MMO_SHAPE, MANY_SCOPES, {710107, 0x0235b029510d3225, 187831, 0x9542128a841864b7}},
-    {"mmo-foci-budget", MMO_SHAPE, TWO_FOCI_AND_BUDGET, {2139281, 0xaf73f9e195174093, 371347, 0xe9efc317483dad34}},
-    {"mmo-wide", MMO_SHAPE, WIDE_RADII, {2020044, 0x7dd409ba9144d773, 417439, 0x59c3c1cbaa9639da}},
-    {"mmo-teleports", MMO_SHAPE, TELEPORTS, {2793164, 0x22aa9dc9730d42a9, 1762370, 0xb5ae3792c409d81b}},
-    {"mmo-layers", MMO_SHAPE, LAYER_CHANGES, {1320687, 0xdfc3c3ea43c8bc71, 699578, 0x5e297bbc455ff1b6}},
-    {"mmo-shuffled", MMO_SHAPE, SHUFFLED, MMO_SUMS},
+#include "world_shapes.inc"
 };
 
 /* An entity as the game has it. Positions and velocities are in steps. */
@@ -82,6 +65,8 @@ typedef struct workload {
     uint32_t tick;
     int32_t centres[256][2];
     workload_actor *actors;
+    /* What the process took before there was a world. */
+    double own_bytes;
 
     /* The plan of this tick. */
     workload_respawn *respawns;
@@ -216,9 +201,23 @@ static inline void workload_focus(const workload *w, uint32_t player, const work
 }
 
 static inline const workload_shape *workload_named(const char *name) {
-    const workload_shape *shape = workload_shapes;
-    while (strcmp(shape->name, name) != 0) shape++;
-    return shape;
+    for (size_t i = 0; i < sizeof workload_shapes / sizeof *workload_shapes; i++) {
+        if (strcmp(workload_shapes[i].name, name) == 0) return &workload_shapes[i];
+    }
+    fprintf(stderr, "`%s` is not a workload\n", name);
+    exit(1);
+}
+
+static inline nearcast_world_options workload_threads(uint32_t threads) {
+    nearcast_world_options options;
+    MUST(nearcast_world_options_init(&options, sizeof options));
+    options.threads = threads;
+    return options;
+}
+
+static inline void workload_set_tiers(const workload *w) {
+    const nearcast_tier tiers[] = {{30, 1, 0}, {60, 2, 0}, {120, 4, 0}};
+    MUST(nearcast_world_set_tiers(w->world, tiers, 3));
 }
 
 /* Makes the world and fills it. `options` supplies the tuning. */
@@ -235,6 +234,7 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     w->changes = (nearcast_world_change *)workload_allocate(shape->observers, sizeof *w->changes);
     w->id_capacity = (size_t)shape->observers * (shape->clusters > 0 ? 1000 : 2000);
     w->ids = (uint64_t *)workload_allocate(w->id_capacity, sizeof *w->ids);
+    w->own_bytes = process_bytes("VmRSS:");
 
     options.axes = shape->variant == IN_3D ? NEARCAST_AXES_XYZ : NEARCAST_AXES_XZ;
     options.linger = 10;
@@ -291,8 +291,8 @@ static inline void workload_plan(workload *w) {
     workload_plan_variant(w);
 
     for (uint32_t i = 0; i < w->shape.entities; i += w->shape.one_mover_in) {
-        if ((w->tick + i / w->shape.one_mover_in) % 32 == 0) workload_steer(w, i);
         size_t row = w->row_count++;
+        if ((w->tick + row) % 32 == 0) workload_steer(w, i);
         if (w->shape.variant == SHUFFLED && row > 0) {
             size_t other = draw_below(&w->variant_random, (uint32_t)row);
             w->row_ids[row] = w->row_ids[other];

@@ -29,7 +29,11 @@ Usage: cargo xtask COMMAND
   demo                     build the library and run the demo through the C ABI
   test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
   replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
-  bench [NAME [CASE...]]   run the benchmarks; CASE is part of a case's name
+  bench [--all | NAME [CASE...]]
+                           run the benchmarks; --all adds the peers; CASE is part of a case's name
+  bench --build            only build them
+  bench --write-docs       rewrite the tables and the chart in docs/performance.md from the last run
+  bench --write-counts     rewrite the instruction counts that `test` compares with
   fuzz [TARGET...] [--seconds N] [--save] [--replay FILE]
                            fuzz each object's C calls against a model, by default for 600 seconds;
                            --save rewrites fuzz/corpus, and --replay prints the calls of one input

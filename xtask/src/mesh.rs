@@ -34,10 +34,7 @@ pub fn tests(tally: &mut Tally) -> Result<()> {
 }
 
 fn cargo(arguments: &[&str]) -> Result<Command> {
-    let mut cargo = shell::cargo(arguments);
-    cargo.current_dir(files::root().join("examples/mesh"));
-    cargo.env("CARGO_TARGET_DIR", files::target()?.join("mesh"));
-    Ok(cargo)
+    shell::cargo_in("examples/mesh", arguments)
 }
 
 /// Debian's package is only unpacked: installing it would also start a broker as a service.

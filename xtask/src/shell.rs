@@ -28,6 +28,27 @@ pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
     command
 }
 
+/// Cargo in one of the crates outside the workspace, with a folder of its own under ours for output.
+pub fn cargo_in(folder: &str, arguments: &[&str]) -> Result<Command> {
+    let mut cargo = cargo(arguments);
+    let folder = files::root().join(folder);
+    cargo.env("CARGO_TARGET_DIR", files::target()?.join(files::stem(&folder))).current_dir(folder);
+    Ok(cargo)
+}
+
+/// The same program, arguments and environment, to which more can be added.
+pub fn copy(command: &Command) -> Command {
+    let mut copy = Command::new(command.get_program());
+    copy.args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => copy.env(name, value),
+            None => copy.env_remove(name),
+        };
+    }
+    copy
+}
+
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| cannot_start(command))?;
     succeeded(command, status)

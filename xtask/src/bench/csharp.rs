@@ -1,76 +1,171 @@
-//! The C# bindings on .NET and on Mono, against Nebula and a managed sweep on the same runtime.
+//! The C# bindings on .NET and on Mono: against C, and against Nebula and a sweep on the same runtime.
 
 use std::process::Command;
 
 use anyhow::Result;
 
-use super::report::{Baseline, Key, Target};
-use super::{Suite, Yardstick};
+use super::figures::{Figures, Key, OURS};
+use super::table::{Table, time, times};
+use super::ticks::{Entrant, Turns};
+use super::{Suite, Work, Yardstick, spawn, world};
 use crate::csharp::{self, Assembly, Runtime};
 use crate::native::Profile;
 
-pub const SUITE: Suite =
-    Suite { name: "csharp", yardstick: Yardstick::Shuffled, programs, targets };
+pub const SUITE: Suite = Suite { name: "csharp", yardstick: Yardstick::Shuffled, work, tables };
 
-/// A case, Nebula's time in lookups on .NET and on Mono, and the gains wanted singly and in a batch.
-const CASES: [(&str, [f64; 2], f64, Option<f64>); 11] = [
-    ("add", [8.1, 9.3], 0.7, Some(1.0)),
-    ("move-flat", [31.9, 17.7], 2.0, Some(2.0)),
-    ("move-ship", [466.0, 254.0], 30.0, None),
-    ("set-carrier", [26.4, 19.8], 1.5, None),
-    ("crowd-board", [104.0, 280.0], 7.0, None),
-    ("crowd-unboard", [69.8, 172.0], 7.0, None),
-    ("chain-build", [1748.0, 1315.0], 80.0, None),
-    ("chain-move", [11656.0, 11907.0], 80.0, None),
-    ("transition-flat", [35.4, 27.7], 1.4, Some(4.0)),
-    ("transition-ship", [472.0, 396.0], 10.0, None),
-    ("region-scan", [184.0, 201.0], 0.7, Some(1.0)),
+struct Host {
+    runtime: Runtime,
+    ours: &'static str,
+    managed_index: &'static str,
+    managed_sweep: &'static str,
+    /// How many times that sweep's time the scheduler may take.
+    most_sweeps: f64,
+}
+
+const HOSTS: [Host; 2] = [
+    Host {
+        runtime: Runtime::CoreClr,
+        ours: OURS,
+        managed_index: "managed",
+        managed_sweep: "dotnet-sweep",
+        most_sweeps: 2.0,
+    },
+    Host {
+        runtime: Runtime::Mono,
+        ours: "nearcast-mono",
+        managed_index: "managed-mono",
+        managed_sweep: "mono-sweep",
+        most_sweeps: 1.25,
+    },
+];
+const FROM_C: &str = "nearcast-c";
+
+/// Telling 15% from noise takes many turns.
+const WORKLOADS: [(&str, Turns); 6] = [
+    ("tiny", Turns::of(2, 2)),
+    ("town", Turns::of(6, 5)),
+    ("mmo", Turns::of(5, 1)),
+    ("crowd", Turns::of(4, 2)),
+    ("idle", Turns::of(4, 2)),
+    ("huge", Turns::of(2, 1)),
 ];
 
-/// Per runtime: our subject, Nebula's, the managed sweep's, and how many times that sweep's time we may take.
-const RUNTIMES: [(&str, &str, &str, f64); 2] = [
-    ("nearcast", "Nebula on .NET", "dotnet-sweep", 2.0),
-    ("nearcast-mono", "Nebula on Mono", "mono-sweep", 1.25),
+/// A case, Nebula's time in lookups on each host, and the gains wanted singly and in a batch.
+type IndexCase = (&'static str, [f64; 2], Option<f64>, Option<f64>);
+
+const INDEX_CASES: [IndexCase; 12] = [
+    ("add", [8.1, 9.3], Some(0.7), Some(1.0)),
+    ("move-flat", [31.9, 17.7], Some(2.0), Some(2.0)),
+    ("move-ship", [466.0, 254.0], Some(30.0), None),
+    ("set-carrier", [26.4, 19.8], Some(1.5), None),
+    ("crowd-board", [104.0, 280.0], Some(7.0), None),
+    ("crowd-unboard", [69.8, 172.0], Some(7.0), None),
+    ("chain-build", [1748.0, 1315.0], Some(80.0), None),
+    ("chain-move", [11656.0, 11907.0], Some(80.0), None),
+    ("transition-flat", [35.4, 27.7], Some(1.4), Some(4.0)),
+    ("transition-ship", [472.0, 396.0], Some(10.0), None),
+    ("region-scan", [184.0, 201.0], Some(0.7), Some(1.0)),
+    ("region-scan-uncached", [184.0, 201.0], None, None),
 ];
 
-fn programs(profile: Profile) -> Result<Vec<Command>> {
+pub fn world_program(runtime: Runtime, subject: &str, profile: Profile) -> Result<Command> {
+    let mut command =
+        runtime.run(&csharp::program("WorldBench", "benches/csharp/world")?, profile)?;
+    command.arg(subject);
+    Ok(command)
+}
+
+fn work(profile: Profile) -> Result<Work> {
+    let mut work = Work::default();
+    for (name, turns) in WORKLOADS {
+        work.entrants.push(world::entrant(Key::new(name, FROM_C), turns, profile)?);
+        for Host { runtime, ours, .. } in HOSTS {
+            let command = world_program(runtime, OURS, profile)?;
+            work.entrants.push(Entrant::new(Key::new(name, ours), command, turns));
+        }
+    }
+    work.entrants.iter_mut().for_each(|entrant| entrant.is_optional |= entrant.key.case == "huge");
+
     let index = Assembly::program("IndexBench", &["benches/csharp/index"]).main("Program");
     let sweep = |name, scheduler| {
         let shared = ["benches/managed-sweep/Program.cs", "benches/managed-sweep/Spawner.cs"];
         Assembly::program(name, &[shared[0], shared[1], scheduler])
     };
-    let mut commands = Vec::new();
     let programs = [
         index.reference([csharp::core()?]).build()?,
         sweep("ManagedSweep", "benches/managed-sweep/Sweep.cs").build()?,
         sweep("SchedulerBench", "benches/csharp/scheduler").reference([csharp::core()?]).build()?,
     ];
-    for runtime in [Runtime::CoreClr, Runtime::Mono] {
+    for host in HOSTS {
         for program in &programs {
-            commands.push(runtime.run(program, profile)?);
+            work.programs.push(host.runtime.run(program, profile)?);
         }
     }
-    Ok(commands)
+    Ok(work)
 }
 
-fn targets() -> Vec<Target> {
-    let mut targets = Vec::new();
-    for (runtime, (ours, name, sweep, slowdown)) in RUNTIMES.into_iter().enumerate() {
-        let key = |case: &str, subject: &str| Key { subject: subject.into(), ..Key::ours(case) };
-        for (case, lookups, single_gain, batch_gain) in CASES {
-            let target = |case: &str, gain| {
-                let (lookups, yardstick) = (lookups[runtime], key("yardstick", ours));
-                let baseline = Baseline::QuotedIn { name, lookups, yardstick };
-                Target { result: key(case, ours), baseline, gain }
-            };
-            targets.push(target(case, single_gain));
-            targets.extend(batch_gain.map(|gain| target(&format!("{case}-batch"), gain)));
-        }
-        targets.extend(["wait-10", "wait-100", "churn-10", "churn-100"].map(|case| Target {
-            result: key(case, ours),
-            baseline: Baseline::Measured(key(case, sweep)),
-            gain: 1.0 / slowdown,
-        }));
+fn tables(figures: &Figures) -> Vec<Table> {
+    vec![world_ticks(figures), index(figures), managed_index(figures), scheduler(figures)]
+}
+
+fn world_ticks(figures: &Figures) -> Table {
+    let headings = ["workload", "from C", ".NET", ".NET ÷ C", "Mono", "Mono ÷ C"];
+    let mut table = Table::new("csharp-world", &headings);
+    for (name, _) in WORKLOADS {
+        let from_c = figures.ns(&Key::new(name, FROM_C));
+        let has_target = name != "tiny" && (name != "huge" || !from_c.is_nan());
+        let hosts = HOSTS.map(|host| {
+            let ns = figures.ns(&Key::new(name, host.ours));
+            [time(ns), times(ns / from_c).at_most(has_target.then_some(1.15))]
+        });
+        table.row(name, &[&[time(from_c)], hosts.as_flattened()].concat());
     }
-    targets
+    table
+}
+
+fn index(figures: &Figures) -> Table {
+    let headings = ["case", ".NET", "gain on .NET", "Mono", "gain on Mono"];
+    let mut table = Table::new("csharp-index", &headings);
+    let mut row = |case: &str, nebula_lookups: [f64; 2], gain| {
+        let cells = HOSTS.iter().zip(nebula_lookups).flat_map(|(host, lookups)| {
+            let [ns, yardstick] =
+                [case, "yardstick"].map(|case| figures.ns(&Key::new(case, host.ours)));
+            [time(ns), times(lookups * yardstick / ns).at_least(gain)]
+        });
+        table.row(case, &cells.collect::<Vec<_>>());
+    };
+    for (case, nebula_lookups, single_gain, batch_gain) in INDEX_CASES {
+        row(case, nebula_lookups, single_gain);
+        row(&format!("{case}-batch"), nebula_lookups, batch_gain);
+    }
+    row("yardstick", [f64::NAN; 2], None);
+    table
+}
+
+fn managed_index(figures: &Figures) -> Table {
+    let headings = ["case", "dictionaries on .NET", "our gain", "on Mono", "our gain"];
+    let mut table = Table::new("csharp-managed", &headings);
+    for (case, ..) in INDEX_CASES {
+        let cells = HOSTS.map(|host| {
+            let [managed, ours] =
+                [host.managed_index, host.ours].map(|s| figures.ns(&Key::new(case, s)));
+            [time(managed), times(managed / ours)]
+        });
+        table.row(case, cells.as_flattened());
+    }
+    table
+}
+
+fn scheduler(figures: &Figures) -> Table {
+    let headings = ["case", ".NET", "÷ the .NET sweep", "Mono", "÷ the Mono sweep"];
+    let mut table = Table::new("csharp-scheduler", &headings);
+    for (case, _) in spawn::CASES {
+        let cells = HOSTS.map(|host| {
+            let [sweep, ours] =
+                [host.managed_sweep, host.ours].map(|s| figures.ns(&Key::new(case, s)));
+            [time(ours), times(ours / sweep).at_most(host.most_sweeps)]
+        });
+        table.row(case, cells.as_flattened());
+    }
+    table
 }

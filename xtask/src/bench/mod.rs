@@ -1,31 +1,68 @@
-//! `cargo xtask bench`: our figures beside the yardstick and the targets, in one run.
-//!
-//! A benchmark is a program that takes parts of case names as its arguments, checks its own
-//! results, and prints `case,subject,threads,ns` for each, with an optional note after a comma.
+//! `cargo xtask bench`: our figures beside the peers', the yardstick and the targets, in one run.
 
+mod chart;
 mod core;
 mod csharp;
+mod docs;
+mod figures;
+pub mod instructions;
 mod owners;
-mod report;
+pub mod peers;
+mod scaling;
 mod spawn;
+mod table;
+mod ticks;
 mod world;
 
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::native::{Profile, Program};
+use crate::test::Tally;
 use crate::{dotnet, shell};
-use report::{Report, Row, Target};
+use figures::Figures;
+use table::Table;
+use ticks::Entrant;
 
-const SUITES: &[Suite] = &[world::SUITE, core::SUITE, spawn::SUITE, owners::SUITE, csharp::SUITE];
+/// The peers come last, and only with `--all` or by name.
+const SUITES: [Suite; 7] = [
+    world::SUITE,
+    scaling::SUITE,
+    core::SUITE,
+    spawn::SUITE,
+    owners::SUITE,
+    csharp::SUITE,
+    peers::SUITE,
+];
+const WITHOUT_PEERS: &[Suite] = SUITES.split_at(SUITES.len() - 1).0;
 
 struct Suite {
     name: &'static str,
     yardstick: Yardstick,
-    /// Builds the programs, and returns a command for each.
-    programs: fn(Profile) -> Result<Vec<Command>>,
-    targets: fn() -> Vec<Target>,
+    /// Builds the programs.
+    work: fn(Profile) -> Result<Work>,
+    /// The figures and their targets, for the terminal and the docs alike.
+    tables: fn(&Figures) -> Vec<Table>,
+}
+
+#[derive(Default)]
+struct Work {
+    /// Each takes parts of case names as its arguments, checks its own results, and prints
+    /// `case,subject,threads,ns` for each. A note may follow a comma, with figures as `name=number`.
+    programs: Vec<Command>,
+    entrants: Vec<Entrant>,
+    /// Whether the instructions of the entrants' workloads are counted too.
+    counts_instructions: bool,
+}
+
+impl Work {
+    /// A program from the C or C++ files of each folder.
+    fn of(folders: &[&str], profile: Profile) -> Result<Self> {
+        let programs = folders.iter().map(|folder| Program::from_folder(folder)?.build(profile));
+        Ok(Self { programs: programs.collect::<Result<_>>()?, ..Self::default() })
+    }
 }
 
 /// One lookup in a .NET dictionary. Dividing by it makes figures of different machines comparable.
@@ -52,37 +89,66 @@ impl Yardstick {
     }
 }
 
-/// The usual `programs` of a suite: one, from the C or C++ files of a folder.
-fn program_in(folder: &str, profile: Profile) -> Result<Vec<Command>> {
-    Ok(vec![Program::from_folder(folder)?.build(profile)?])
+pub fn run(arguments: &[&str]) -> Result<()> {
+    match arguments {
+        [] => measure_all(WITHOUT_PEERS, &[]),
+        ["--all"] => measure_all(&SUITES, &[]),
+        ["--build"] => build(&SUITES, Profile::Release).map(drop),
+        ["--write-docs"] => docs::write(&SUITES),
+        ["--write-counts"] => instructions::write_tables(),
+        [name, cases @ ..] => {
+            let Some(position) = SUITES.iter().position(|suite| suite.name == *name) else {
+                bail!("`{name}` is not a benchmark: {}", SUITES.map(|suite| suite.name).join(", "));
+            };
+            measure_all(&SUITES[position..=position], cases)
+        }
+    }
 }
 
-pub fn run(selection: &[&str]) -> Result<()> {
-    let Some((&name, cases)) = selection.split_first() else {
-        return SUITES.iter().try_for_each(|suite| measure(suite, &[]));
-    };
-    let Some(suite) = SUITES.iter().find(|suite| suite.name == name) else {
-        let names: Vec<_> = SUITES.iter().map(|suite| suite.name).collect();
-        bail!("`{name}` is not a benchmark: {}", names.join(", "));
-    };
-    measure(suite, cases)
+/// Builds the benchmarks with their linters on, and has the C and C# generators play `tiny`.
+pub fn check(tally: &mut Tally) -> Result<()> {
+    let entrants = build(WITHOUT_PEERS, Profile::Debug)?.into_iter().flat_map(|work| work.entrants);
+    let mut entrants = ticks::choose(entrants.collect(), &["tiny"]);
+    entrants.push(peers::managed_grid("tiny", Profile::Debug)?);
+    entrants.iter().try_for_each(|entrant| tally.check(entrant.play(1).map(drop)))
 }
 
-/// Builds every benchmark with its linter on, and times nothing.
-pub fn check_builds() -> Result<()> {
-    for suite in SUITES {
-        suite.yardstick.command()?;
-        (suite.programs)(Profile::Debug)?;
+fn build(suites: &[Suite], profile: Profile) -> Result<Vec<Work>> {
+    suites.iter().map(|suite| suite.yardstick.command().and((suite.work)(profile))).collect()
+}
+
+fn measure_all(suites: &[Suite], cases: &[&str]) -> Result<()> {
+    let works = build(suites, Profile::Release)?;
+    let mut tables = Vec::new();
+    for (number, (suite, work)) in (1..).zip(suites.iter().zip(works)) {
+        eprintln!("== {} ({number} of {})", suite.name, suites.len());
+        let start = Instant::now();
+        let figures = measure(suite, work, cases)?;
+        let file = figures.write(suite.name, cases.is_empty())?;
+        eprintln!("   took {:.0} s, and wrote {}", start.elapsed().as_secs_f64(), file.display());
+        println!("\n{}: a yardstick lookup takes {:.1} ns\n", suite.name, figures.yardstick_ns);
+        for table in (suite.tables)(&figures) {
+            print!("{}", table.for_terminal());
+            tables.push(table);
+        }
+    }
+    println!("{}", table::summary(&tables, cases.is_empty()));
+    if cases.is_empty() && suites.len() > 1 {
+        let peers =
+            if suites.len() < SUITES.len() { "the peers (--all adds them), and " } else { "" };
+        println!(
+            "Not in this run: {peers}the Mirror adapter's 10×, which needs Mirror's own code."
+        );
     }
     Ok(())
 }
 
-fn measure(suite: &Suite, cases: &[&str]) -> Result<()> {
-    let programs = (suite.programs)(Profile::Release)?;
+fn measure(suite: &Suite, work: Work, cases: &[&str]) -> Result<Figures> {
     // The yardstick runs before and after, and keeps its best, so a busy moment cannot flatter us.
-    let mut yardstick_ns = suite.yardstick.nanoseconds()?;
-    let mut rows = Vec::new();
-    for mut program in programs {
+    let mut figures = Figures::new(suite.yardstick.nanoseconds()?);
+    let entrants = ticks::choose(work.entrants, cases);
+    ticks::take_turns(&entrants, &mut figures)?;
+    for mut program in work.programs {
         let mut lines = Vec::new();
         let status = shell::stream(program.args(cases), |line| {
             eprintln!("  {line}");
@@ -90,13 +156,13 @@ fn measure(suite: &Suite, cases: &[&str]) -> Result<()> {
         })?;
         shell::succeeded(&program, status)?;
         for line in lines {
-            rows.push(Row::parse(&line).with_context(|| format!("`{line}` is not a result"))?);
+            figures.add_result(&line).with_context(|| format!("`{line}` is not a result"))?;
         }
     }
-    ensure!(!rows.is_empty(), "no case of `{}` matches {cases:?}", suite.name);
-    yardstick_ns = yardstick_ns.min(suite.yardstick.nanoseconds()?);
-
-    let report = Report { rows, yardstick_ns };
-    report.print(suite.name, &(suite.targets)());
-    report.write_csv(suite.name)
+    ensure!(!figures.is_empty(), "no case of `{}` matches {cases:?}", suite.name);
+    figures.yardstick_ns = figures.yardstick_ns.min(suite.yardstick.nanoseconds()?);
+    if work.counts_instructions {
+        instructions::count_workloads(&entrants, &mut figures)?;
+    }
+    Ok(figures)
 }

@@ -16,6 +16,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
+use crate::native::Profile;
 use crate::package::platform::Platform;
 use crate::{api, bench, generate, mesh};
 pub use tally::Tally;
@@ -66,7 +67,14 @@ const STEPS: &[Step] = &[
     Step::new("metas", metas::check),
     Step::new("examples", docs::run_examples),
     Step::new("docs", |tally| tally.check(docs::check_code_blocks())),
-    Step::new("benches", |tally| tally.check(bench::check_builds())),
+    Step::new("benches", bench::check),
+    Step::new("peers-rustfmt", bench::peers::format),
+    Step::new("instructions", |t| bench::instructions::guard(t, Profile::Debug)).linux_only(),
+    Step::new("release-instructions", |t| bench::instructions::guard(t, Profile::Release))
+        .slow()
+        .linux_only(),
+    Step::new("peers", bench::peers::check).slow(),
+    Step::new("peers-checksums", bench::peers::check_sums).slow(),
     Step::new("release", native::release_build).slow(),
     Step::new("valgrind-traces", native::traces_under_valgrind).slow().linux_only(),
     Step::new("csharp-project", csharp::project).slow(),

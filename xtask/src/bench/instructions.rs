@@ -1,0 +1,158 @@
+//! Counts instructions with Callgrind: for scaling, and as a guard against regressions with no clock.
+
+use std::env::consts::ARCH;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+
+use super::figures::{self, Figures};
+use super::ticks::Entrant;
+use crate::native::{Profile, Program};
+use crate::test::Tally;
+use crate::{files, shell, tools};
+
+/// Hash seeds and the C library move a count by a little.
+const TOLERANCE: f64 = 0.05;
+/// Another compiler moves it by more, and then only a change of algorithm stands out.
+const TOLERANCE_FOR_ANOTHER_BUILD: f64 = 0.5;
+const REWRITE: &str = "cargo xtask bench --write-counts";
+
+type Counts = Vec<(String, u64)>;
+
+/// Adds the mean instructions of a few ticks of each entrant's workload.
+pub(super) fn count_workloads(entrants: &[Entrant], figures: &mut Figures) -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        eprintln!("  instructions are not counted, since that needs Linux");
+        return Ok(());
+    }
+    eprintln!("  counting instructions");
+    let program = &program(Profile::Release)?;
+    // No clock is involved, so they can all run at once.
+    thread::scope(|scope| {
+        let start = |entrant: &Entrant| {
+            let workload = entrant.key.case.clone();
+            scope.spawn(move || count(program, Some(&workload)))
+        };
+        for (entrant, job) in entrants.iter().zip(entrants.iter().map(start).collect::<Vec<_>>()) {
+            let ticks = job.join().expect("a count panicked")?;
+            let total: u64 = ticks.iter().map(|(_, count)| count).sum();
+            figures.add(&entrant.key, "instructions", total as f64 / ticks.len() as f64);
+        }
+        Ok(())
+    })
+}
+
+/// Holds the counts of small workloads against the committed table.
+pub fn guard(tally: &mut Tally, profile: Profile) -> Result<()> {
+    if !has_avx2() {
+        println!("   skipped, since the counts are those of x86-64 with AVX2");
+        tally.skipped += 1;
+        return Ok(());
+    }
+    let table = fs::read_to_string(table_file(profile))?;
+    let (recorded_with, rows) = table.split_once('\n').unwrap_or_default();
+    let expected: Option<Counts> = rows.lines().map(parse_row).collect();
+    let expected = expected.with_context(|| format!("the table is damaged: run `{REWRITE}`"))?;
+    let found = count(&program(profile)?, None)?;
+    let names = |counts: &Counts| counts.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
+    ensure!(names(&found) == names(&expected), "the cases have changed: run `{REWRITE}`");
+
+    // A gain is recorded too, or it could be lost again unnoticed.
+    let mut allowed = -TOLERANCE..=TOLERANCE;
+    if recorded_with.trim_end() != build_description()? {
+        allowed = -TOLERANCE_FOR_ANOTHER_BUILD..=TOLERANCE_FOR_ANOTHER_BUILD;
+        println!(
+            "   allowing {:.0}%, since the table is from {recorded_with}",
+            100.0 * allowed.end()
+        );
+    }
+    let failed_before = tally.failed;
+    for ((name, found), (_, expected)) in found.iter().zip(&expected) {
+        let change = *found as f64 / *expected as f64 - 1.0;
+        if allowed.contains(&change) {
+            tally.passed += 1;
+        } else {
+            println!("   {name}: {found} instructions, {:+.1}% from {expected}", 100.0 * change);
+            tally.failed += 1;
+        }
+    }
+    ensure!(tally.failed == failed_before, "counts have moved. If that is meant, run `{REWRITE}`");
+    Ok(())
+}
+
+pub(super) fn write_tables() -> Result<()> {
+    ensure!(cfg!(target_os = "linux") && has_avx2(), "the counts need Linux on x86-64 with AVX2");
+    for profile in [Profile::Debug, Profile::Release] {
+        let mut table = build_description()? + "\n";
+        for (name, count) in count(&program(profile)?, None)? {
+            writeln!(table, "{name} {count}")?;
+        }
+        fs::write(table_file(profile), table)?;
+        println!("Wrote {}", table_file(profile).display());
+    }
+    Ok(())
+}
+
+fn table_file(profile: Profile) -> PathBuf {
+    let name = if profile == Profile::Debug { "debug.txt" } else { "release.txt" };
+    files::root().join("benches/instructions").join(name)
+}
+
+fn parse_row(line: &str) -> Option<(String, u64)> {
+    let (name, count) = line.trim_end().split_once(' ')?;
+    Some((name.into(), count.parse().ok()?))
+}
+
+/// The compiler, and whatever in the environment changes the code that it makes.
+fn build_description() -> Result<String> {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let version = shell::read(rustc.arg("--version").current_dir(files::root()))?;
+    let mut settings: Vec<String> = env::vars_os()
+        .map(|(name, _)| format!(", with {}", name.to_string_lossy()))
+        .filter(|name| {
+            ["RUSTFLAGS", "INCREMENTAL", "CARGO_PROFILE_"].iter().any(|part| name.contains(part))
+        })
+        .collect();
+    settings.sort();
+    Ok(format!("{} on {ARCH}{}", version.trim(), settings.concat()))
+}
+
+/// Valgrind shows every such processor to a program as the same one, so the same kernels are chosen.
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+fn program(profile: Profile) -> Result<PathBuf> {
+    // The program includes Valgrind's header.
+    tools::system_program("valgrind", &["valgrind"])?;
+    Ok(Program::from_folder("benches/instructions")?.build(profile)?.get_program().into())
+}
+
+/// Counts only inside the library's functions, so the C compiler plays no part.
+fn count(program: &Path, workload: Option<&str>) -> Result<Counts> {
+    let report = figures::folder()?.join(format!("{}.callgrind", workload.unwrap_or("guard")));
+    let mut valgrind = Command::new("valgrind");
+    valgrind.args([
+        "--quiet",
+        "--tool=callgrind",
+        "--instr-atstart=no",
+        "--toggle-collect=nearcast_*",
+    ]);
+    valgrind.args(["--combine-dumps=yes", "--read-inline-info=no"]);
+    valgrind.arg(format!("--callgrind-out-file={}", report.display()));
+    shell::read(valgrind.arg(program).args(workload))?;
+
+    let text = fs::read_to_string(&report)?;
+    let parts = text.split("\ndesc: Trigger: Client Request: ").skip(1).map(|part| {
+        let total = part.lines().find_map(|line| line.strip_prefix("totals: "))?;
+        Some((part.lines().next()?.to_owned(), total.parse().ok().filter(|&total| total > 0)?))
+    });
+    let counts = parts.collect::<Option<Counts>>().filter(|counts| !counts.is_empty());
+    counts.with_context(|| format!("{} lacks a count", report.display()))
+}

@@ -1,0 +1,123 @@
+//! World beside what a user could pick instead, and the checks of their crate, `benches/peers`.
+
+use std::env::consts::EXE_SUFFIX;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::figures::{Figures, Key, OURS};
+use super::table::{Table, memory, time, times};
+use super::ticks::{Entrant, Turns};
+use super::{Suite, Work, Yardstick, csharp, scaling, world};
+use crate::csharp::Runtime;
+use crate::native::Profile;
+use crate::test::Tally;
+use crate::{files, shell, tools};
+
+pub(super) const SUITE: Suite =
+    Suite { name: "peers", yardstick: Yardstick::Strided, work, tables };
+
+const RUST_PEERS: [&str; 3] = ["grid", "flat_spatial", "kiddo"];
+const MANAGED: &str = "managed";
+pub(super) const SUBJECTS: [&str; 5] = [OURS, RUST_PEERS[0], RUST_PEERS[1], RUST_PEERS[2], MANAGED];
+
+/// Each with the gain wanted over the fastest Rust peer.
+pub(super) const WORKLOADS: [(&str, f64); 5] =
+    [("town", 10.0), ("mmo", 12.0), ("crowd", 120.0), ("idle", 100.0), ("huge", 18.0)];
+
+fn turns(workload: &str) -> Turns {
+    match workload {
+        "town" => Turns::of(5, 2),
+        "huge" => Turns::of(2, 1),
+        _ => Turns::of(3, 1),
+    }
+}
+
+fn work(profile: Profile) -> Result<Work> {
+    build()?;
+    let mut entrants = Vec::new();
+    for (name, _) in WORKLOADS {
+        entrants.push(world::entrant(Key::ours(name), turns(name), profile)?);
+        for subject in RUST_PEERS {
+            entrants.push(rust_peer(name, subject)?);
+        }
+        entrants.push(managed_grid(name, profile)?);
+    }
+    Ok(Work { entrants, ..Work::default() })
+}
+
+pub(super) fn managed_grid(workload: &str, profile: Profile) -> Result<Entrant> {
+    let command = csharp::world_program(Runtime::CoreClr, MANAGED, profile)?;
+    let entrant = Entrant::new(Key::new(workload, MANAGED), command, turns(workload));
+    Ok(Entrant { is_peer: true, is_optional: workload == "huge", ..entrant })
+}
+
+fn rust_peer(workload: &str, subject: &str) -> Result<Entrant> {
+    let program = format!("peers/release/nearcast-peers{EXE_SUFFIX}");
+    let mut command = Command::new(files::target()?.join(program));
+    command.arg(subject);
+    let entrant = Entrant::new(Key::new(workload, subject), command, turns(workload));
+    Ok(Entrant { is_peer: true, ..entrant })
+}
+
+fn tables(figures: &Figures) -> Vec<Table> {
+    let headings = [&["workload"], &SUBJECTS[..], &["gain over the fastest in Rust"]].concat();
+    let mut ticks = Table::new("peers", &headings);
+    let mut others = Table::new(
+        "peers-others",
+        &[
+            "workload",
+            "worst tick",
+            "best peer's",
+            "first tick",
+            "best peer's",
+            "peak memory",
+            "best peer's",
+        ],
+    );
+    for (name, gain) in WORKLOADS {
+        let of = |subject, figure| figures.get(&Key::new(name, subject), figure);
+        let best =
+            |figure| RUST_PEERS.map(|peer| of(peer, figure)).into_iter().fold(f64::NAN, f64::min);
+        let mut cells = SUBJECTS.map(|subject| time(of(subject, "ns"))).to_vec();
+        cells.push(times(best("ns") / of(OURS, "ns")).at_least(gain));
+        ticks.row(name, &cells);
+        let both = |figure| [of(OURS, figure), best(figure)];
+        others.row(
+            name,
+            &[both("worst").map(time), both("first").map(time), both("bytes").map(memory)].concat(),
+        );
+    }
+    vec![ticks, others]
+}
+
+pub fn format(tally: &mut Tally) -> Result<()> {
+    tools::rust_component("fmt", "rustfmt")?;
+    tally.check(shell::run(&mut cargo(&["fmt", "--check"])?))
+}
+
+/// Lints the peers, and has each play `tiny`.
+pub fn check(tally: &mut Tally) -> Result<()> {
+    tools::rust_component("clippy", "clippy")?;
+    tally.check(shell::run(&mut cargo(&["clippy", "--quiet", "--", "--deny", "warnings"])?))?;
+    build()?;
+    RUST_PEERS.iter().try_for_each(|peer| tally.check(rust_peer("tiny", peer)?.play(1).map(drop)))
+}
+
+/// The grid plays the workloads whose checksums have no other source, so that those are not World's own word.
+pub fn check_sums(tally: &mut Tally) -> Result<()> {
+    build()?;
+    let sizes = scaling::SERIES.into_iter().flat_map(|[tenth, _, ten_times]| [tenth, ten_times]);
+    let mut workloads = world::VARIANTS.into_iter().chain(sizes);
+    workloads.try_for_each(|name| tally.check(rust_peer(name, "grid")?.play(1).map(drop)))
+}
+
+fn build() -> Result<()> {
+    // World picks its instruction set as it runs, so the peers get this processor's too.
+    let mut build = cargo(&["build", "--release", "--locked"])?;
+    shell::run(build.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-cpu=native"))
+}
+
+fn cargo(arguments: &[&str]) -> Result<Command> {
+    shell::cargo_in("benches/peers", arguments)
+}
