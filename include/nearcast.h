@@ -3,8 +3,9 @@
  * Licence: MIT OR Apache-2.0. Generated from src/ffi by `cargo xtask generate`; do not edit.
  *
  * LINKING
- *   `cargo build --release` writes a shared and a static library to target/release.
- *   Link either with -lnearcast. The static one also needs, on Linux, -lpthread -ldl -lm.
+ *   `cargo rustc --release --lib --crate-type cdylib,staticlib` writes a shared and a static
+ *   library to target/release. Link either with -lnearcast.
+ *   The static one also needs, on Linux, -lpthread -ldl -lm.
  *
  * CALLS
  *   Names are nearcast_<object>_<verb>. The object comes first, then inputs, then outputs.
