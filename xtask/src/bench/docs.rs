@@ -35,6 +35,13 @@ pub fn write(suites: &[Suite]) -> Result<()> {
     Ok(())
 }
 
+/// Fails if a table has no place on the page, sooner than after a run of many minutes.
+pub fn check(suites: &[Suite]) -> Result<()> {
+    let mut page = fs::read_to_string(files::root().join(PAGE))?;
+    let mut tables = suites.iter().flat_map(|suite| (suite.tables)(&Figures::new(f64::NAN)));
+    tables.try_for_each(|table| replace(&mut page, table.name, ""))
+}
+
 fn replace(page: &mut String, name: &str, text: &str) -> Result<()> {
     let marker = format!("<!-- table {name} -->");
     let start =

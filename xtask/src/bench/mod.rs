@@ -55,6 +55,8 @@ struct Work {
     entrants: Vec<Entrant>,
     /// Whether the instructions of the entrants' workloads are counted too.
     counts_instructions: bool,
+    /// Where their targets are in lookups, the yardstick needs as many chances as the entrants.
+    yardstick_takes_turns: bool,
 }
 
 impl Work {
@@ -87,6 +89,11 @@ impl Yardstick {
     fn nanoseconds(self) -> Result<f64> {
         shell::read(&mut self.command()?)?.trim().parse().context("the yardstick printed no time")
     }
+
+    fn improve(self, figures: &mut Figures) -> Result<()> {
+        figures.yardstick_ns = figures.yardstick_ns.min(self.nanoseconds()?);
+        Ok(())
+    }
 }
 
 pub fn run(arguments: &[&str]) -> Result<()> {
@@ -107,6 +114,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
 
 /// Builds the benchmarks with their linters on, and has the C and C# generators play `tiny`.
 pub fn check(tally: &mut Tally) -> Result<()> {
+    tally.check(docs::check(&SUITES))?;
     let entrants = build(WITHOUT_PEERS, Profile::Debug)?.into_iter().flat_map(|work| work.entrants);
     let mut entrants = ticks::choose(entrants.collect(), &["tiny"]);
     entrants.push(peers::managed_grid("tiny", Profile::Debug)?);
@@ -147,7 +155,10 @@ fn measure(suite: &Suite, work: Work, cases: &[&str]) -> Result<Figures> {
     // The yardstick runs before and after, and keeps its best, so a busy moment cannot flatter us.
     let mut figures = Figures::new(suite.yardstick.nanoseconds()?);
     let entrants = ticks::choose(work.entrants, cases);
-    ticks::take_turns(&entrants, &mut figures)?;
+    ticks::take_turns(&entrants, &mut figures, |figures| match work.yardstick_takes_turns {
+        true => suite.yardstick.improve(figures),
+        false => Ok(()),
+    })?;
     for mut program in work.programs {
         let mut lines = Vec::new();
         let status = shell::stream(program.args(cases), |line| {
@@ -160,7 +171,7 @@ fn measure(suite: &Suite, work: Work, cases: &[&str]) -> Result<Figures> {
         }
     }
     ensure!(!figures.is_empty(), "no case of `{}` matches {cases:?}", suite.name);
-    figures.yardstick_ns = figures.yardstick_ns.min(suite.yardstick.nanoseconds()?);
+    suite.yardstick.improve(&mut figures)?;
     if work.counts_instructions {
         instructions::count_workloads(&entrants, &mut figures)?;
     }

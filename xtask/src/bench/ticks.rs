@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use super::figures::{Figures, Key, NS, OURS};
+use super::figures::{Figures, Key, NS};
 use super::table::time;
 use crate::shell;
 
@@ -118,9 +118,16 @@ pub fn choose(mut entrants: Vec<Entrant>, cases: &[&str]) -> Vec<Entrant> {
 }
 
 /// The entrants take turns, so that a busy spell on the machine hits them alike.
-pub fn take_turns(entrants: &[Entrant], figures: &mut Figures) -> Result<()> {
+pub fn take_turns(
+    entrants: &[Entrant],
+    figures: &mut Figures,
+    between_turns: impl Fn(&mut Figures) -> Result<()>,
+) -> Result<()> {
     let mut bests: Vec<Best> = entrants.iter().map(|_| Best::default()).collect();
     for turn in 1..=entrants.iter().map(|entrant| entrant.turns.count).max().unwrap_or(0) {
+        if turn > 1 {
+            between_turns(figures)?;
+        }
         for (number, entrant @ Entrant { key, turns, .. }) in entrants.iter().enumerate() {
             let is_beaten = entrants.iter().zip(&bests).any(|(other, best)| {
                 other.is_peer && other.key.case == key.case && best.mean() < bests[number].mean()
@@ -130,13 +137,12 @@ pub fn take_turns(entrants: &[Entrant], figures: &mut Figures) -> Result<()> {
             if turn > turns.count || is_retired {
                 continue;
             }
-            let subject = if key.subject == OURS { "" } else { &key.subject };
-            let threads = if key.threads == 1 { "" } else { "two threads" };
+            let threads = if key.threads == 1 { "" } else { " on two" };
             eprint!(
-                "  turn {turn} of {}: {:15} {:13} ",
+                "  turn {turn} of {}: {:15} {:15} ",
                 turns.count,
                 key.case,
-                subject.to_owned() + threads
+                key.subject.clone() + threads
             );
             let played = entrant.play(turns.runs_each)?;
             eprintln!("{}", time(played.mean()));

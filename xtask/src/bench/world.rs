@@ -21,7 +21,7 @@ struct Workload {
 
 #[rustfmt::skip]
 const WORKLOADS: [Workload; 5] = [
-    Workload { name: "town", turns: Turns::of(8, 3), most_lookups: 10e3, nebula_lookups: 0.8e6, gain_on_two_threads: Some(0.95) },
+    Workload { name: "town", turns: Turns::of(6, 4), most_lookups: 10e3, nebula_lookups: 0.8e6, gain_on_two_threads: Some(0.95) },
     Workload { name: "mmo", turns: Turns::of(5, 1), most_lookups: 170e3, nebula_lookups: 20e6, gain_on_two_threads: Some(1.4) },
     Workload { name: "crowd", turns: Turns::of(4, 1), most_lookups: 27e3, nebula_lookups: 16e6, gain_on_two_threads: None },
     Workload { name: "idle", turns: Turns::of(4, 1), most_lookups: 14e3, nebula_lookups: 17e6, gain_on_two_threads: None },
@@ -54,7 +54,7 @@ fn work(profile: Profile) -> Result<Work> {
     for name in VARIANTS {
         entrants.push(entrant(Key::ours(name), Turns::of(2, 1), profile)?);
     }
-    Ok(Work { entrants, ..Work::of(&["benches/due"], profile)? })
+    Ok(Work { entrants, yardstick_takes_turns: true, ..Work::of(&["benches/due"], profile)? })
 }
 
 fn tables(figures: &Figures) -> Vec<Table> {
