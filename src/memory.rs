@@ -89,9 +89,11 @@ pub(crate) fn grow_to<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) -> Re
 }
 
 /// Pushes an item, or fails with nothing changed.
-#[inline]
+#[inline(always)]
 pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
-    reserve(items, 1)?;
+    if items.len() == items.capacity() {
+        grow(items, 1)?;
+    }
     items.push(item);
     Ok(())
 }

@@ -6,5 +6,5 @@ mod prefetch;
 pub(crate) mod proximity;
 mod truncate;
 
-pub(crate) use prefetch::prefetch;
-pub(crate) use truncate::truncate;
+pub(crate) use prefetch::{prefetch, prefetch_address, prefetch_item, prefetch_lines};
+pub(crate) use truncate::Truncate;

@@ -3,21 +3,41 @@
 /// Starts loading the cache line at which `value` begins. Has no other effect.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_address(value);
+}
+
+/// Needs no bounds check: any address may be prefetched.
+#[inline(always)]
+pub(crate) fn prefetch_item<T>(items: &[T], index: usize) {
+    prefetch_address(items.as_ptr().wrapping_add(index));
+}
+
+/// Starts loading a slice, but no more than `most` cache lines of it.
+#[inline(always)]
+pub(crate) fn prefetch_lines<T>(items: &[T], most: usize) {
+    const LINE_BYTES: usize = 64;
+    for line in 0..size_of_val(items).div_ceil(LINE_BYTES).min(most) {
+        prefetch_address(items.as_ptr().wrapping_byte_add(line * LINE_BYTES));
+    }
+}
+
+#[inline(always)]
+pub(crate) fn prefetch_address<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of every x86-64 processor, and a prefetch reads nothing.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: `prfm` is part of every AArch64 processor, and reads nothing.
     unsafe {
         std::arch::asm!(
             "prfm pldl1keep, [{}]",
-            in(reg) std::ptr::from_ref(value).addr(),
+            in(reg) address.addr(),
             options(nostack, nomem, preserves_flags)
         );
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    let _ = value;
+    let _ = address;
 }

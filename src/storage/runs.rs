@@ -52,13 +52,15 @@ impl<T> Default for Runs<T> {
     }
 }
 
-impl<T: Copy + Default> Runs<T> {
+impl<T: Clone + Default> Runs<T> {
     /// Sets the length. New items are the default.
     pub(crate) fn resize(&mut self, run: &mut Run, len: usize) -> Result<()> {
         if len > run.room as usize {
             let room = len.next_power_of_two().max(SMALLEST_ROOM);
             let moved = Run { start: self.take_room(room)?, len: run.len, room: room as u32 };
-            self.items.copy_within(run.range(), moved.start as usize);
+            if let Ok([old, new]) = self.items.get_disjoint_mut([run.range(), moved.range()]) {
+                new.clone_from_slice(old);
+            }
             self.release(run);
             *run = moved;
         }
@@ -78,10 +80,11 @@ impl<T: Copy + Default> Runs<T> {
     /// Replaces the list's items.
     #[inline]
     pub(crate) fn assign(&mut self, run: &mut Run, items: &[T]) -> Result<()> {
-        if run.len() != items.len() {
+        if items.len() > run.room as usize {
             self.resize(run, items.len())?;
         }
-        self[*run].copy_from_slice(items);
+        run.len = items.len() as u32;
+        self[*run].clone_from_slice(items);
         Ok(())
     }
 

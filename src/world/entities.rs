@@ -10,9 +10,8 @@ use super::scene::Scene;
 use super::steps::Point;
 use super::ties::TieList;
 use super::{EntityOptions, ObserverId, Reach, World};
-use crate::memory::{self, HashMap};
-use crate::storage::{NONE, Recyclable, Slab, Slot};
-use crate::{EntityId, Error, ErrorKind, Result};
+use crate::storage::{FlatMap, Hashed, NONE, Recyclable, Slab, Slot};
+use crate::{EntityId, Error, ErrorKind, Result, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -35,6 +34,8 @@ pub(super) struct Entity {
     pub(super) reach: Reach,
     pub(super) role: Role,
     pub(super) carries: bool,
+    /// Whether more than its position has changed since the last tick.
+    pub(super) is_disturbed: bool,
     pub(super) ties: TieList,
     /// As of the last tick.
     pub(super) seat: Seat,
@@ -60,16 +61,14 @@ pub(super) struct Pending {
     pub(super) slot: Slot,
     /// Its position meanwhile, if it is a root.
     pub(super) at: Point,
-    /// Whether more than its position changed.
-    pub(super) is_disturbed: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Entities {
     slots: Slab<Entity>,
-    living: HashMap<EntityId, Slot>,
+    living: FlatMap<Slot>,
     /// The first life of each id to end since the last tick. Nobody can hold a later one.
-    departed: HashMap<EntityId, Slot>,
+    departed: FlatMap<Slot>,
     pub(super) pending: Vec<Pending>,
 }
 
@@ -88,7 +87,17 @@ impl Entities {
 
     #[inline]
     pub(super) fn get(&self, id: EntityId) -> Option<Slot> {
-        self.living.get(&id).copied()
+        self.living.get(id.0)
+    }
+
+    #[inline]
+    pub(super) fn prefetch_id(&self, id: EntityId) -> Hashed {
+        self.living.prefetch(id.0)
+    }
+
+    #[inline]
+    pub(super) fn get_hashed(&self, id: Hashed) -> Option<Slot> {
+        self.living.get_hashed(id)
     }
 
     pub(super) fn find(&self, argument: &'static str, id: EntityId) -> Result<Slot> {
@@ -97,7 +106,7 @@ impl Entities {
 
     /// The life of an id that observers may hold.
     pub(super) fn as_of_last_tick(&self, id: EntityId) -> Option<Slot> {
-        self.departed.get(&id).copied().or_else(|| self.get(id))
+        self.departed.get(id.0).or_else(|| self.get(id))
     }
 
     /// Lists an entity for the next tick, if it is not listed yet. Room must have been reserved.
@@ -105,7 +114,7 @@ impl Entities {
         let index = &mut self.slots[slot].pending;
         if *index == NONE {
             *index = self.pending.len() as u32;
-            self.pending.push(Pending { slot, at, is_disturbed: false });
+            self.pending.push(Pending { slot, at });
         }
         &mut self.pending[*index as usize]
     }
@@ -116,7 +125,7 @@ impl Entities {
 
     /// Frees the slot of a removed entity.
     pub(super) fn bury(&mut self, slot: Slot) {
-        self.departed.remove(&self.slots[slot].id);
+        self.departed.remove(self.slots[slot].id.0);
         self.slots.remove(slot);
     }
 }
@@ -175,7 +184,7 @@ impl World {
             );
         }
         scene.entities.slots.reserve(1)?;
-        scene.entities.living.try_reserve(1)?;
+        scene.entities.living.reserve(1)?;
         scene.entities.reserve_pending(1)?;
         scene.forest.reserve_slots(1)?;
         scene.ties.reserve()?;
@@ -190,6 +199,7 @@ impl World {
             reach: options.reach,
             role: Role::Root,
             carries: false,
+            is_disturbed: true,
             ties: TieList::EMPTY,
             seat: Seat::NONE,
             cell_shift: 0,
@@ -200,8 +210,8 @@ impl World {
         if slot as usize == scene.forest.slot_count() {
             scene.forest.push_slot();
         }
-        scene.entities.living.insert(id, slot);
-        scene.entities.enlist(slot, at).is_disturbed = true;
+        scene.entities.living.set(id.0, slot);
+        scene.entities.enlist(slot, at);
         scene.set_owner(slot, options.owner);
         Ok(())
     }
@@ -214,7 +224,7 @@ impl World {
         let links = usize::from(role == Role::Passenger)
             + if carries { scene.forest.rider_count(slot) } else { 0 };
         scene.entities.reserve_pending(links + 2)?;
-        scene.entities.departed.try_reserve(1)?;
+        scene.entities.departed.reserve(1)?;
         scene.forest.reserve_cuts(links)?;
 
         scene.disturb(slot);
@@ -222,10 +232,11 @@ impl World {
         while carries && let Some(rider) = scene.forest.last_rider(slot) {
             scene.get_off(rider);
         }
-        scene.rows.forget(&mut scene.entities[slot]);
         scene.entities[slot].role = Role::Removed;
-        scene.entities.living.remove(&id);
-        scene.entities.departed.entry(id).or_insert(slot);
+        scene.entities.living.remove(id.0);
+        if scene.entities.departed.get(id.0).is_none() {
+            scene.entities.departed.set(id.0, slot);
+        }
         Ok(())
     }
 
@@ -342,8 +353,9 @@ impl Scene {
         let root = self.root(slot);
         let at = self.position(root);
         for slot in [root, slot] {
-            self.entities.enlist(slot, at).is_disturbed = true;
-            self.rows.detour(slot, &self.entities[slot]);
+            self.entities.enlist(slot, at);
+            self.entities[slot].is_disturbed = true;
+            self.rows.detour(&self.entities[slot]);
         }
     }
 

@@ -71,10 +71,7 @@ impl Round {
             return History { held: true, lingered: lingerer.ticks };
         }
         let (grid, entity) = (&self.scene.grid, &self.scene.entities[slot]);
-        let marks =
-            (entity.seat != Seat::NONE).then(|| grid.find_marks(observer.watches, entity.seat));
-        let is_marked =
-            marks.flatten().is_some_and(|at| grid.marks()[at].held & entity.seat.bit() != 0);
+        let is_marked = entity.seat != Seat::NONE && grid.holds(&observer.outlook, entity.seat);
         History {
             held: is_marked || self.scene.ties.get(observer.id, slot, entity.ties).kept,
             lingered: 0,

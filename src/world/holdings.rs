@@ -41,7 +41,7 @@ impl Round {
         let lingering = self.lingerers(observer).iter().map(|lingerer| lingerer.slot);
         self.scene
             .grid
-            .held_roots(observer.watches)
+            .held_roots(&observer.outlook)
             .chain(lingering)
             .chain(kept.map(|(slot, _)| slot))
     }
@@ -70,10 +70,11 @@ impl World {
         if entity.seat == Seat::NONE {
             return Ok(());
         }
-        let audience = scene.grid.audience(entity.seat);
-        for (number, marks) in (0..audience.len()).map(|row| audience.member(&scene.grid, row)) {
-            if scene.grid.marks()[marks].held & entity.seat.bit() != 0 {
-                memory::push(observers, scene.observers[number].id)?;
+        for watcher in
+            scene.grid.watchers(entity.seat).iter().map(|&number| &scene.observers[number])
+        {
+            if scene.grid.holds(&watcher.outlook, entity.seat) {
+                memory::push(observers, watcher.id)?;
             }
         }
         for number in self.query_scratch().lingerers.observers_of(&self.round, slot)? {

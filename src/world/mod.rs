@@ -25,11 +25,13 @@ mod changes;
 mod due;
 mod entities;
 mod explain;
+mod foci;
 mod grid;
 mod holdings;
 mod observers;
 mod options;
 mod positions;
+mod rows;
 mod rules;
 mod scene;
 mod stats;
@@ -49,6 +51,7 @@ pub use options::{
 };
 pub use rules::Reason;
 pub use stats::Stats;
+pub use steps::Coordinate;
 pub use tick::SplitTick;
 
 use std::fmt;

@@ -2,17 +2,18 @@
 
 use std::fmt;
 use std::iter;
+use std::num::NonZero;
 use std::ops::{Index, IndexMut, Range};
 
-use super::grid::{Coarseness, Seat};
-use super::options::Anchor;
+use super::foci::{Glance, Lookout, Trail};
+use super::grid::Outlook;
 use super::rules::Eye;
 use super::scene::Scene;
-use super::steps::{Bounds, Point};
 use super::ties::Tie;
-use super::{Focus, MAX_FOCI, ObserverOptions, Override, World};
+use super::{ObserverOptions, Override, World};
+use crate::bits::BitSet;
 use crate::memory::{self, HashMap};
-use crate::simd::proximity::Radii;
+use crate::simd::{prefetch, prefetch_item};
 use crate::storage::{Recyclable, Run, Runs, Slab, Slot};
 use crate::{EntityId, Error, ErrorKind, Result};
 
@@ -38,27 +39,6 @@ impl fmt::Display for ObserverId {
     }
 }
 
-/// A focus, checked and in steps.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Lookout {
-    /// [`EntityId::NONE`] for a fixed point.
-    pub(super) follows: EntityId,
-    /// Its point counts only if it is fixed.
-    pub(super) eye: Eye,
-    /// The seat of the followed root, if the focus was active on the last tick.
-    pub(super) seat: Option<Seat>,
-    /// Where it can go without needing other cells.
-    pub(super) steady: Bounds,
-}
-
-/// An observer's one eye, in the form that a kernel tests. Its radii are 0 if it has not just one,
-/// or they are too large to be tested exactly.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Glance {
-    pub(super) at: Point,
-    pub(super) radii: Radii,
-}
-
 /// How much of an observer's knowledge the next tick must rebuild. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stale {
@@ -66,6 +46,8 @@ pub(super) enum Stale {
     Nothing,
     /// It must scan its cells.
     Marks,
+    /// Its cells have other blocks.
+    Sights,
     /// It may need other cells.
     Window,
     /// Every pair must be decided again.
@@ -79,38 +61,33 @@ pub(super) struct LingerSpan {
     pub(super) range: Range<u32>,
 }
 
+/// What every review reads comes first.
 #[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
 pub(super) struct Observer {
     /// [`ObserverId::NONE`] while its number is free.
     pub(super) id: ObserverId,
     pub(super) scope: u64,
     pub(super) layers: u32,
     pub(super) budget: u32,
-    pub(super) lookouts: Run,
-    /// The foci that were active on the last tick.
-    pub(super) eyes: Run,
-    pub(super) watches: Run,
     pub(super) lingerers: LingerSpan,
-    last_nomination: Option<u32>,
-    /// Sorts it beside its neighbours.
-    pub(super) place: u32,
+    last_nomination: Option<NonZero<u32>>,
     pub(super) stale: Stale,
+    /// Whether its budget left arrivals waiting on the last tick.
+    pub(super) has_backlog: bool,
     /// Whether it skips empty cells, and so must look out for new ones.
     pub(super) is_far_sighted: bool,
+    pub(super) outlook: Outlook,
+    pub(super) lookouts: Run,
+    /// The foci that were active on the last tick, unless its glance has the only one.
+    eyes: Run,
+    /// Sorts it beside its neighbours.
+    pub(super) place: u32,
 }
 
 impl Observer {
-    pub(super) fn mark_stale(&mut self, stale: Stale) {
-        self.stale = self.stale.max(stale);
-    }
-
     pub(super) fn has_nominations(&self) -> bool {
         self.last_nomination.is_some()
-    }
-
-    /// Whether the tick has any reason to look at it.
-    pub(super) fn is_awake(&self) -> bool {
-        self.stale != Stale::Nothing || self.has_nominations() || !self.lingerers.range.is_empty()
     }
 
     pub(super) fn clear_nominations(&mut self) {
@@ -130,7 +107,8 @@ pub(super) struct Nomination {
     pub(super) slot: Slot,
     /// Stands in for a held mark that has been cleared.
     pub(super) was_held: bool,
-    previous: Option<u32>,
+    /// The observer's one before, counted from 1.
+    previous: Option<NonZero<u32>>,
 }
 
 /// Observers by number. A number is reused once its observer is removed.
@@ -140,8 +118,14 @@ pub(super) struct Observers {
     living: HashMap<ObserverId, u32>,
     pub(super) lookouts: Runs<Lookout>,
     eyes: Runs<Eye>,
-    /// By number.
+    // By number.
     pub(super) glances: Vec<Glance>,
+    pub(super) trails: Vec<Trail>,
+
+    /// Those that the next tick must review, however little moves.
+    pub(super) awake: BitSet,
+    /// How many have changed their place since the last agenda. The most, if any came or went.
+    pub(super) disorder: usize,
     nominations: Vec<Nomination>,
 }
 
@@ -169,33 +153,87 @@ impl Observers {
         self.get(id).ok_or(unknown.with_id(id.0))
     }
 
-    #[inline]
-    pub(super) fn eyes(&self, observer: &Observer) -> &[Eye] {
-        &self.eyes[observer.eyes]
+    #[inline(always)]
+    pub(super) fn eyes(&self, number: u32) -> &[Eye] {
+        match &self.glances[number as usize].eye {
+            Eye { radius: 0, .. } => &self.eyes[self.slots[number].eyes],
+            eye => std::slice::from_ref(eye),
+        }
+    }
+
+    pub(super) fn set_eyes(&mut self, number: u32, eyes: &[Eye], margin: u32) -> Result<()> {
+        self.glances[number as usize] = Glance::new(eyes, margin);
+        self.eyes.assign(&mut self.slots[number].eyes, if eyes.len() == 1 { &[] } else { eyes })
+    }
+
+    pub(super) fn with_lookouts(&mut self, number: u32) -> (&mut Observer, &mut Runs<Lookout>) {
+        (&mut self.slots[number], &mut self.lookouts)
+    }
+
+    pub(super) fn update_trail(&mut self, number: u32) {
+        let Observer { lookouts, is_far_sighted, .. } = self.slots[number];
+        self.trails[number as usize] = Trail::new(&self.lookouts[lookouts], is_far_sighted);
+    }
+
+    pub(super) fn set_place(&mut self, number: u32, place: u32) {
+        let has_moved = std::mem::replace(&mut self.slots[number].place, place) != place;
+        self.disorder = self.disorder.saturating_add(has_moved.into());
     }
 
     #[inline]
-    pub(super) fn set_eyes(&mut self, number: u32, eyes: &[Eye], margin: u32) -> Result<()> {
-        self.glances[number as usize] = match *eyes {
-            [Eye { at, radius }] => {
-                Glance { at, radii: Coarseness::exact_radii(radius, margin).unwrap_or_default() }
-            }
-            _ => Glance::default(),
-        };
-        self.eyes.assign(&mut self.slots[number].eyes, eyes)
+    pub(super) fn mark_stale(&mut self, number: u32, stale: Stale) {
+        self.slots[number].stale = self.slots[number].stale.max(stale);
+        self.awake.insert(number);
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, number: u32) {
+        prefetch(&self.slots[number]);
+        prefetch_item(&self.glances, number as usize);
     }
 
     pub(super) fn nominate(&mut self, number: u32, slot: Slot, was_held: bool) -> Result<()> {
-        let index = u32::try_from(self.nominations.len()).map_err(|_| Error::out_of_memory())?;
+        let count =
+            u32::try_from(self.nominations.len() + 1).map_err(|_| Error::out_of_memory())?;
         let last = &mut self.slots[number].last_nomination;
         memory::push(&mut self.nominations, Nomination { slot, was_held, previous: *last })?;
-        *last = Some(index);
+        *last = NonZero::new(count);
+        self.awake.insert(number);
         Ok(())
     }
 
+    #[inline]
     pub(super) fn nominations(&self, observer: &Observer) -> impl Iterator<Item = Nomination> {
-        let at = |index: Option<u32>| index.map(|index| self.nominations[index as usize]);
+        let at = |link: Option<NonZero<u32>>| Some(self.nominations[link?.get() as usize - 1]);
         iter::successors(at(observer.last_nomination), move |nomination| at(nomination.previous))
+    }
+
+    fn insert(&mut self, id: ObserverId, options: &ObserverOptions) -> Result<u32> {
+        self.slots.reserve(1)?;
+        self.living.try_reserve(1)?;
+        let end = self.len() + 1;
+        memory::grow_to(&mut self.glances, end, Glance::default())?;
+        self.awake.grow_to(end)?;
+        memory::grow_to(&mut self.trails, end, Trail::Fixed)?;
+        let ObserverOptions { scope, layers, budget } = *options;
+        let number =
+            self.slots.insert(Observer { id, scope, layers, budget, ..Observer::default() });
+        self.living.insert(id, number);
+        self.mark_stale(number, Stale::Everything);
+        self.disorder = usize::MAX;
+        Ok(number)
+    }
+
+    fn remove(&mut self, number: u32) {
+        let mut removed = std::mem::take(&mut self.slots[number]);
+        self.lookouts.release(&mut removed.lookouts);
+        self.eyes.release(&mut removed.eyes);
+        self.glances[number as usize] = Glance::default();
+        self.trails[number as usize] = Trail::Fixed;
+        self.awake.remove(number);
+        self.living.remove(&removed.id);
+        self.slots.remove(number);
+        self.disorder = usize::MAX;
     }
 
     /// For when every observer has cleared its own.
@@ -232,14 +270,7 @@ impl World {
                 Error::new(ErrorKind::Exists, "observer", "is in this world already").with_id(id.0)
             );
         }
-        observers.slots.reserve(1)?;
-        observers.living.try_reserve(1)?;
-        memory::grow_to(&mut observers.glances, observers.living.len() + 1, Glance::default())?;
-        let ObserverOptions { scope, layers, budget } = *options;
-        let observer =
-            Observer { id, scope, layers, budget, stale: Stale::Everything, ..Observer::default() };
-        observers.living.insert(id, observers.slots.insert(observer));
-        Ok(())
+        observers.insert(id, options).map(drop)
     }
 
     /// Removes an observer and its overrides. It gets no leave list, and entities keep their owner.
@@ -248,13 +279,7 @@ impl World {
         let number = scene.observers.find(id)?;
         scene.replace_lookouts(number, &[])?;
         scene.drop_holdings(number, |tie| *tie = Tie { owns: tie.owns, ..Tie::default() });
-
-        let observers = &mut scene.observers;
-        let mut removed = std::mem::take(&mut observers[number]);
-        observers.lookouts.release(&mut removed.lookouts);
-        observers.eyes.release(&mut removed.eyes);
-        observers.living.remove(&id);
-        observers.slots.remove(number);
+        scene.observers.remove(number);
         Ok(())
     }
 
@@ -267,38 +292,20 @@ impl World {
 
     /// Sets [`ObserverOptions::scope`].
     pub fn set_observer_scope(&mut self, id: ObserverId, scope: u64) -> Result<()> {
-        let observer = self.observer_mut(id)?;
-        if std::mem::replace(&mut observer.scope, scope) != scope {
-            observer.stale = Stale::Everything;
-        }
-        Ok(())
+        self.set_observer_field(id, scope, |observer| &mut observer.scope)
     }
 
     /// Sets [`ObserverOptions::layers`].
     pub fn set_observer_layers(&mut self, id: ObserverId, layers: u32) -> Result<()> {
-        let observer = self.observer_mut(id)?;
-        if std::mem::replace(&mut observer.layers, layers) != layers {
-            observer.stale = Stale::Everything;
-        }
-        Ok(())
+        self.set_observer_field(id, layers, |observer| &mut observer.layers)
     }
 
     /// Sets [`ObserverOptions::budget`].
     pub fn set_observer_budget(&mut self, id: ObserverId, budget: u32) -> Result<()> {
-        self.observer_mut(id)?.budget = budget;
+        let observers = &mut self.scene_mut()?.observers;
+        let number = observers.find(id)?;
+        observers[number].budget = budget;
         Ok(())
-    }
-
-    /// Replaces the places that an observer looks from, with up to [`MAX_FOCI`].
-    pub fn set_foci(&mut self, id: ObserverId, foci: &[Focus]) -> Result<()> {
-        let scene = self.scene_mut()?;
-        let mut lookouts = [Lookout::default(); MAX_FOCI];
-        let lookouts =
-            lookouts.get_mut(..foci.len()).ok_or(Error::invalid("foci", "must be at most 16"))?;
-        for (row, (lookout, focus)) in lookouts.iter_mut().zip(foci).enumerate() {
-            *lookout = scene.lookout(focus).map_err(|error| error.in_row(row))?;
-        }
-        scene.replace_lookouts(scene.observers.find(id)?, lookouts)
     }
 
     /// Sets or clears an exception for one pair. It ends when either of them is removed.
@@ -320,71 +327,29 @@ impl World {
         Ok(())
     }
 
-    fn observer_mut(&mut self, id: ObserverId) -> Result<&mut Observer> {
+    /// For a field on which every one of its pairs depends.
+    fn set_observer_field<T: PartialEq>(
+        &mut self,
+        id: ObserverId,
+        value: T,
+        field: fn(&mut Observer) -> &mut T,
+    ) -> Result<()> {
         let observers = &mut self.scene_mut()?.observers;
         let number = observers.find(id)?;
-        Ok(&mut observers[number])
+        if *field(&mut observers[number]) != value {
+            *field(&mut observers[number]) = value;
+            observers.mark_stale(number, Stale::Everything);
+        }
+        Ok(())
     }
 }
 
 impl Scene {
-    /// The root that a following focus is at now, unless the focus is inactive.
-    pub(super) fn followed_root(&self, scope: u64, follows: EntityId) -> Option<Slot> {
-        let root = self.root(self.entities.get(follows)?);
-        (self.entities[root].scope == scope).then_some(root)
-    }
-
-    /// An observer's active foci as they are now, rather than as of the last tick.
-    pub(super) fn current_eyes<'a>(
-        &self,
-        observer: &Observer,
-        eyes: &'a mut [Eye; MAX_FOCI],
-    ) -> &'a [Eye] {
-        let active = self.observers.lookouts[observer.lookouts].iter().filter_map(|lookout| {
-            if lookout.follows == EntityId::NONE {
-                return Some(lookout.eye);
-            }
-            let root = self.followed_root(observer.scope, lookout.follows)?;
-            Some(Eye { at: self.position(root), ..lookout.eye })
-        });
-        let count = eyes.iter_mut().zip(active).map(|(place, eye)| *place = eye).count();
-        &eyes[..count]
-    }
-
-    fn lookout(&self, focus: &Focus) -> Result<Lookout> {
-        let (follows, at) = match focus.anchor {
-            Anchor::Point(position) => (EntityId::NONE, self.scale.point("position", position)?),
-            Anchor::Entity(EntityId::NONE) => {
-                return Err(Error::invalid("entity", "must not be 0, unless the focus is fixed"));
-            }
-            Anchor::Entity(id) => (id, [0; 3]),
-        };
-        let radius = match self.scale.own_radius("radius", focus.radius)? {
-            0 => self.settings.radius,
-            own => own,
-        };
-        Ok(Lookout { follows, eye: Eye { at, radius }, ..Lookout::default() })
-    }
-
-    fn replace_lookouts(&mut self, number: u32, new: &[Lookout]) -> Result<()> {
-        let Observers { slots, lookouts, .. } = &mut self.observers;
-        let observer = &mut slots[number];
-        let old_count = observer.lookouts.len();
-        lookouts.resize(&mut observer.lookouts, old_count.max(new.len()))?;
-        for old in &lookouts[observer.lookouts][..old_count] {
-            self.grid.levels.remove_focus(old.eye.radius + self.settings.margin);
-        }
-        for new in new {
-            self.grid.levels.add_focus(new.eye.radius + self.settings.margin);
-        }
-        observer.mark_stale(Stale::Window);
-        lookouts.assign(&mut observer.lookouts, new)
-    }
-
     fn drop_holdings(&mut self, number: u32, change: impl Fn(&mut Tie)) {
         self.grid.unwatch(&mut self.observers, number);
+        self.observers.mark_stale(number, Stale::Everything);
         let observer = &mut self.observers[number];
-        (observer.lingerers, observer.stale) = (LingerSpan::default(), Stale::Everything);
+        observer.lingerers = LingerSpan::default();
         observer.clear_nominations();
         self.ties.for_observer(observer.id, |ties, slot| {
             ties.edit(observer.id, slot, &mut self.entities[slot].ties, &change);

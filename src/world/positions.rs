@@ -1,86 +1,27 @@
 //! The position batch, which is the only call that most entities ever see.
 
-use super::World;
-use super::entities::{Entity, Role, unknown_entity};
+use std::array;
+
+use super::entities::{Role, unknown_entity};
 use super::grid::Seat;
+use super::rows::Rows;
 use super::scene::Scene;
-use super::steps::{NOWHERE, Point, Scale, bad_point};
+use super::steps::{Coordinate, Extent, NOWHERE, Point, Scale, bad_point};
+use super::{Axes, World};
 use crate::bits::bits;
 use crate::simd::prefetch;
 use crate::simd::proximity::{Kernel, Task};
-use crate::storage::{NONE, Slot};
-use crate::{BatchReport, EntityId, Error, Result, memory};
+use crate::storage::{Hashed, NONE, Slot};
+use crate::{BatchReport, EntityId, Result, memory};
 
 /// Rows go through each step of a batch this many at a time: one for each bit of a mask.
 const CHUNK: usize = 64;
 
 /// How many rows ahead a seat is prefetched.
-const LOOKAHEAD: usize = 24;
+const LOOKAHEAD: usize = 32;
 
-/// Where a row's position goes.
-#[derive(Clone, Copy, Debug)]
-enum Route {
-    Unknown,
-    /// Straight to the grid, in a cell that is 2^`shift` wide.
-    Seat {
-        seat: Seat,
-        shift: u8,
-    },
-    /// By way of the entity, which rides or is pending.
-    Slot(Slot),
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Row {
-    id: EntityId,
-    route: Route,
-}
-
-/// What each row named last time, counted across all the batches of a tick.
-///
-/// Hashing every id would cost as much as the rest of the tick, and most callers keep their order.
-#[derive(Debug, Default)]
-pub(super) struct Rows {
-    rows: Vec<Row>,
-    next: usize,
-}
-
-impl Rows {
-    pub(super) fn rewind(&mut self) {
-        self.next = 0;
-    }
-
-    pub(super) fn direct(&mut self, entity: &Entity) {
-        self.reroute(entity, Route::Seat { seat: entity.seat, shift: entity.cell_shift });
-    }
-
-    pub(super) fn detour(&mut self, slot: Slot, entity: &Entity) {
-        self.reroute(entity, Route::Slot(slot));
-    }
-
-    pub(super) fn forget(&mut self, entity: &mut Entity) {
-        self.reroute(entity, Route::Unknown);
-        entity.row = NONE;
-    }
-
-    /// The row may have been taken over by another entity since.
-    #[inline]
-    fn reroute(&mut self, entity: &Entity, route: Route) {
-        if let Some(row) = self.rows.get_mut(entity.row as usize).filter(|row| row.id == entity.id)
-        {
-            row.route = route;
-        }
-    }
-
-    /// Numbers a batch's rows, and returns the first number. Remembers at most `most` rows.
-    fn advance(&mut self, count: usize, most: usize) -> Result<usize> {
-        let first = if self.next < most { self.next } else { 0 };
-        let unknown = Row { id: EntityId::NONE, route: Route::Unknown };
-        memory::grow_to(&mut self.rows, (first + count).min(most), unknown)?;
-        self.next = first + count;
-        Ok(first)
-    }
-}
+/// Roots that leave their cells are put off until there are this many.
+const STRAYS: usize = 32;
 
 impl World {
     /// Moves entities. Send all of them or only those that moved, in one batch or in several.
@@ -90,7 +31,7 @@ impl World {
     /// wins. A passenger's row is checked, and has no effect.
     pub fn set_positions<T, I>(&mut self, rows: I) -> Result<BatchReport>
     where
-        T: Copy + Default + Into<f64>,
+        T: Coordinate,
         I: IntoIterator<Item = (EntityId, [T; 3]), IntoIter: ExactSizeIterator>,
     {
         let (scene, mut rows) = (self.scene_mut()?, rows.into_iter());
@@ -98,28 +39,27 @@ impl World {
         memory::check_rows("ids", count)?;
         let first = scene.rows.advance(count, 2 * scene.entities.slot_count())?;
 
-        let mut report = BatchReport::default();
-        let mut chunk = Chunk { first, len: 0, ids: [EntityId::NONE; _], steps: [[0; _]; 3] };
-        let mut positions = [[T::default(); CHUNK]; 3];
+        let mut batch = Batch::new(scene, first);
+        let mut raw = Raw { planar: [[T::default(); 2]; _], heights: [T::default(); _] };
         for start in (0..count).step_by(CHUNK) {
-            (chunk.first, chunk.len) =
-                (first + start, gather(&mut rows, &mut chunk.ids, &mut positions));
-            scene.settings.kernel.run(Convert {
-                scale: scene.scale,
-                positions: &positions,
-                chunk: &mut chunk,
-            });
-            let missed = match scene.grid.has_height() {
-                false => scene.move_by_seat::<false>(&chunk),
-                true => scene.move_by_seat::<true>(&chunk),
+            let ids = &mut batch.chunk.ids;
+            batch.chunk.len = match batch.scene.scale.axes {
+                Axes::Xz => raw.gather::<2, false>(&mut rows, ids),
+                Axes::Xy => raw.gather::<1, false>(&mut rows, ids),
+                Axes::Xyz => raw.gather::<2, true>(&mut rows, ids),
             };
-            if missed != 0 {
-                scene.move_by_entity(&chunk, missed, |index, error| {
-                    report.skip(start + index, error)
-                });
-            }
+            batch.chunk.first = first + start;
+            let Scene { settings, scale, rows, .. } = &*batch.scene;
+            settings.kernel.run(Convert {
+                scale: *scale,
+                rows,
+                raw: &raw,
+                chunk: &mut batch.chunk,
+            });
+            batch.move_chunk();
         }
-        Ok(report)
+        batch.enlist_strays();
+        Ok(batch.report)
     }
 
     /// Sets what is added to every later position and fixed focus, for a game that shifts its
@@ -129,135 +69,246 @@ impl World {
     }
 }
 
-/// Some consecutive rows of a batch, in steps.
+/// A chunk's coordinates as the caller gave them, on the axes of a [`Point`].
+struct Raw<T> {
+    planar: [[T; 2]; CHUNK],
+    heights: [T; CHUNK],
+}
+
+impl<T: Copy> Raw<T> {
+    /// Takes up to a chunk of rows apart, and returns how many there were.
+    #[inline(never)]
+    fn gather<const SECOND: usize, const HAS_HEIGHT: bool>(
+        &mut self,
+        rows: &mut impl Iterator<Item = (EntityId, [T; 3])>,
+        ids: &mut [EntityId; CHUNK],
+    ) -> usize {
+        for index in 0..CHUNK {
+            let Some((id, position)) = rows.next() else { return index };
+            (ids[index], self.planar[index]) = (id, [position[0], position[SECOND]]);
+            if HAS_HEIGHT {
+                self.heights[index] = position[1];
+            }
+        }
+        CHUNK
+    }
+}
+
+/// Some consecutive rows of a batch, in steps. A bad coordinate is [`NOWHERE`].
 struct Chunk {
     /// The number of its first row.
     first: usize,
     len: usize,
     ids: [EntityId; CHUNK],
-    /// By axis. [`NOWHERE`] for a bad coordinate.
-    steps: [[i32; CHUNK]; 3],
+    planar: [[i32; 2]; CHUNK],
+    heights: [i32; CHUNK],
+    /// Where each row's entity sits, if the row has the same id as last time.
+    seats: [Seat; CHUNK],
+    extents: Extents,
 }
 
-/// Takes up to a chunk of rows apart into columns, and returns how many there were.
-#[inline(never)]
-fn gather<T>(
-    rows: &mut impl Iterator<Item = (EntityId, [T; 3])>,
-    ids: &mut [EntityId; CHUNK],
-    [xs, ys, zs]: &mut [[T; CHUNK]; 3],
-) -> usize {
-    for index in 0..CHUNK {
-        let Some(row) = rows.next() else { return index };
-        (ids[index], [xs[index], ys[index], zs[index]]) = row;
+/// The extent for each planar coordinate of a chunk, so that a loop need not tell the axes apart.
+struct Extents {
+    least: [i32; 2 * CHUNK],
+    span: [u32; 2 * CHUNK],
+    origin: [i32; 2 * CHUNK],
+}
+
+impl Chunk {
+    #[inline(always)]
+    fn point(&self, index: usize) -> Point {
+        [self.planar[index][0], self.planar[index][1], self.heights[index]]
     }
-    CHUNK
 }
 
 /// Needs no kernel, but is a [`Task`] so that it is compiled for the widest instructions.
 struct Convert<'a, T> {
     scale: Scale,
-    positions: &'a [[T; CHUNK]; 3],
+    rows: &'a Rows,
+    raw: &'a Raw<T>,
     chunk: &'a mut Chunk,
 }
 
-impl<T: Copy + Into<f64>> Task for Convert<'_, T> {
+impl<T: Coordinate> Task for Convert<'_, T> {
     type Output = ();
 
     #[inline(always)]
     fn run(self, _: impl Kernel) {
-        for (axis, &source) in self.scale.axes.sources().iter().enumerate() {
-            let values = &self.positions[source][..self.chunk.len];
-            for (steps, &value) in self.chunk.steps[axis].iter_mut().zip(values) {
-                *steps = self.scale.coordinate(axis, value.into());
+        let Self { scale, rows, raw, chunk } = self;
+        let (Extents { least, span, origin }, len) = (&chunk.extents, chunk.len.min(CHUNK));
+        let (steps, values) = (chunk.planar.as_flattened_mut(), raw.planar.as_flattened());
+        for index in 0..2 * len {
+            let extent = Extent { least: least[index], span: span[index], origin: origin[index] };
+            steps[index] = scale.coordinate(extent, values[index]);
+        }
+        if scale.axes == Axes::Xyz {
+            for (steps, &value) in chunk.heights[..len].iter_mut().zip(&raw.heights) {
+                *steps = scale.coordinate(scale.extents[2], value);
+            }
+        }
+        rows.recall(chunk.first, &chunk.ids[..chunk.len], &mut chunk.seats[..chunk.len]);
+    }
+}
+
+/// A root that leaves its cell.
+#[derive(Clone, Copy, Default)]
+struct Stray {
+    seat: Seat,
+    to: Point,
+    /// Its row's number.
+    row: usize,
+}
+
+struct Batch<'a> {
+    scene: &'a mut Scene,
+    /// The number of its first row.
+    first: usize,
+    chunk: Chunk,
+    strays: [Stray; STRAYS],
+    stray_count: usize,
+    report: BatchReport,
+}
+
+impl<'a> Batch<'a> {
+    fn new(scene: &'a mut Scene, first: usize) -> Self {
+        let extent = |index: usize| scene.scale.extents[index % 2];
+        let chunk = Chunk {
+            first,
+            len: 0,
+            ids: [EntityId::NONE; _],
+            planar: [[0; 2]; _],
+            heights: [0; _],
+            seats: [Seat::NONE; _],
+            extents: Extents {
+                least: array::from_fn(|index| extent(index).least),
+                span: array::from_fn(|index| extent(index).span),
+                origin: array::from_fn(|index| extent(index).origin),
+            },
+        };
+        let (strays, report) = ([Stray::default(); _], BatchReport::default());
+        Self { scene, first, chunk, strays, stray_count: 0, report }
+    }
+
+    fn move_chunk(&mut self) {
+        let missed = match (self.scene.grid.has_height(), self.scene.grid.stirred().is_some()) {
+            (false, false) => self.move_by_seat::<false, false>(),
+            (false, true) => self.move_by_seat::<false, true>(),
+            (true, false) => self.move_by_seat::<true, false>(),
+            (true, true) => self.move_by_seat::<true, true>(),
+        };
+        let mut unknown = 0;
+        for index in bits(missed) {
+            let (seat, to) = (self.chunk.seats[index], self.chunk.point(index));
+            if seat == Seat::NONE || to.contains(&NOWHERE) {
+                unknown |= 1 << index;
+            } else if seat != Rows::RIDING {
+                if self.stray_count == STRAYS {
+                    self.enlist_strays();
+                }
+                prefetch(self.scene.grid.tenant(seat));
+                self.strays[self.stray_count] = Stray { seat, to, row: self.chunk.first + index };
+                self.stray_count += 1;
+            }
+        }
+        if unknown != 0 {
+            self.move_by_id(unknown);
+        }
+    }
+
+    /// Moves the roots that are in the same row and cell as last time. Returns the other rows.
+    #[inline(never)]
+    fn move_by_seat<const HAS_HEIGHT: bool, const IS_QUIET: bool>(&mut self) -> u64 {
+        let (chunk, Scene { rows, grid, .. }) = (&self.chunk, &mut *self.scene);
+        let (shifts, ahead) = rows.window::<CHUNK>(chunk.first, LOOKAHEAD);
+        let (mut mover, mut missed) = (grid.mover(), 0);
+        for index in 0..chunk.len.min(CHUNK) {
+            mover.prefetch(ahead[index]);
+            let [first, second] = chunk.planar[index];
+            let to = [first, second, if HAS_HEIGHT { chunk.heights[index] } else { 0 }];
+            if !mover.nudge((chunk.seats[index], shifts[index]), to, HAS_HEIGHT, IS_QUIET) {
+                missed |= 1 << index;
+            }
+        }
+        missed
+    }
+
+    #[inline(never)]
+    fn enlist_strays(&mut self) {
+        let strays = &self.strays[..std::mem::take(&mut self.stray_count)];
+        let Scene { entities, grid, rows, .. } = &mut *self.scene;
+        strays.iter().for_each(|stray| prefetch(&entities[*grid.tenant(stray.seat)]));
+        for &Stray { seat, to, row } in strays {
+            match entities.reserve_pending(1) {
+                Ok(()) => {
+                    entities.enlist(*grid.tenant(seat), to);
+                    rows.unseat(row);
+                }
+                Err(error) => self.report.skip(row - self.first, error),
+            }
+        }
+    }
+
+    /// For rows that are new or bad. Each waits for a chain of cache misses, so all of them take
+    /// each link of it together.
+    #[inline(never)]
+    fn move_by_id(&mut self, unknown: u64) {
+        let (mut hashes, mut slots) = ([Hashed::default(); CHUNK], [NONE; CHUNK]);
+        for index in bits(unknown) {
+            hashes[index] = self.scene.entities.prefetch_id(self.chunk.ids[index]);
+        }
+        // One of these rows may name a stray again.
+        self.enlist_strays();
+        let (chunk, scene) = (&self.chunk, &mut *self.scene);
+        for index in bits(unknown) {
+            if let Some(slot) = scene.entities.get_hashed(hashes[index]) {
+                prefetch(&scene.entities[slot]);
+                slots[index] = slot;
+            }
+        }
+        for slot in bits(unknown).map(|index| slots[index]).filter(|&slot| slot != NONE) {
+            scene.grid.positions().prefetch(scene.entities[slot].seat);
+        }
+        for index in bits(unknown) {
+            let (id, to) = (chunk.ids[index], chunk.point(index));
+            let outcome = match slots[index] {
+                _ if to.contains(&NOWHERE) => Err(bad_point("position")),
+                NONE => Err(unknown_entity("id", id)),
+                slot => {
+                    // A later row of this chunk may have moved it already, and the last row wins.
+                    let usual = (scene.entities[slot].row as usize).wrapping_sub(chunk.first);
+                    if (index..chunk.len).contains(&usual)
+                        && unknown >> usual & 1 == 0
+                        && chunk.ids[usual] == id
+                    {
+                        continue;
+                    }
+                    scene.move_entity(slot, chunk.first + index, to)
+                }
+            };
+            if let Err(error) = outcome {
+                self.report.skip(chunk.first + index - self.first, error);
             }
         }
     }
 }
 
 impl Scene {
-    /// Moves the roots that are in the same row and cell as last time. Returns the other rows.
-    #[inline(never)]
-    fn move_by_seat<const HAS_HEIGHT: bool>(&mut self, chunk: &Chunk) -> u64 {
-        let rows = self.rows.rows.get(chunk.first..).unwrap_or_default();
-        let known = rows.len().min(chunk.len).min(CHUNK);
-        let mut missed = (known..chunk.len).fold(0, |missed, index| missed | 1 << index);
-        let mut mover = self.grid.mover();
-        for (index, row) in rows[..known].iter().enumerate() {
-            if let Some(&Row { route: Route::Seat { seat, .. }, .. }) = rows.get(index + LOOKAHEAD)
-            {
-                mover.prefetch(seat);
-            }
-            let height = if HAS_HEIGHT { chunk.steps[2][index] } else { 0 };
-            let to = [chunk.steps[0][index], chunk.steps[1][index], height];
-            if let Route::Seat { seat, shift } = row.route
-                && row.id == chunk.ids[index]
-                && mover.nudge(seat, shift, to, HAS_HEIGHT)
-            {
-                continue;
-            }
-            missed |= 1 << index;
-        }
-        missed
-    }
-
-    /// For rows that are new or bad, name a passenger, or leave their cell. Each waits for a chain
-    /// of cache misses, so all of them take each link of it together.
-    #[inline(never)]
-    fn move_by_entity(&mut self, chunk: &Chunk, missed: u64, mut skip: impl FnMut(usize, Error)) {
-        let mut slots = [NONE; CHUNK];
-        for index in bits(missed) {
-            let known =
-                self.rows.rows.get(chunk.first + index).filter(|row| row.id == chunk.ids[index]);
-            slots[index] = match known.map_or(Route::Unknown, |row| row.route) {
-                Route::Seat { seat, .. } => self.grid.tenant(seat),
-                Route::Slot(slot) => slot,
-                Route::Unknown => self.entities.get(chunk.ids[index]).unwrap_or(NONE),
-            };
-        }
-        for slot in bits(missed).map(|index| slots[index]).filter(|&slot| slot != NONE) {
-            let entity = &self.entities[slot];
-            self.grid.prefetch_position(entity.seat);
-            self.rows.rows.get(entity.row as usize).map(prefetch);
-        }
-        for index in bits(missed) {
-            let to = chunk.steps.each_ref().map(|steps| steps[index]);
-            let outcome = match slots[index] {
-                _ if to.contains(&NOWHERE) => Err(bad_point("position")),
-                NONE => Err(unknown_entity("id", chunk.ids[index])),
-                slot => {
-                    // A later row of this chunk may have moved it by its seat, and the last row wins.
-                    let remembered = (self.entities[slot].row as usize).wrapping_sub(chunk.first);
-                    if (index..chunk.len).contains(&remembered)
-                        && missed >> remembered & 1 == 0
-                        && chunk.ids[remembered] == chunk.ids[index]
-                    {
-                        continue;
-                    }
-                    self.move_entity(slot, chunk.first + index, to)
-                }
-            };
-            outcome.unwrap_or_else(|error| skip(index, error));
-        }
-    }
-
     #[inline]
-    fn move_entity(&mut self, slot: Slot, number: usize, to: Point) -> Result<()> {
+    fn move_entity(&mut self, slot: Slot, row: usize, to: Point) -> Result<()> {
         let entity = &mut self.entities[slot];
-        self.rows.forget(entity);
-        if let Some(row) = self.rows.rows.get_mut(number) {
-            (*row, entity.row) = (Row { id: entity.id, route: Route::Slot(slot) }, number as u32);
-        }
-        if entity.role == Role::Passenger {
-            return Ok(());
-        }
+        let is_usual = self.rows.note(row, entity);
         let has_height = self.grid.has_height();
-        if entity.pending == NONE
-            && self.grid.mover().nudge(entity.seat, entity.cell_shift, to, has_height)
+        if entity.role == Role::Passenger
+            || entity.pending == NONE
+                && self.grid.mover().nudge((entity.seat, entity.cell_shift), to, has_height, true)
         {
-            self.rows.direct(entity);
+            if is_usual {
+                self.rows.route(entity);
+            }
         } else {
             self.entities.reserve_pending(1)?;
             self.entities.enlist(slot, to).at = to;
+            self.rows.detour(&self.entities[slot]);
         }
         Ok(())
     }

@@ -77,12 +77,6 @@ impl Zone {
             _ => eyes.iter().map(for_eye).min().unwrap_or(Self::Outside),
         }
     }
-
-    /// Whether a root has crossed a radius since its marks were set.
-    #[inline]
-    pub(super) fn contradicts(self, is_tracked: bool) -> bool {
-        self == if is_tracked { Self::Outside } else { Self::Inside }
-    }
 }
 
 /// What the previous tick left of a pair.
@@ -102,7 +96,7 @@ pub(super) struct View<'a> {
 }
 
 impl View<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn tie(&self, slot: Slot, entity: &Entity) -> Tie {
         self.scene.ties.get(self.observer.id, slot, entity.ties)
     }

@@ -4,7 +4,8 @@ use super::due::Tiers;
 use super::entities::{Entities, Role};
 use super::grid::Grid;
 use super::observers::Observers;
-use super::positions::Rows;
+use super::rows::Rows;
+use super::rules::View;
 use super::steps::{Point, Scale};
 use super::ties::Ties;
 use super::{Axes, WorldOptions};
@@ -23,7 +24,6 @@ pub(super) struct Settings {
     pub(super) kernel: AnyKernel,
 }
 
-#[derive(Debug)]
 pub(super) struct Scene {
     pub(super) settings: Settings,
     pub(super) scale: Scale,
@@ -76,6 +76,12 @@ impl Scene {
     #[inline]
     pub(super) fn root(&self, slot: Slot) -> Slot {
         if self.entities[slot].role == Role::Passenger { self.forest.root(slot) } else { slot }
+    }
+
+    /// An observer, with its eyes as of the last tick or the one under way.
+    #[inline(always)]
+    pub(super) fn view(&self, number: u32) -> View<'_> {
+        View { scene: self, observer: &self.observers[number], eyes: self.observers.eyes(number) }
     }
 
     /// Where a root is now.

@@ -1,7 +1,9 @@
 //! Whole steps, in which all of a world's arithmetic is exact.
 
+use std::ops::Range;
+
 use super::Axes;
-use crate::simd::truncate;
+use crate::simd::Truncate;
 use crate::{Error, Result};
 
 /// The two axes of the plane, then the height, which is 0 in a planar world.
@@ -9,6 +11,13 @@ pub(super) type Point = [i32; 3];
 
 /// Coordinates and lengths are below this many steps in size.
 const LIMIT: i32 = 1 << 30;
+
+/// Where the caller's 0 is. Games put their ground and their arenas there, and this is a third of
+/// the way into a cell of any size.
+const CENTRE: i32 = 0x1555_5555;
+
+/// Has every valid coordinate of a [`Point`].
+pub(super) const COORDINATES: Range<i32> = CENTRE - LIMIT..CENTRE + LIMIT;
 
 /// Stands for a coordinate that there is not. It is in no cell that a valid one is in.
 pub(super) const NOWHERE: i32 = i32::MIN;
@@ -72,12 +81,36 @@ impl Axes {
     }
 }
 
+/// `f32` or `f64`: a type in which a batch can give its positions. No other type can implement it.
+pub trait Coordinate: Truncate {}
+
+impl Coordinate for f32 {}
+impl Coordinate for f64 {}
+
+/// The values that one axis accepts, in steps from its origin.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    pub(super) least: i32,
+    /// How far above that the greatest is.
+    pub(super) span: u32,
+    /// The origin's coordinate in a [`Point`].
+    pub(super) origin: i32,
+}
+
+impl Extent {
+    /// Both a value and its sum with the origin must be within the limit.
+    fn around(origin: i32) -> Self {
+        let (least, greatest) = (1 - LIMIT - origin.min(0), LIMIT - 1 - origin.max(0));
+        Self { least, span: greatest.abs_diff(least), origin: origin + CENTRE }
+    }
+}
+
 /// Converts the caller's numbers.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
     pub(super) axes: Axes,
-    steps_per_unit: f64,
-    origin: Point,
+    steps_per_unit: f32,
+    pub(super) extents: [Extent; 3],
 }
 
 impl Scale {
@@ -85,33 +118,34 @@ impl Scale {
         if !(-16..=16).contains(&precision) {
             return Err(Error::invalid("precision", "must be from -16 to 16"));
         }
-        let steps_per_unit = (1_u64 << (precision + 16)) as f64 / 65_536.0;
-        Ok(Self { axes, steps_per_unit, origin: [0; 3] })
+        let steps_per_unit = (1_u64 << (precision + 16)) as f32 / 65_536.0;
+        Ok(Self { axes, steps_per_unit, extents: [Extent::around(0); 3] })
     }
 
     pub(super) fn set_origin(&mut self, origin: [f64; 3]) -> Result<()> {
-        self.origin = Self { origin: [0; 3], ..*self }.point("origin", origin)?;
+        let point = Self { extents: [Extent::around(0); 3], ..*self }.point("origin", origin)?;
+        self.extents = point.map(|coordinate| Extent::around(coordinate - CENTRE));
         Ok(())
     }
 
     pub(super) fn point(&self, argument: &'static str, position: [f64; 3]) -> Result<Point> {
         let mut point = [0; 3];
         for (axis, &source) in self.axes.sources().iter().enumerate() {
-            point[axis] = self.coordinate(axis, position[source]);
+            point[axis] = self.coordinate(self.extents[axis], position[source]);
         }
         if point.contains(&NOWHERE) { Err(bad_point(argument)) } else { Ok(point) }
     }
 
     /// One axis of a [`Point`], or [`NOWHERE`]. It has no branch, so that a loop of it is widened.
     #[inline(always)]
-    pub(super) fn coordinate(&self, axis: usize, value: f64) -> i32 {
-        let offset = truncate(value * self.steps_per_unit);
-        let sum = offset + self.origin[axis];
-        if (offset < LIMIT) & (-LIMIT < sum) & (sum < LIMIT) { sum } else { NOWHERE }
+    pub(super) fn coordinate(&self, extent: Extent, value: impl Coordinate) -> i32 {
+        let steps = value.scale_and_truncate(self.steps_per_unit);
+        let is_valid = steps.wrapping_sub(extent.least) as u32 <= extent.span;
+        if is_valid { steps.wrapping_add(extent.origin) } else { NOWHERE }
     }
 
     pub(super) fn length(&self, argument: &'static str, length: f64) -> Result<u32> {
-        match truncate(length * self.steps_per_unit) {
+        match length.scale_and_truncate(self.steps_per_unit) {
             steps @ 0..LIMIT if length >= 0.0 => Ok(steps as u32),
             _ => Err(Error::invalid(argument, "must be finite, not negative and under 2^30 steps")),
         }
@@ -126,14 +160,14 @@ impl Scale {
     }
 
     pub(super) fn units(&self, steps: f64) -> f64 {
-        steps / self.steps_per_unit
+        steps / f64::from(self.steps_per_unit)
     }
 
     /// The inverse of [`Self::point`].
     pub(super) fn position(&self, point: Point) -> [f64; 3] {
         let mut position = [0.0; 3];
         for (axis, &source) in self.axes.sources().iter().enumerate() {
-            position[source] = self.units((point[axis] - self.origin[axis]).into());
+            position[source] = self.units((point[axis] - self.extents[axis].origin).into());
         }
         position
     }

@@ -53,7 +53,11 @@ pub(super) struct Ties {
 }
 
 impl Ties {
-    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.by_pair.len()
+    }
+
+    #[inline(always)]
     pub(super) fn get(&self, observer: ObserverId, slot: Slot, list: TieList) -> Tie {
         self.find(observer, slot, list).map_or(Tie::default(), |at| self.nodes[at].tie)
     }
@@ -121,7 +125,7 @@ impl Ties {
     }
 
     /// Most entities have no tie, or just their owner's, and need no hashing.
-    #[inline]
+    #[inline(always)]
     fn find(&self, observer: ObserverId, slot: Slot, list: TieList) -> Option<u32> {
         if list == TieList::EMPTY {
             return None;
@@ -132,8 +136,13 @@ impl Ties {
         } else if first.next[BY_ENTITY] == NONE {
             None
         } else {
-            self.by_pair.get(&(observer, slot)).copied()
+            self.look_up(observer, slot)
         }
+    }
+
+    #[inline(never)]
+    fn look_up(&self, observer: ObserverId, slot: Slot) -> Option<u32> {
+        self.by_pair.get(&(observer, slot)).copied()
     }
 
     fn insert(&mut self, observer: ObserverId, slot: Slot, list: &mut TieList, tie: Tie) {

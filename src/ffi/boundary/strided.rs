@@ -4,6 +4,10 @@ use super::Outcome;
 use super::pointers::check;
 use crate::Error;
 use crate::memory::check_rows;
+use crate::simd::prefetch_address;
+
+/// Rows this far ahead load while the caller of [`strided`] works on those that it has read.
+const LOOKAHEAD: usize = 128;
 
 /// Reads `count` values that start `stride` bytes apart. They need not be aligned.
 ///
@@ -27,6 +31,10 @@ pub(crate) unsafe fn strided<T: Copy>(
             return Err(Error::invalid(stride_argument, cause).into());
         }
     }
-    // SAFETY: by the pointer rules, each of the `count` rows is readable.
-    Ok((0..count).map(move |row| unsafe { first.byte_add(row * stride).read_unaligned() }))
+    Ok((0..count).map(move |row| {
+        let at = first.wrapping_byte_add(row * stride);
+        prefetch_address(at.wrapping_byte_add(stride.wrapping_mul(LOOKAHEAD)));
+        // SAFETY: by the pointer rules, each of the `count` rows is readable.
+        unsafe { at.read_unaligned() }
+    }))
 }

@@ -5,7 +5,7 @@ use crate::ffi::boundary::{
     Options, Outcome, call, init_options, optional_out, strided, write_sized,
 };
 use crate::ffi::library::{nearcast_batch_report, nearcast_status};
-use crate::world::{EntityOptions, ObserverId, Reach};
+use crate::world::{Coordinate, EntityOptions, ObserverId, Reach};
 use crate::{EntityId, Result};
 
 /// An entity is seen from within the enter radius.
@@ -292,7 +292,7 @@ pub unsafe extern "C" fn nearcast_world_set_positions_f64(
 /// # Safety
 ///
 /// The pointer rules.
-unsafe fn set_positions<T: Copy + Default + Into<f64>>(
+unsafe fn set_positions<T: Coordinate>(
     world: nearcast_world,
     ids: *const u64,
     id_stride: usize,

@@ -47,7 +47,8 @@ impl Avx2 {
             let shift = _mm256_set1_epi32(probe.shift as i32);
             let mut low = _mm256_sub_epi32(self.load(points.planar, 2 * group), centre);
             let mut high = _mm256_sub_epi32(self.load(points.planar, 2 * group + 1), centre);
-            if probe.shift != 0 {
+            // With radii of their own the shift varies from block to block, and would be mispredicted.
+            if points.radii.is_some() || probe.shift != 0 {
                 (low, high) = (_mm256_srav_epi32(low, shift), _mm256_srav_epi32(high, shift));
             }
             let pairs = _mm256_packs_epi32(low, high);

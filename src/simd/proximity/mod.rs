@@ -26,6 +26,23 @@ pub(crate) type Radii = [i16; 2];
 #[repr(C, align(128))]
 pub(crate) struct Lanes<T>(pub(crate) [T; LANES]);
 
+impl<T> Lanes<T> {
+    /// The lanes of many blocks, end to end.
+    #[inline(always)]
+    pub(crate) fn flatten(blocks: &[Self]) -> &[T] {
+        const { assert!(size_of::<Self>() == size_of::<[T; LANES]>()) };
+        // SAFETY: a block is its array, with no padding.
+        unsafe { std::slice::from_raw_parts(blocks.as_ptr().cast(), blocks.len() * LANES) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn flatten_mut(blocks: &mut [Self]) -> &mut [T] {
+        let len = Self::flatten(blocks).len();
+        // SAFETY: as in `flatten`, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(blocks.as_mut_ptr().cast(), len) }
+    }
+}
+
 /// The points to test.
 #[derive(Clone, Copy)]
 pub(crate) struct Points<'a> {
@@ -50,6 +67,24 @@ pub(crate) struct Probe {
 pub(crate) struct Within {
     pub(crate) enter: u32,
     pub(crate) leave: u32,
+}
+
+impl Within {
+    pub(crate) const ALL: Self = Self { enter: u32::MAX, leave: u32::MAX };
+
+    #[inline(always)]
+    pub(crate) fn only(self, lanes: u32) -> Self {
+        Self { enter: self.enter & lanes, leave: self.leave & lanes }
+    }
+}
+
+impl std::ops::BitOr for Within {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self { enter: self.enter | other.enter, leave: self.leave | other.leave }
+    }
 }
 
 /// A value of such a type is proof that the processor has its instructions.

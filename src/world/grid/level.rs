@@ -1,5 +1,8 @@
 //! The grid's levels, which keep a large radius from widening the search for everything else.
 
+use std::hash::{Hash, Hasher};
+
+use crate::bits::bits;
 use crate::simd::proximity::{MAX_RADIUS, Radii};
 use crate::world::Reach;
 use crate::world::steps::{Bounds, Point};
@@ -9,7 +12,7 @@ const MAX_SHIFT: u8 = 30;
 const SHIFTS: usize = MAX_SHIFT as usize + 1;
 
 /// A kind of root. Each has cells of its own, 2^`shift` steps wide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::world) enum Level {
     /// Seen from within the focus's radius. One such level is in use at a time.
     Plain { shift: u8 },
@@ -54,35 +57,45 @@ impl Level {
     }
 }
 
-/// The number of the cell that has `coordinate`. Cell 0 is centred on 0, where games put their
-/// ground and their arenas.
+/// The number of the cell that has `coordinate`.
 #[inline(always)]
 pub(super) fn cell_number(coordinate: i64, shift: u8) -> i64 {
-    (coordinate + (1 << shift >> 1)) >> shift
+    coordinate >> shift
 }
 
 /// Whether two points have the same [`cell_number`]s, without working those out.
 #[inline(always)]
 pub(super) fn is_same_cell(a: Point, b: Point, shift: u8) -> bool {
-    let half = 1 << shift >> 1;
-    let differing = |axis: usize| (a[axis] + half) ^ (b[axis] + half);
-    (differing(0) | differing(1) | differing(2)) >> shift == 0
+    let plane = |point: Point| u64::from(point[0] as u32) | u64::from(point[1] as u32) << 32;
+    let differing = plane(a) ^ plane(b) | u64::from((a[2] ^ b[2]) as u32);
+    differing & NUMBER_BITS[usize::from(shift)] == 0
 }
+
+/// For each shift, the bits of two coordinates side by side that make their cell numbers.
+static NUMBER_BITS: [u64; 256] = {
+    let (mut masks, mut shift) = ([0; _], 0);
+    while shift < SHIFTS {
+        masks[shift] = (u32::MAX << shift) as u64 * (1 << 32 | 1);
+        shift += 1;
+    }
+    masks
+};
 
 /// The least coordinate in a cell.
 pub(super) fn cell_start(number: i64, shift: u8) -> i64 {
-    (number << shift) - (1 << shift >> 1)
+    number << shift
 }
 
 /// Names a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::world) struct CellKey {
     pub(super) scope: u64,
     pub(super) numbers: [i32; 3],
-    pub(in crate::world) level: Level,
+    pub(super) level: Level,
 }
 
 impl CellKey {
+    #[inline]
     pub(super) fn new(level: Level, scope: u64, at: Point) -> Self {
         let numbers = at.map(|coordinate| cell_number(coordinate.into(), level.shift()) as i32);
         match level {
@@ -94,11 +107,23 @@ impl CellKey {
 
     /// The space that a cell covers, if its level is measured by distance.
     #[inline]
-    pub(in crate::world) fn bounds(&self) -> Bounds {
-        let start = |number: i32| cell_start(number.into(), self.level.shift()) as i32;
+    pub(super) fn bounds(&self) -> Bounds {
+        let start = |number: i32| cell_start(number.into(), self.level.shift());
         Bounds {
-            min: self.numbers.map(start),
-            max: self.numbers.map(|number| start(number + 1) - 1),
+            min: self.numbers.map(|number| start(number) as i32),
+            max: self.numbers.map(|number| (start(number + 1) - 1) as i32),
+        }
+    }
+}
+
+/// As three words, which is half the work of a word for each field.
+impl Hash for CellKey {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [first, second, third] = self.numbers.map(|number| u64::from(number as u32));
+        let level = self.level.index().unwrap_or(SHIFTS + 2) as u64;
+        for word in [self.scope, first | second << 32, third | level << 32] {
+            state.write_u64(word);
         }
     }
 }
@@ -144,7 +169,7 @@ struct Usage {
 }
 
 /// Which levels observers must watch, and how far.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::world) struct Levels {
     plain_shift: u8,
     /// Whether the caller chose the plain cells' width.
@@ -153,6 +178,8 @@ pub(in crate::world) struct Levels {
     votes: [u32; SHIFTS],
     votes_last_counted: u32,
     usage: [Usage; SHIFTS + 2],
+    /// A bit for each usage with a reach.
+    watched: u64,
     changed: bool,
 }
 
@@ -168,6 +195,7 @@ impl Levels {
             votes: [0; _],
             votes_last_counted: 0,
             usage: [Usage::default(); _],
+            watched: 0,
             changed: false,
         }
     }
@@ -177,22 +205,27 @@ impl Levels {
     }
 
     /// The level for a root. `own_leave` is its own leave radius, if it has one.
-    pub(super) fn admit(&mut self, reach: Reach, own_leave: Option<u32>) -> Level {
-        let level = match reach {
+    #[inline]
+    pub(super) fn for_root(&self, reach: Reach, own_leave: Option<u32>) -> Level {
+        match reach {
             Reach::Near => own_leave.map_or(self.plain(), Level::own),
             Reach::Scope => Level::Scope,
             Reach::World => Level::World,
-        };
+        }
+    }
+
+    #[inline]
+    pub(super) fn admit(&mut self, level: Level, own_leave: Option<u32>) {
         if let Some(index) = level.index() {
             // Rounded up, so that radii which creep upward change it only a few times.
             let step = (1 << level.shift() >> 4).max(1);
-            let reach =
-                own_leave.filter(|_| reach == Reach::Near).unwrap_or(1).next_multiple_of(step);
+            let is_own = matches!(level, Level::Own { .. });
+            let reach = own_leave.filter(|_| is_own).unwrap_or(1).next_multiple_of(step);
             let usage = &mut self.usage[index];
             self.changed |= reach > usage.reach;
+            self.watched |= 1 << index;
             *usage = Usage { roots: usage.roots + 1, reach: usage.reach.max(reach) };
         }
-        level
     }
 
     pub(super) fn dismiss(&mut self, level: Level) {
@@ -202,9 +235,8 @@ impl Levels {
     }
 
     /// The levels to watch beside the plain one, each with its reach.
-    pub(super) fn others(&self) -> impl Iterator<Item = (Level, u32)> + use<> {
-        let watched = self.usage.into_iter().enumerate().filter(|(_, usage)| usage.reach != 0);
-        watched.map(|(index, usage)| (Level::from_index(index), usage.reach))
+    pub(super) fn others(&self) -> impl Iterator<Item = (Level, u32)> {
+        bits(self.watched).map(|index| (Level::from_index(index), self.usage[index].reach))
     }
 
     pub(in crate::world) fn add_focus(&mut self, leave: u32) {
@@ -220,8 +252,11 @@ impl Levels {
     pub(in crate::world) fn review(&mut self, tick: u64) -> bool {
         let is_due = tick.is_multiple_of(Self::REVIEW_PERIOD);
         if is_due {
-            for usage in self.usage.iter_mut().filter(|usage| usage.roots == 0) {
-                self.changed |= std::mem::take(&mut usage.reach) != 0;
+            for index in bits(self.watched) {
+                if self.usage[index].roots == 0 {
+                    (self.usage[index].reach, self.changed) = (0, true);
+                    self.watched &= !(1 << index);
+                }
             }
         }
         let foci: u32 = self.votes.iter().sum();

@@ -2,27 +2,35 @@
 //!
 //! A **cell** has blocks of 32 lanes. A root has a **seat**, one lane, for as long as it stays in
 //! the cell and nothing else about it changes. An observer **watches** the cells near its foci,
-//! and each cell has a matrix of [`Marks`]: a row for each watcher and a column for each block.
+//! and has a **sight** of each of their blocks, with its [`Marks`] for every lane.
 
+mod cells;
+mod crowd;
 mod level;
 mod motion;
 mod seats;
+mod sight;
 mod watch;
 mod window;
 
-pub(super) use level::{Coarseness, Level};
+pub(super) use crowd::Engulfed;
+pub(super) use level::{CellKey, Coarseness, Level};
 pub(super) use motion::Stir;
-pub(super) use watch::Audience;
+pub(super) use sight::{Marks, Sight};
+pub(super) use watch::Outlook;
 pub(super) use window::WindowScratch;
 
-use super::steps::{Bounds, NOWHERE, Point};
+use std::collections::VecDeque;
+
+use super::steps::{NOWHERE, Point};
 use crate::Result;
 use crate::bits::bits;
-use crate::memory::HashMap;
-use crate::simd::prefetch;
+use crate::simd::prefetch_item;
 use crate::simd::proximity::{LANES, Lanes, Points, Radii};
-use crate::storage::{Recyclable, Run, Runs, Slab, Slot};
-use level::{CellKey, Levels};
+use crate::storage::{Recyclable, Runs, Slab, Slot};
+use cells::Cells;
+use crowd::Crowds;
+use level::Levels;
 use motion::Stirred;
 use watch::Watch;
 
@@ -40,17 +48,18 @@ impl Seat {
 
     #[inline]
     pub(super) fn bit(self) -> u32 {
-        1 << self.lane()
+        1 << (self.index() % LANES)
     }
 
     #[inline]
-    fn block(self) -> u32 {
+    pub(super) fn block(self) -> u32 {
         self.0 / LANES as u32
     }
 
+    /// Its place in the lanes of all blocks, laid end to end.
     #[inline]
-    fn lane(self) -> usize {
-        self.0 as usize % LANES
+    fn index(self) -> usize {
+        self.0 as usize
     }
 }
 
@@ -60,79 +69,22 @@ pub(super) fn seats(block: u32, lanes: u32) -> impl Iterator<Item = Seat> {
     bits(lanes.into()).map(move |lane| Seat::new(block, lane as u32))
 }
 
-/// What one observer knows of one block, a bit for each lane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Marks {
-    /// Roots in range that have been decided. They need no second look until they leave the range.
-    pub(super) tracked: u32,
-    /// Those of them that are held by distance or reach. The others are hidden, or claimed.
-    pub(super) held: u32,
-}
-
-impl Marks {
-    #[inline]
-    pub(super) fn only(self, lanes: u32) -> Self {
-        Self { tracked: self.tracked & lanes, held: self.held & lanes }
-    }
-
-    /// `marks` must have no bits outside `lanes`.
-    #[inline]
-    pub(super) fn set(&mut self, lanes: u32, marks: Self) {
-        let others = self.only(!lanes);
-        *self = Self { tracked: others.tracked | marks.tracked, held: others.held | marks.held };
-    }
-}
-
-/// A block, as its cell lists it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Column {
-    pub(super) block: u32,
-    pub(super) occupied: u32,
-}
-
 #[derive(Clone, Copy, Debug)]
-struct Block {
+pub(super) struct Block {
     cell: u32,
+    /// Its place among its cell's blocks.
     column: u32,
-    /// Lanes given up on this tick. They cannot be reused until every watcher has seen that.
-    vacated: u32,
+    pub(super) occupied: u32,
+    /// Lanes taken or given up on this tick. None can be reused until every watcher has seen that.
+    changed: u32,
+    pub(super) level: Level,
+    /// That of its level, if it is [`Level::Own`].
+    pub(super) coarseness: u8,
 }
 
 impl Recyclable for Block {
     fn next_free(&mut self) -> &mut u32 {
         &mut self.cell
-    }
-}
-
-/// The fields that a scan reads come first, to share a cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(super) struct Cell {
-    pub(super) key: CellKey,
-    columns: Run,
-    marks: Run,
-    /// The length of a row of marks: the columns, and some to grow into.
-    stride: u32,
-    /// A box around the roots, worked out only where many observers share the cost.
-    pub(super) bounds: Option<Bounds>,
-    /// The observer of each row.
-    watchers: Run,
-    roots: u32,
-    /// Columns before this one have no free lane.
-    first_open: u32,
-}
-
-impl Cell {
-    /// Where in [`Grid::marks`] a watcher's row starts.
-    #[inline]
-    pub(super) fn row_start(&self, row: u32) -> usize {
-        self.marks.range().start + row as usize * self.stride as usize
-    }
-}
-
-impl Recyclable for Cell {
-    fn next_free(&mut self) -> &mut u32 {
-        &mut self.first_open
     }
 }
 
@@ -145,17 +97,34 @@ pub(super) struct Positions<'a> {
 }
 
 impl<'a> Positions<'a> {
+    /// The first coordinate is [`NOWHERE`] if the seat is empty.
     #[inline(always)]
     pub(super) fn at(self, seat: Seat) -> Point {
-        let (block, lane) = (seat.block() as usize, seat.lane());
-        let [first, second] = self.planar[block].0[lane];
-        [first, second, self.heights.get(block).map_or(0, |heights| heights.0[lane])]
+        let [first, second] = Lanes::flatten(self.planar)[seat.index()];
+        [first, second, Lanes::flatten(self.heights).get(seat.index()).copied().unwrap_or(0)]
+    }
+
+    /// Lets a loop over a planar world be compiled without the heights.
+    #[inline(always)]
+    pub(super) fn flat(self, has_height: bool) -> Self {
+        Self { heights: if has_height { self.heights } else { &[] }, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_occupied(self, seat: Seat) -> bool {
+        self.if_occupied(seat).is_some()
     }
 
     /// The position, unless the seat has been given up on this tick.
     #[inline(always)]
     pub(super) fn if_occupied(self, seat: Seat) -> Option<Point> {
         Some(self.at(seat)).filter(|at| at[0] != NOWHERE)
+    }
+
+    /// The radii that a root of [`Level::Own`] was seated with.
+    #[inline(always)]
+    pub(super) fn radii(self, seat: Seat) -> Radii {
+        Lanes::flatten(self.radii)[seat.index()]
     }
 
     #[inline(always)]
@@ -168,12 +137,24 @@ impl<'a> Positions<'a> {
         }
     }
 
-    /// Starts loading a block. The processor fetches cache lines in pairs.
     #[inline(always)]
-    pub(super) fn prefetch_block(self, block: u32) {
-        if let Some(planar) = self.planar.get(block as usize) {
-            prefetch(&planar.0[0]);
-            prefetch(&planar.0[LANES / 2]);
+    pub(super) fn prefetch(self, seat: Seat) {
+        prefetch_item(Lanes::flatten(self.planar), seat.index());
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_block(self, block: u32, has_height: bool, has_radii: bool) {
+        let first = Seat::new(block, 0).index();
+        for lane in (0..LANES).step_by(8) {
+            prefetch_item(Lanes::flatten(self.planar), first + lane);
+        }
+        for lane in (0..LANES).step_by(16) {
+            if has_height {
+                prefetch_item(Lanes::flatten(self.heights), first + lane);
+            }
+            if has_radii {
+                prefetch_item(Lanes::flatten(self.radii), first + lane);
+            }
         }
     }
 }
@@ -184,17 +165,17 @@ pub(super) struct Grid {
     has_height: bool,
     margin: u32,
 
-    cells: Slab<Cell>,
-    cell_numbers: HashMap<CellKey, u32>,
-    columns: Runs<Column>,
+    cells: Cells,
+    /// Each cell's blocks.
+    columns: Runs<u32>,
     watchers: Runs<u32>,
-    marks: Runs<Marks>,
     watches: Runs<Watch>,
+    sights: Runs<Sight>,
 
     // One item for each block.
     blocks: Slab<Block>,
     tenants: Vec<Lanes<Slot>>,
-    /// A seat that has been given up is [`NOWHERE`].
+    /// An empty seat is [`NOWHERE`].
     planar: Vec<Lanes<[i32; 2]>>,
     /// Empty in a planar world.
     heights: Vec<Lanes<i32>>,
@@ -202,12 +183,17 @@ pub(super) struct Grid {
     radii: Vec<Lanes<Radii>>,
 
     stirred: Stirred,
-    blocks_with_vacancies: Vec<u32>,
+    crowds: Crowds,
+    changed_blocks: Vec<u32>,
     /// Cells that got their first root on this tick.
     populated: Vec<CellKey>,
-    /// Cells that may have enough watchers to deserve bounds.
-    crowded: Vec<u32>,
+    /// Cells that gained or lost blocks on this tick.
+    reshaped: Vec<u32>,
+    /// Cells that could do with fewer blocks, each with the tick on which to see to that.
+    thinned: VecDeque<(u64, u32)>,
+    root_count: usize,
     watch_count: usize,
+    sight_count: usize,
 }
 
 impl Grid {
@@ -216,62 +202,55 @@ impl Grid {
             levels: Levels::new(cell_size, radius + margin),
             has_height,
             margin,
-            cells: Slab::default(),
-            cell_numbers: HashMap::default(),
+            cells: Cells::default(),
             columns: Runs::default(),
             watchers: Runs::default(),
-            marks: Runs::default(),
             watches: Runs::default(),
+            sights: Runs::default(),
             blocks: Slab::default(),
             tenants: Vec::new(),
             planar: Vec::new(),
             heights: Vec::new(),
             radii: Vec::new(),
             stirred: Stirred::default(),
-            blocks_with_vacancies: Vec::new(),
+            crowds: Crowds::default(),
+            changed_blocks: Vec::new(),
             populated: Vec::new(),
-            crowded: Vec::new(),
+            reshaped: Vec::new(),
+            thinned: VecDeque::new(),
+            root_count: 0,
             watch_count: 0,
+            sight_count: 0,
         }
     }
 
     pub(super) fn cell_count(&self) -> usize {
-        self.cell_numbers.len()
+        self.cells.len()
     }
 
     #[inline]
-    pub(super) fn cell(&self, cell: u32) -> &Cell {
-        &self.cells[cell]
+    pub(super) fn block(&self, block: u32) -> &Block {
+        &self.blocks[block]
     }
 
     #[inline]
-    pub(super) fn columns(&self, cell: &Cell) -> &[Column] {
-        &self.columns[cell.columns]
+    pub(super) fn blocks(&self) -> &[Block] {
+        self.blocks.all()
     }
 
-    #[inline]
-    pub(super) fn prefetch_tenant(&self, seat: Seat) {
-        prefetch(&self.tenants[seat.block() as usize].0[seat.lane()]);
+    /// No tick lists more enters by distance or reach than this.
+    pub(super) fn lanes_in_sight(&self) -> usize {
+        self.sight_count.saturating_mul(LANES)
     }
 
-    #[inline]
-    pub(super) fn marks(&self) -> &[Marks] {
-        self.marks.all()
-    }
-
-    #[inline]
-    pub(super) fn marks_mut(&mut self) -> &mut [Marks] {
-        self.marks.all_mut()
+    pub(super) fn root_count(&self) -> usize {
+        self.root_count
     }
 
     /// The root in a seat, or the one that gave it up on this tick.
     #[inline]
-    pub(super) fn tenant(&self, seat: Seat) -> Slot {
-        self.tenants[seat.block() as usize].0[seat.lane()]
-    }
-
-    pub(super) fn level_of(&self, seat: Seat) -> Level {
-        self.cells[self.blocks[seat.block()].cell].key.level
+    pub(super) fn tenant(&self, seat: Seat) -> &Slot {
+        &Lanes::flatten(&self.tenants)[seat.index()]
     }
 
     #[inline]
@@ -285,50 +264,18 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn prefetch_position(&self, seat: Seat) {
-        if let Some(planar) = self.planar.get(seat.block() as usize) {
-            prefetch(&planar.0[seat.lane()]);
-        }
-    }
-
-    #[inline]
     pub(super) fn has_height(&self) -> bool {
         self.has_height
     }
 
     /// Forgets what changed on this tick.
     pub(super) fn settle(&mut self, entity_count: usize) -> Result<()> {
+        self.reopen_lanes();
         self.populated.clear();
+        for cell in self.reshaped.drain(..) {
+            self.cells[cell].is_reshaped = false;
+        }
         // Past this many, testing each root against its watchers costs more than a full scan.
         self.stirred.reset((entity_count / 32).min(self.watch_count / 4).max(8))
-    }
-
-    fn find_or_add_cell(&mut self, key: CellKey) -> Result<u32> {
-        if let Some(&cell) = self.cell_numbers.get(&key) {
-            return Ok(cell);
-        }
-        self.cell_numbers.try_reserve(1)?;
-        self.cells.reserve(1)?;
-        let cell = self.cells.insert(Cell {
-            key,
-            columns: Run::default(),
-            marks: Run::default(),
-            stride: 0,
-            bounds: None,
-            watchers: Run::default(),
-            roots: 0,
-            first_open: 0,
-        });
-        self.cell_numbers.insert(key, cell);
-        Ok(cell)
-    }
-
-    fn drop_cell_if_unused(&mut self, number: u32) {
-        let cell = &mut self.cells[number];
-        if cell.columns.is_empty() && cell.watchers.is_empty() {
-            self.marks.release(&mut cell.marks);
-            self.cell_numbers.remove(&cell.key);
-            self.cells.remove(number);
-        }
     }
 }

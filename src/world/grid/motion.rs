@@ -2,16 +2,16 @@
 
 use super::level::is_same_cell;
 use super::{Grid, Seat};
-use crate::simd::prefetch;
+use crate::simd::prefetch_item;
 use crate::simd::proximity::Lanes;
-use crate::world::steps::{NOWHERE, Point};
+use crate::world::steps::Point;
 use crate::{Result, memory};
 
 /// A seat whose root moved, came or went.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::world) struct Stir {
     pub(in crate::world) seat: Seat,
-    /// Where it moved from. [`NOWHERE`] if it came or went.
+    /// Where the root was. Nowhere, if it came.
     pub(in crate::world) from: Point,
 }
 
@@ -29,9 +29,10 @@ impl Stirred {
         memory::grow_to(&mut self.room, room, Stir::default())
     }
 
-    pub(super) fn came_or_went(&mut self, seat: Seat) {
+    #[inline(always)]
+    pub(super) fn note(&mut self, seat: Seat, from: Point) {
         if let Some(place) = self.room.get_mut(self.len) {
-            *place = Stir { seat, from: [NOWHERE; 3] };
+            *place = Stir { seat, from };
             self.len += 1;
         }
     }
@@ -39,30 +40,29 @@ impl Stirred {
 
 /// All that a loop of moves writes, borrowed once so that it can stay in registers.
 pub(in crate::world) struct Mover<'a> {
-    planar: &'a mut [Lanes<[i32; 2]>],
-    heights: &'a mut [Lanes<i32>],
-    room: std::slice::IterMut<'a, Stir>,
-    stirred: &'a mut usize,
+    planar: &'a mut [[i32; 2]],
+    heights: &'a mut [i32],
+    stirred: &'a mut Stirred,
 }
 
 impl Mover<'_> {
     #[inline(always)]
     pub(in crate::world) fn prefetch(&self, seat: Seat) {
-        prefetch(&self.planar[seat.block() as usize].0[seat.lane()]);
+        prefetch_item(self.planar, seat.index());
     }
 
-    /// Moves a root within its cell, which is 2^`shift` wide. Refuses to move it out.
+    /// Moves a root within its cell, which is 2^`shift` wide. Refuses to move it out, and refuses
+    /// a seat that does not exist. `is_listed` may be false only once the grid is not quiet.
     #[inline(always)]
     pub(in crate::world) fn nudge(
         &mut self,
-        seat: Seat,
-        shift: u8,
+        (seat, shift): (Seat, u8),
         to: Point,
         has_height: bool,
+        is_listed: bool,
     ) -> bool {
-        let (block, lane) = (seat.block() as usize, seat.lane());
-        let planar = &mut self.planar[block].0[lane];
-        let height = has_height.then(|| &mut self.heights[block].0[lane]);
+        let Some(planar) = self.planar.get_mut(seat.index()) else { return false };
+        let height = has_height.then(|| &mut self.heights[seat.index()]);
         let from = [planar[0], planar[1], height.as_deref().copied().unwrap_or(0)];
         if !is_same_cell(from, to, shift) {
             return false;
@@ -71,12 +71,8 @@ impl Mover<'_> {
         if let Some(height) = height {
             *height = to[2];
         }
-        if self.room.len() != 0
-            && (0..3).any(|axis| from[axis] != to[axis])
-            && let Some(place) = self.room.next()
-        {
-            *place = Stir { seat, from };
-            *self.stirred += 1;
+        if is_listed && (0..3).any(|axis| from[axis] != to[axis]) {
+            self.stirred.note(seat, from);
         }
         true
     }
@@ -85,17 +81,16 @@ impl Mover<'_> {
 impl Grid {
     #[inline(always)]
     pub(in crate::world) fn mover(&mut self) -> Mover<'_> {
-        let Stirred { room, len } = &mut self.stirred;
         Mover {
-            planar: &mut self.planar,
-            heights: &mut self.heights,
-            room: room[*len..].iter_mut(),
-            stirred: len,
+            planar: Lanes::flatten_mut(&mut self.planar),
+            heights: Lanes::flatten_mut(&mut self.heights),
+            stirred: &mut self.stirred,
         }
     }
 
-    /// The seats that changed since the last tick. Nothing if so many did that it is quicker for
-    /// every observer to scan its cells.
+    /// The seats that changed since the last tick, while the grid is quiet. Nothing if so many did
+    /// that it is quicker for every observer to scan its cells.
+    #[inline]
     pub(in crate::world) fn stirred(&self) -> Option<&[Stir]> {
         let Stirred { room, len } = &self.stirred;
         (*len < room.len()).then(|| &room[..*len])

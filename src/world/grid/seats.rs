@@ -1,129 +1,182 @@
 //! Giving roots their seats, and taking them back.
 
-use super::level::CellKey;
-use super::{Block, Coarseness, Column, Grid, Level, Seat, seats};
+use super::{Block, CellKey, Coarseness, Grid, Level, Seat, seats};
+use crate::simd::prefetch;
 use crate::simd::proximity::{LANES, Lanes};
-use crate::storage::{Run, Slot};
+use crate::storage::Slot;
 use crate::world::entities::Entity;
-use crate::world::steps::{Bounds, NOWHERE, Point};
+use crate::world::steps::{NOWHERE, Point};
 use crate::{Error, Result, memory};
 
 /// Seats are numbered in 32 bits.
 const MAX_BLOCKS: usize = (1 << 27) - 1;
 
-/// With this many watchers, a cell's bounds save more than they cost.
-pub(super) const CROWD: usize = 128;
+/// A cell keeps spare blocks for this many ticks, since each change disturbs all its watchers.
+const THINNING_DELAY: u64 = 32;
+
+/// The blocks that a cell keeps for so many roots. It has some to spare before it gives any up.
+fn columns_for(roots: u32) -> usize {
+    if roots == 0 { 0 } else { (roots + roots / 16 + 4).div_ceil(LANES as u32) as usize }
+}
 
 impl Grid {
-    /// Seats a root, in a lane for which no observer has a mark.
+    /// The key of the cell in which a root belongs.
+    #[inline]
+    pub(in crate::world) fn key_for(&self, root: &Entity, at: Point) -> CellKey {
+        CellKey::new(self.levels.for_root(root.reach, self.own_leave(root)), root.scope, at)
+    }
+
+    /// Starts loading what [`Self::seat`] reads first.
+    #[inline]
+    pub(in crate::world) fn prefetch_key(&self, key: &CellKey) {
+        self.cells.prefetch(key);
+    }
+
+    /// Finds or adds a cell, and starts loading what [`Self::seat`] reads next.
+    #[inline]
+    pub(in crate::world) fn open_cell(&mut self, key: &CellKey) -> Result<u32> {
+        let number = self.cells.find_or_add(key)?;
+        let cell = &self.cells[number];
+        self.columns[cell.columns].get(cell.first_open as usize).map(prefetch);
+        Ok(number)
+    }
+
+    /// Starts loading what [`Self::seat`] reads last.
+    #[inline]
+    pub(in crate::world) fn prefetch_open_block(&self, cell: u32) {
+        let cell = &self.cells[cell];
+        for &block in self.columns[cell.columns].iter().skip(cell.first_open as usize).take(2) {
+            prefetch(&self.blocks[block]);
+        }
+    }
+
+    /// Seats a root in the cell for its key, in a lane for which no observer has a mark.
+    #[inline]
     pub(in crate::world) fn seat(
         &mut self,
         slot: Slot,
         root: &mut Entity,
         at: Point,
+        number: u32,
     ) -> Result<()> {
-        let own_leave = (root.radius != 0).then_some(root.radius + self.margin);
-        let level = self.levels.admit(root.reach, own_leave);
-        let key = CellKey::new(level, root.scope, at);
-        let cell = self.find_or_add_cell(key)?;
-        let seat = self.take_lane(cell)?;
-        self.cells[cell].roots += 1;
-        if self.cells[cell].roots == 1 {
-            memory::push(&mut self.populated, key)?;
+        let seat = self.take_lane(number)?;
+        let cell = &mut self.cells[number];
+        let level = cell.key.level;
+        cell.roots += 1;
+        self.root_count += 1;
+        if cell.roots == 1 {
+            memory::push(&mut self.populated, cell.key)?;
         }
+        self.levels.admit(level, self.own_leave(root));
 
-        let (block, lane) = (seat.block() as usize, seat.lane());
-        self.tenants[block].0[lane] = slot;
-        self.planar[block].0[lane] = [at[0], at[1]];
+        Lanes::flatten_mut(&mut self.tenants)[seat.index()] = slot;
+        Lanes::flatten_mut(&mut self.planar)[seat.index()] = [at[0], at[1]];
         if self.has_height {
-            self.heights[block].0[lane] = at[2];
+            Lanes::flatten_mut(&mut self.heights)[seat.index()] = at[2];
         }
         if let Level::Own { shift } = level {
-            let leave = root.radius + self.margin;
-            self.radii[block].0[lane] = Coarseness::for_level(shift).radii(root.radius, leave);
+            Lanes::flatten_mut(&mut self.radii)[seat.index()] =
+                Coarseness::for_level(shift).radii(root.radius, root.radius + self.margin);
         }
-        self.stirred.came_or_went(seat);
+        self.stirred.note(seat, [NOWHERE; 3]);
         (root.seat, root.cell_shift) = (seat, level.shift());
         Ok(())
     }
 
     /// Gives a seat up. Its marks stay, which is how its watchers find out.
-    pub(in crate::world) fn vacate(&mut self, seat: Seat) -> Result<()> {
-        let block = &mut self.blocks[seat.block()];
-        if block.vacated == 0 {
-            memory::push(&mut self.blocks_with_vacancies, seat.block())?;
-        }
-        block.vacated |= seat.bit();
-        let cell = &mut self.cells[block.cell];
+    #[inline]
+    pub(in crate::world) fn vacate(&mut self, seat: Seat, tick: u64) -> Result<()> {
+        self.stirred.note(seat, self.position(seat));
+        Lanes::flatten_mut(&mut self.planar)[seat.index()][0] = NOWHERE;
+        let block = self.change_block(seat)?;
+        block.occupied &= !seat.bit();
+        let Block { cell: number, level, .. } = *block;
+        self.levels.dismiss(level);
+
+        let cell = &mut self.cells[number];
         cell.roots -= 1;
-        self.levels.dismiss(cell.key.level);
-        self.columns[cell.columns][block.column as usize].occupied &= !seat.bit();
-        self.planar[seat.block() as usize].0[seat.lane()][0] = NOWHERE;
-        self.stirred.came_or_went(seat);
+        self.root_count -= 1;
+        if !cell.is_thinned && columns_for(cell.roots) < cell.columns.len() {
+            self.thinned.try_reserve(1)?;
+            self.thinned.push_back((tick + THINNING_DELAY, number));
+            cell.is_thinned = true;
+        }
         Ok(())
     }
 
-    /// Frees the lanes given up on this tick, whose marks are all clear by now. Where a cell has
-    /// thinned out, `evict` gets the roots of its last block, to seat them again further forward.
-    pub(in crate::world) fn reopen_lanes(
+    pub(in crate::world) fn is_thinning_due(&self, tick: u64) -> bool {
+        self.thinned.front().is_some_and(|&(due, _)| due <= tick)
+    }
+
+    /// Takes back the blocks that cells no longer need. `evict` gets the roots that are in the way,
+    /// to seat them further forward. Their blocks go on the next round, which that brings about.
+    pub(in crate::world) fn thin_out(
         &mut self,
+        tick: u64,
         mut evict: impl FnMut(Slot, Point) -> Result<()>,
     ) -> Result<()> {
-        while let Some(number) = self.blocks_with_vacancies.pop() {
-            let block = &mut self.blocks[number];
-            block.vacated = 0;
-            let Block { cell, column, .. } = *block;
-            self.cells[cell].first_open = self.cells[cell].first_open.min(column);
-            self.drop_empty_columns(cell)?;
-
-            let cell = &self.cells[cell];
-            if let [earlier @ .., last] = self.columns(cell)
-                && cell.roots as usize <= earlier.len() * LANES * 3 / 4
+        while self.is_thinning_due(tick)
+            && let Some((_, number)) = self.thinned.pop_front()
+        {
+            self.cells[number].is_thinned = false;
+            let needed = columns_for(self.cells[number].roots);
+            while let Some([.., block]) = self.columns[self.cells[number].columns].get(needed..)
+                && self.blocks[*block].occupied == 0
             {
-                for seat in seats(last.block, last.occupied) {
-                    evict(self.tenant(seat), self.position(seat))?;
+                self.blocks.remove(*block);
+                self.reshape(number)?;
+                let cell = &mut self.cells[number];
+                self.columns.pop(&mut cell.columns, 1);
+                cell.first_open = cell.first_open.min(cell.columns.len() as u32);
+            }
+            for &block in self.columns[self.cells[number].columns].iter().skip(needed) {
+                for seat in seats(block, self.blocks[block].occupied) {
+                    evict(*self.tenant(seat), self.position(seat))?;
                 }
             }
+            self.cells.drop_if_unused(number);
         }
         Ok(())
     }
 
-    /// Works out the bounds of crowded cells, if every observer is about to scan.
-    pub(in crate::world) fn bound_crowds(&mut self) {
-        let mut crowded = std::mem::take(&mut self.crowded);
-        crowded.sort_unstable();
-        crowded.dedup();
-        crowded.retain(|&number| {
-            let cell = &self.cells[number];
-            let is_crowded = cell.watchers.len() >= CROWD && cell.key.level == self.levels.plain();
-            let is_wanted = is_crowded && self.stirred().is_none();
-            self.cells[number].bounds = is_wanted.then(|| self.bounds_of(cell.columns)).flatten();
-            is_crowded
-        });
-        self.crowded = crowded;
-    }
-
-    fn bounds_of(&self, columns: Run) -> Option<Bounds> {
-        let (positions, mut bounds) =
-            (self.positions(), Bounds { min: [i32::MAX; 3], max: [i32::MIN; 3] });
-        for column in &self.columns[columns] {
-            bounds = seats(column.block, column.occupied)
-                .map(|seat| positions.at(seat))
-                .fold(bounds, Bounds::including);
+    /// Frees the lanes given up on this tick, whose marks are all clear by now.
+    pub(super) fn reopen_lanes(&mut self) {
+        self.changed_blocks.iter().for_each(|&number| prefetch(&self.blocks[number]));
+        for number in self.changed_blocks.drain(..) {
+            let block = &mut self.blocks[number];
+            if std::mem::take(&mut block.changed) & !block.occupied != 0 {
+                let cell = &mut self.cells[block.cell];
+                cell.first_open = cell.first_open.min(block.column);
+            }
         }
-        (bounds.min[0] <= bounds.max[0]).then_some(bounds)
     }
 
+    #[inline]
+    fn own_leave(&self, root: &Entity) -> Option<u32> {
+        (root.radius != 0).then_some(root.radius + self.margin)
+    }
+
+    #[inline]
+    fn change_block(&mut self, seat: Seat) -> Result<&mut Block> {
+        let block = &mut self.blocks[seat.block()];
+        if block.changed == 0 {
+            memory::push(&mut self.changed_blocks, seat.block())?;
+        }
+        block.changed |= seat.bit();
+        Ok(block)
+    }
+
+    #[inline]
     fn take_lane(&mut self, number: u32) -> Result<Seat> {
         loop {
             let cell = &mut self.cells[number];
-            let Some(column) = self.columns[cell.columns].get_mut(cell.first_open as usize) else {
+            let Some(&block) = self.columns[cell.columns].get(cell.first_open as usize) else {
                 self.add_column(number)?;
                 continue;
             };
-            let free = !(column.occupied | self.blocks[column.block].vacated);
-            if let Some(seat) = seats(column.block, free).next() {
-                column.occupied |= seat.bit();
+            let Block { occupied, changed, .. } = self.blocks[block];
+            if let Some(seat) = seats(block, !(occupied | changed)).next() {
+                self.change_block(seat)?.occupied |= seat.bit();
                 return Ok(seat);
             }
             cell.first_open += 1;
@@ -131,54 +184,30 @@ impl Grid {
     }
 
     fn add_column(&mut self, cell: u32) -> Result<()> {
-        let column = self.cells[cell].columns.len() as u32;
-        if column == self.cells[cell].stride {
-            self.set_stride(cell, column + column / 4 + 1)?;
-        }
+        self.reshape(cell)?;
         self.blocks.reserve(1)?;
-        let block = self.blocks.insert(Block { cell, column, vacated: 0 });
+        let (column, level) = (self.cells[cell].columns.len() as u32, self.cells[cell].key.level);
+        let coarseness = Coarseness::for_level(level.shift()).0 as u8;
+        let block =
+            self.blocks.insert(Block { cell, column, occupied: 0, changed: 0, level, coarseness });
         if block as usize == self.tenants.len() {
             if self.tenants.len() == MAX_BLOCKS {
                 return Err(Error::out_of_memory());
             }
             memory::push(&mut self.tenants, Lanes::default())?;
-            memory::push(&mut self.planar, Lanes::default())?;
+            memory::push(&mut self.planar, Lanes([[NOWHERE, 0]; LANES]))?;
             memory::push(&mut self.radii, Lanes::default())?;
             if self.has_height {
                 memory::push(&mut self.heights, Lanes::default())?;
             }
         }
-        self.columns.push(&mut self.cells[cell].columns, Column { block, occupied: 0 })
+        self.columns.push(&mut self.cells[cell].columns, block)
     }
 
-    /// Stops at a block that still awaits its turn in [`Self::reopen_lanes`].
-    fn drop_empty_columns(&mut self, number: u32) -> Result<()> {
-        let cell = &mut self.cells[number];
-        while let Some(&Column { block, occupied: 0 }) = self.columns[cell.columns].last()
-            && self.blocks[block].vacated == 0
-        {
-            self.blocks.remove(block);
-            self.columns.pop(&mut cell.columns, 1);
+    fn reshape(&mut self, number: u32) -> Result<()> {
+        if !std::mem::replace(&mut self.cells[number].is_reshaped, true) {
+            memory::push(&mut self.reshaped, number)?;
         }
-        let columns = cell.columns.len() as u32;
-        cell.first_open = cell.first_open.min(columns);
-        if columns < cell.stride / 4 {
-            self.set_stride(number, columns)?;
-        }
-        self.drop_cell_if_unused(number);
-        Ok(())
-    }
-
-    fn set_stride(&mut self, number: u32, stride: u32) -> Result<()> {
-        let old = self.cells[number];
-        let cell = &mut self.cells[number];
-        (cell.marks, cell.stride) = (Run::default(), stride);
-        self.marks.resize(&mut cell.marks, cell.watchers.len().saturating_mul(stride as usize))?;
-        for row in 0..cell.watchers.len() as u32 {
-            let from = old.row_start(row);
-            self.marks.all_mut().copy_within(from..from + old.columns.len(), cell.row_start(row));
-        }
-        self.marks.release(&mut { old.marks });
         Ok(())
     }
 }

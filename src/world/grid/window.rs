@@ -1,11 +1,12 @@
 //! The cells that an observer must watch: all in which a root could be within its leave radius.
 
 use super::level::{CellKey, cell_number, cell_start};
-use super::{Grid, Level, Watch};
+use super::watch::{Draft, Rank};
+use super::{Grid, Level};
 use crate::mix::mix;
 use crate::world::observers::Observers;
 use crate::world::rules::Eye;
-use crate::world::steps::Bounds;
+use crate::world::steps::{Bounds, COORDINATES};
 use crate::{Result, memory};
 
 /// A window of more cells than this watches only those that have roots.
@@ -13,8 +14,8 @@ const MOST_EMPTY_CELLS: u64 = 256;
 
 #[derive(Debug, Default)]
 pub(in crate::world) struct WindowScratch {
-    cells: Vec<u32>,
-    watches: Vec<Watch>,
+    keys: Vec<CellKey>,
+    draft: Draft,
 }
 
 /// A box of cells in one level and scope.
@@ -36,13 +37,17 @@ impl Window {
         key.level == self.level && key.scope == self.scope && self.numbers.contains(key.numbers)
     }
 
-    fn keys(self) -> impl Iterator<Item = CellKey> {
-        let Self { level, scope, numbers: Bounds { min, max } } = self;
-        let side = move |axis: usize| min[axis]..=max[axis];
-        let rows = side(2).flat_map(move |third| side(1).map(move |second| (second, third)));
-        rows.flat_map(move |(second, third)| {
-            side(0).map(move |first| CellKey { scope, numbers: [first, second, third], level })
-        })
+    fn for_each_key(&self, mut visit: impl FnMut(CellKey) -> Result<()>) -> Result<()> {
+        let Self { level, scope, numbers: Bounds { min, max } } = *self;
+        let side = |axis: usize| min[axis]..max[axis] + 1;
+        for third in side(2) {
+            for second in side(1) {
+                for first in side(0) {
+                    visit(CellKey { scope, numbers: [first, second, third], level })?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -54,31 +59,48 @@ impl Grid {
         number: u32,
         scratch: &mut WindowScratch,
     ) -> Result<()> {
-        let observer = &observers[number];
-        let (scope, eyes) = (observer.scope, observers.eyes(observer));
-        let cells = &mut scratch.cells;
-        cells.clear();
+        let (scope, eyes) = (observers[number].scope, observers.eyes(number));
+        scratch.keys.clear();
+        scratch.draft.ranks.clear();
         let mut is_far_sighted = false;
         for eye in eyes {
             let window = self.window(self.levels.plain(), scope, eye, eye.radius + self.margin);
             is_far_sighted |= window.len() > MOST_EMPTY_CELLS;
-            self.list_cells(window, cells)?;
+            self.list_cells(window, scratch)?;
         }
         for (level, reach) in self.levels.others() {
             if let Level::Own { .. } = level {
                 for eye in eyes {
-                    self.list_cells(self.window(level, scope, eye, reach), cells)?;
+                    self.list_cells(self.window(level, scope, eye, reach), scratch)?;
                 }
             } else {
-                memory::push(cells, self.find_or_add_cell(CellKey::new(level, scope, [0; 3]))?)?;
+                memory::push(&mut scratch.keys, CellKey::new(level, scope, [0; 3]))?;
             }
         }
-        cells.sort_unstable();
-        cells.dedup();
+        let WindowScratch { keys, draft } = scratch;
+        keys.iter().for_each(|key| self.cells.prefetch(key));
+        for key in keys {
+            memory::push(&mut draft.ranks, Rank::new(self.cells.find_or_add(key)?, key.level))?;
+        }
+        draft.ranks.sort_unstable();
+        draft.ranks.dedup();
 
         let place = self.place(scope, eyes.first());
-        (observers[number].is_far_sighted, observers[number].place) = (is_far_sighted, place);
-        self.rewatch(observers, number, cells, &mut scratch.watches)
+        observers[number].is_far_sighted = is_far_sighted;
+        observers.set_place(number, place);
+        self.rewatch(observers, number, draft)
+    }
+
+    /// Brings an observer's sights in line with the blocks that its cells have now.
+    pub(in crate::world) fn resight(
+        &mut self,
+        observers: &mut Observers,
+        number: u32,
+        WindowScratch { draft, .. }: &mut WindowScratch,
+    ) -> Result<()> {
+        draft.ranks.clear();
+        self.list_watched(&observers[number].outlook, draft)?;
+        self.rewatch(observers, number, draft)
     }
 
     /// The box in which an eye can move without any of its windows changing.
@@ -113,7 +135,8 @@ impl Grid {
         let corner = |offset: i64| {
             std::array::from_fn(|axis| {
                 let offset = if axis < self.axis_count() { offset } else { 0 };
-                let edge = (i64::from(eye.at[axis]) + offset).clamp(-1 << 30, 1 << 30);
+                let edge = (i64::from(eye.at[axis]) + offset)
+                    .clamp(COORDINATES.start.into(), COORDINATES.end.into());
                 cell_number(edge, level.shift()) as i32
             })
         };
@@ -121,20 +144,20 @@ impl Grid {
         Window { level, scope, numbers }
     }
 
-    fn list_cells(&mut self, window: Window, cells: &mut Vec<u32>) -> Result<()> {
+    /// Lists the keys of a small window, and the cells of a large one that have roots.
+    fn list_cells(&self, window: Window, scratch: &mut WindowScratch) -> Result<()> {
         if window.len() <= MOST_EMPTY_CELLS {
-            return window
-                .keys()
-                .try_for_each(|key| memory::push(cells, self.find_or_add_cell(key)?));
+            return window.for_each_key(|key| memory::push(&mut scratch.keys, key));
         }
         let all = self.cells.all();
         let mut list_if_populated = |number: u32| match &all[number as usize] {
-            cell if cell.roots != 0 && window.contains(&cell.key) => memory::push(cells, number),
+            cell if cell.roots != 0 && window.contains(&cell.key) => {
+                memory::push(&mut scratch.draft.ranks, Rank::new(number, window.level))
+            }
             _ => Ok(()),
         };
         if window.len() < all.len() as u64 {
-            let mut known = window.keys().filter_map(|key| self.cell_numbers.get(&key));
-            known.try_for_each(|&number| list_if_populated(number))
+            window.for_each_key(|key| self.cells.find(&key).map_or(Ok(()), &mut list_if_populated))
         } else {
             (0..all.len() as u32).try_for_each(list_if_populated)
         }

@@ -2,25 +2,28 @@
 
 use super::verdicts::{TieEdit, Verdicts};
 use super::{PART_PANICKED, Round};
+use crate::simd::prefetch;
 use crate::storage::Slot;
 use crate::world::changes::Span;
-use crate::world::entities::{Pending, Role};
+use crate::world::entities::Role;
 use crate::world::observers::{LingerSpan, Stale};
 use crate::world::scene::Scene;
 use crate::world::{Changes, Stats};
 use crate::{Result, memory};
 
+/// How many items ahead their records are prefetched.
+const LOOKAHEAD: usize = 12;
+
 impl Round {
     pub(super) fn commit(&mut self, changes: &mut Changes, stats: &mut Stats) -> Result<()> {
         changes.was_limited = self.share.is_some();
-        self.has_unfinished_business = false;
+        self.scene.observers.awake.clear();
         for (number, part) in self.parts[..self.part_count].iter_mut().enumerate() {
             let part = part.get_mut().expect(PART_PANICKED);
             part.outcome.expect("every part has run")?;
             let verdicts = &mut part.verdicts;
-            self.scene.apply_edits(verdicts)?;
-            self.has_unfinished_business |=
-                self.scene.close_reviews(number as u32, verdicts, changes)?;
+            self.scene.edit_ties(verdicts)?;
+            self.scene.close_reviews(number as u32, verdicts, changes)?;
 
             stats.blocks_scanned += verdicts.blocks_scanned;
             stats.pairs_decided += verdicts.pairs_decided;
@@ -34,11 +37,7 @@ impl Round {
 }
 
 impl Scene {
-    fn apply_edits(&mut self, verdicts: &Verdicts) -> Result<()> {
-        let marks = self.grid.marks_mut();
-        for edit in &verdicts.mark_edits {
-            marks[edit.at as usize].set(edit.lanes, edit.marks);
-        }
+    fn edit_ties(&mut self, verdicts: &Verdicts) -> Result<()> {
         for &TieEdit { observer, slot, kept } in &verdicts.tie_edits {
             self.ties.reserve()?;
             let list = &mut self.entities[slot].ties;
@@ -47,16 +46,19 @@ impl Scene {
         Ok(())
     }
 
-    /// Publishes each observer's lists. Returns whether any observer needs another tick.
+    /// Publishes each observer's lists.
     fn close_reviews(
         &mut self,
         part: u32,
         verdicts: &Verdicts,
         changes: &mut Changes,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         memory::reserve(&mut changes.spans, verdicts.summaries.len())?;
-        let (mut start, mut is_any_awake) = (0, false);
-        for summary in &verdicts.summaries {
+        let mut start = 0;
+        for (index, summary) in verdicts.summaries.iter().enumerate() {
+            if let Some(later) = verdicts.summaries.get(index + LOOKAHEAD) {
+                prefetch(&self.observers[later.observer]);
+            }
             let observer = &mut self.observers[summary.observer];
             observer.clear_nominations();
             observer.lingerers = match &summary.lingerers {
@@ -65,23 +67,30 @@ impl Scene {
             };
             // What waits has no mark, so a scan finds it again.
             observer.stale = if summary.has_backlog { Stale::Marks } else { Stale::Nothing };
-            is_any_awake |= observer.is_awake();
+            observer.has_backlog = summary.has_backlog;
 
             let (leaves, enters) = (summary.leaves, summary.enters);
             if leaves + enters != 0 {
                 changes.spans.push(Span { observer: observer.id, part, start, leaves, enters });
             }
+            if summary.has_backlog || !summary.lingerers.is_empty() {
+                self.observers.awake.insert(summary.observer);
+            }
             start += (leaves + enters) as usize;
             changes.leave_count += leaves as usize;
             changes.enter_count += enters as usize;
         }
-        Ok(is_any_awake)
+        Ok(())
     }
 
     /// Lets go of what was kept only so that observers could learn of its end.
     fn tidy_up(&mut self) -> Result<()> {
         for index in 0..self.entities.pending.len() {
-            let Pending { slot, is_disturbed, .. } = self.entities.pending[index];
+            if let Some(later) = self.entities.pending.get(index + LOOKAHEAD) {
+                prefetch(&self.entities[later.slot]);
+            }
+            let slot = self.entities.pending[index].slot;
+            let is_disturbed = std::mem::take(&mut self.entities[slot].is_disturbed);
             match self.entities[slot].role {
                 Role::Removed => {
                     self.ties.clear_entity(&mut self.entities[slot].ties);
@@ -94,14 +103,6 @@ impl Scene {
         self.entities.pending.clear();
         self.observers.drop_nominations();
         self.rows.rewind();
-
-        self.grid.reopen_lanes(|slot, at| {
-            self.entities.reserve_pending(1)?;
-            self.entities.enlist(slot, at);
-            self.rows.detour(slot, &self.entities[slot]);
-            self.is_edited = true;
-            Ok(())
-        })?;
         self.grid.settle(self.entities.len())
     }
 

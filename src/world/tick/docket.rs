@@ -5,14 +5,12 @@ use crate::storage::{NONE, Slot};
 use crate::world::rules::History;
 use crate::{Result, memory};
 
-const SMALLEST_TABLE: usize = 128;
+const SMALLEST_TABLE: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Case {
     pub(super) slot: Slot,
-    /// The index of the observer's marks for its present seat, or `NONE` if that is not known.
-    pub(super) marks_at: u32,
-    /// What those marks and a tie do not say.
+    /// What its marks and a tie do not say.
     pub(super) history: History,
 }
 
@@ -43,18 +41,9 @@ impl Docket {
         let place = self.place_of(slot);
         if self.table[place].0 == NONE {
             self.table[place] = (slot, self.cases.len() as u32);
-            memory::push(
-                &mut self.cases,
-                Case { slot, marks_at: NONE, history: History::default() },
-            )?;
+            memory::push(&mut self.cases, Case { slot, history: History::default() })?;
         }
         Ok(&mut self.cases[self.table[place].1 as usize])
-    }
-
-    /// The case of an entity, if it has been noted.
-    #[inline]
-    pub(super) fn get_mut(&mut self, slot: Slot) -> Option<&mut Case> {
-        self.index_of(slot).map(|index| &mut self.cases[index])
     }
 
     /// Whether an entity was noted as held.

@@ -1,11 +1,11 @@
 //! Puts one observer's pairs through the rules and the budget, and writes down what follows.
 
 use super::docket::Docket;
-use super::verdicts::{Lingerer, TieEdit, Verdicts};
+use super::verdicts::{Lingerer, TieEdit, Undo, Verdicts};
 use crate::storage::{NONE, Slot};
 use crate::world::Reason;
 use crate::world::entities::Entity;
-use crate::world::grid::Marks;
+use crate::world::grid::{Seat, Sight};
 use crate::world::rules::{History, Member, Unit, View, Zone};
 use crate::{EntityId, Result, memory};
 
@@ -13,83 +13,109 @@ use crate::{EntityId, Result, memory};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pair {
     pub(super) slot: Slot,
-    /// The index of the marks for its seat. May be `NONE` if it is outside, and has no marks.
-    pub(super) marks_at: u32,
-    /// Only its own lane.
-    pub(super) marks: Marks,
+    /// The index of the sight for its seat. May be `NONE` if it is outside, and has no marks.
+    pub(super) sight: u32,
     pub(super) zone: Zone,
     /// Leaves out what its tie says.
     pub(super) history: History,
 }
 
-/// A unit that must wait for its turn in the budget. Sorts in the order of admission.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A unit that must wait for its turn in the budget.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Arrival {
-    /// Nothing, which sorts first, for a reach that does not depend on distance.
-    squared_distance: Option<u64>,
-    id: EntityId,
+    /// Sorts in the order of admission: 0 for a reach that does not depend on distance, or else one
+    /// more than the squared distance; then the id.
+    rank: (u64, EntityId),
     size: u32,
-    pair: u32,
+    seat: Seat,
+    pair: Pair,
 }
 
 pub(super) struct Judge<'a> {
     pub(super) view: View<'a>,
-    /// The observer's.
+    // The observer's.
     pub(super) number: u32,
+    pub(super) sights: &'a [Sight],
+    pub(super) budget: Option<u32>,
+    /// Whether the tick may have to undo its marks.
+    pub(super) is_tentative: bool,
+
     pub(super) verdicts: &'a mut Verdicts,
     /// Knows which passengers were held as roots until now.
-    pub(super) docket: &'a Docket,
+    pub(super) docket: &'a mut Docket,
     pub(super) unit: &'a mut Unit,
     pub(super) arrivals: &'a mut Vec<Arrival>,
 }
 
 impl Judge<'_> {
-    /// Returns whether the budget leaves any arrival waiting.
-    #[inline(never)]
-    pub(super) fn decide_all(&mut self, pairs: &[Pair], budget: Option<u32>) -> Result<bool> {
-        self.arrivals.clear();
-        for (index, pair) in pairs.iter().enumerate() {
-            let root = &self.view.scene.entities[pair.slot];
-            // Nearly every pair takes the first branch, which is compiled without the rest.
-            if !root.carries && budget.is_none() {
-                self.decide(pair, root, false, None)?;
-            } else {
-                self.decide_any(pair, budget.map(|_| index))?;
-            }
+    #[inline(always)]
+    pub(super) fn decide(&mut self, pair: &Pair) -> Result<()> {
+        let root = &self.view.scene.entities[pair.slot];
+        self.verdicts.pairs_decided += 1;
+        // Nearly every pair takes the first branch, which is compiled without the rest.
+        if !root.carries && self.budget.is_none() {
+            self.decide_unit(pair, root, false, false)
+        } else {
+            self.decide_any(pair, self.budget.is_some())
         }
-        budget.map_or(Ok(false), |budget| self.admit(pairs, budget as usize))
     }
 
     /// Admits arrivals in order until the budget is spent. Returns whether any are left.
-    fn admit(&mut self, pairs: &[Pair], budget: usize) -> Result<bool> {
+    pub(super) fn admit(&mut self) -> Result<bool> {
+        let budget = self.budget.map_or(usize::MAX, |budget| budget as usize);
         let candidates = self.arrivals.len().min(budget);
         if candidates < self.arrivals.len() {
-            self.arrivals.select_nth_unstable(candidates);
+            self.arrivals.select_nth_unstable_by_key(candidates, |arrival| arrival.rank);
         }
-        self.arrivals[..candidates].sort_unstable();
-        let (mut admitted, mut spent) = (0, 0);
-        while admitted < candidates && spent < budget {
-            let arrival = self.arrivals[admitted];
-            self.decide_any(&pairs[arrival.pair as usize], None)?;
-            (admitted, spent) = (admitted + 1, spent + arrival.size as usize);
+        self.arrivals[..candidates].sort_unstable_by_key(|arrival| arrival.rank);
+        let mut spent = 0;
+        for index in 0..self.arrivals.len() {
+            let Arrival { size, seat, pair, .. } = self.arrivals[index];
+            if spent < budget {
+                self.decide_any(&pair, false)?;
+                spent += size as usize;
+            } else {
+                // It stays untracked, so that the next scan finds it again.
+                self.mark(pair.sight, seat, false, false)?;
+                spent = usize::MAX;
+            }
         }
-        Ok(admitted < self.arrivals.len())
+        Ok(spent == usize::MAX)
+    }
+
+    #[inline(always)]
+    pub(super) fn mark(
+        &mut self,
+        sight: u32,
+        seat: Seat,
+        is_tracked: bool,
+        is_held: bool,
+    ) -> Result<()> {
+        if sight == NONE {
+            return Ok(());
+        }
+        let (observer, marks) = (self.number, self.sights[sight as usize].marks());
+        if self.is_tentative {
+            self.verdicts.log(Undo { observer, sight, marks })?;
+        }
+        self.sights[sight as usize].set_marks(marks.with(seat.bit(), is_tracked, is_held));
+        Ok(())
     }
 
     #[inline(never)]
-    fn decide_any(&mut self, pair: &Pair, queue_as: Option<usize>) -> Result<()> {
+    fn decide_any(&mut self, pair: &Pair, must_queue: bool) -> Result<()> {
         let root = &self.view.scene.entities[pair.slot];
-        self.decide(pair, root, root.carries, queue_as)
+        self.decide_unit(pair, root, root.carries, must_queue)
     }
 
-    /// With an index to `queue_as`, a unit that would arrive is queued, and nothing of it is held.
+    /// If it `must_queue`, a unit that would arrive joins the arrivals, and nothing of it is held.
     #[inline(always)]
-    fn decide(
+    fn decide_unit(
         &mut self,
         pair: &Pair,
         root: &Entity,
         carries: bool,
-        queue_as: Option<usize>,
+        must_queue: bool,
     ) -> Result<()> {
         let (view, &Pair { slot, zone, mut history, .. }) = (&self.view, pair);
         let mut member = if carries {
@@ -106,43 +132,38 @@ impl Judge<'_> {
         let passengers = if carries { self.unit.passengers() } else { &[] };
         let was_held = |member: &Member| member.tie.kept || self.docket.was_held(member.slot);
 
-        let is_arriving = || {
-            member.reason.is_in()
-                && !member.claimed
-                && !history.held
-                && !passengers.iter().any(was_held)
-        };
-        if let Some(index) = queue_as.filter(|_| is_arriving()) {
+        if must_queue
+            && member.reason.is_in()
+            && !member.claimed
+            && !history.held
+            && !passengers.iter().any(was_held)
+        {
             let nearest = view.nearest(root.scope, view.scene.grid.position(root.seat));
+            let distance = nearest.filter(|_| member.reason != Reason::Always);
             let arrival = Arrival {
-                squared_distance: nearest.filter(|_| member.reason != Reason::Always),
-                id: root.id,
+                rank: (distance.map_or(0, |squared| squared + 1), root.id),
                 size: 1 + passengers.iter().filter(|member| member.reason.is_in()).count() as u32,
-                pair: index as u32,
+                seat: root.seat,
+                pair: *pair,
             };
             memory::push(self.arrivals, arrival)?;
-            return self.verdicts.mark(pair, root, Reason::Far);
+            // Tracked for now, which says that it has been dealt with.
+            return self.mark(pair.sight, root.seat, true, false);
         }
 
         self.verdicts.record(self.number, &member, root, history.held)?;
         for member in passengers {
-            self.verdicts.record(
-                self.number,
-                member,
-                &view.scene.entities[member.slot],
-                was_held(member),
-            )?;
+            let entity = &view.scene.entities[member.slot];
+            self.verdicts.record(self.number, member, entity, was_held(member))?;
         }
         if member.reason == Reason::Linger {
-            let lingerer = Lingerer {
-                slot,
-                ticks: history.lingered + 1,
-                seat: root.seat,
-                radius: root.radius,
-            };
-            memory::push(&mut self.verdicts.lingerers, lingerer)?;
+            let (ticks, seat, radius) = (history.lingered + 1, root.seat, root.radius);
+            memory::push(&mut self.verdicts.lingerers, Lingerer { slot, ticks, seat, radius })?;
         }
-        self.verdicts.mark(pair, root, member.reason)
+        let is_held = matches!(member.reason, Reason::Near | Reason::Margin | Reason::Always);
+        // A root that is out only for its distance stays untracked, so that a scan sees it come near.
+        let is_tracked = zone != Zone::Outside && member.reason != Reason::Far;
+        self.mark(pair.sight, root.seat, is_tracked, is_held)
     }
 }
 
@@ -166,20 +187,5 @@ impl Verdicts {
             memory::push(&mut self.tie_edits, TieEdit { observer, slot: member.slot, kept })?;
         }
         Ok(())
-    }
-
-    /// Gives a root the marks that go with its reason.
-    #[inline(always)]
-    fn mark(&mut self, pair: &Pair, root: &Entity, reason: Reason) -> Result<()> {
-        let held = matches!(reason, Reason::Near | Reason::Margin | Reason::Always);
-        // A root that is out only for its distance stays untracked, so that a scan sees it come near.
-        let tracked = pair.zone != Zone::Outside && reason != Reason::Far;
-        let lane = root.seat.bit();
-        let marks = Marks { tracked: u32::from(tracked) * lane, held: u32::from(held) * lane };
-        if marks == pair.marks || pair.marks_at == NONE {
-            Ok(())
-        } else {
-            self.edit_marks(pair.marks_at, lane, marks)
-        }
     }
 }

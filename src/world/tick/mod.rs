@@ -1,12 +1,13 @@
 //! A tick has three steps.
 //!
 //! 1. [`prepare`], on one thread, brings the grid up to date and lists the observers with work.
-//! 2. [`review`] decides each of those by itself. It only reads the scene, so the list can be cut
-//!    into parts anywhere, and a part can run on any thread.
+//! 2. [`review`] decides each of those by itself. It writes only that observer's marks, so the
+//!    list can be cut into parts anywhere, and a part can run on any thread.
 //! 3. [`commit`], on one thread, records what the parts decided.
 
 mod commit;
 mod docket;
+mod follow;
 mod judge;
 mod prepare;
 mod quiet;
@@ -22,6 +23,7 @@ use super::grid::WindowScratch;
 use super::observers::Observer;
 use super::scene::Scene;
 use super::{Changes, MAX_PARTS, Stats, World};
+use crate::bits::BitSet;
 use crate::pool::{self, Job};
 use crate::{Error, Result, memory};
 use review::Part;
@@ -40,16 +42,22 @@ pub(super) struct Round {
     pub(super) scene: Scene,
     /// The observers to review, neighbours together: a place in the high half, a number in the low.
     agenda: Vec<u64>,
+    /// Whether it was drawn up for everyone.
+    is_agenda_complete: bool,
+    /// Whether too much has moved for a [`quiet`] tick.
+    everyone_scans: bool,
+    /// The observers whose scans can use the bounds of crowded cells.
+    in_crowds: BitSet,
     parts: Vec<Mutex<Part>>,
     part_count: usize,
     /// The lingerers that each part found on the last tick.
     lingerers: Vec<Vec<Lingerer>>,
+    /// Whether it is worth the parts' while to prepare for running again.
+    may_exceed_limit: bool,
     /// Enters that the parts have reported so far.
     enters: AtomicUsize,
     /// Every observer's budget, once the tick has proved too large without one.
     share: Option<u32>,
-    /// Whether any observer has lingerers, or arrivals that wait.
-    has_unfinished_business: bool,
     review_began: Instant,
     window_scratch: WindowScratch,
 }
@@ -59,12 +67,15 @@ impl Round {
         Self {
             scene,
             agenda: Vec::new(),
+            is_agenda_complete: false,
+            everyone_scans: false,
+            in_crowds: BitSet::default(),
             parts: Vec::new(),
             part_count: 0,
             lingerers: Vec::new(),
+            may_exceed_limit: false,
             enters: AtomicUsize::new(0),
             share: None,
-            has_unfinished_business: false,
             review_began: Instant::now(),
             window_scratch: WindowScratch::default(),
         }
@@ -127,7 +138,10 @@ impl Round {
     /// Discards the reviews, so that they run again with `share` as every observer's budget.
     fn ration(&mut self, share: usize) {
         (self.share, self.enters) = (Some(share as u32), AtomicUsize::new(0));
-        (0..self.part_count).for_each(|part| self.part(part).outcome = None);
+        for mut part in (0..self.part_count).map(|part| self.part(part)) {
+            part.verdicts.undo(&self.scene);
+            part.outcome = None;
+        }
     }
 }
 

@@ -1,190 +1,164 @@
 //! The first step of a tick: seats, windows, and the list of observers with something to decide.
 
 use super::Round;
+use crate::simd::prefetch;
 use crate::storage::{NONE, Slot};
+use crate::world::Stats;
 use crate::world::entities::{Pending, Role};
-use crate::world::grid::{Level, Seat, WindowScratch};
-use crate::world::observers::{Lookout, Observer, Stale};
-use crate::world::rules::Eye;
+use crate::world::grid::{Level, Seat};
 use crate::world::scene::Scene;
-use crate::world::{MAX_FOCI, ObserverId, Stats};
-use crate::{EntityId, Result, memory};
+use crate::{Result, memory};
+
+/// Pending entities go through each link of their chain of cache misses this many at a time.
+const BATCH: usize = 16;
 
 impl Round {
     pub(super) fn prepare(&mut self, stats: &mut Stats) -> Result<()> {
         let scene = &mut self.scene;
         scene.ticks += 1;
-        self.agenda.clear();
-        if std::mem::take(&mut scene.is_edited) {
-            if scene.grid.levels.review(scene.ticks) {
-                scene.evict_plain_roots()?;
-            }
+        self.everyone_scans = false;
+        if std::mem::take(&mut scene.is_edited) || scene.grid.is_thinning_due(scene.ticks) {
+            scene.evict()?;
             stats.roots_seated = scene.reseat()?;
             scene.follow_foci(&mut self.window_scratch)?;
             scene.nominate_stirred()?;
-            scene.grid.bound_crowds();
-        } else if !self.has_unfinished_business {
+            scene.grid.bound_crowds()?;
+            self.everyone_scans = scene.grid.stirred().is_none();
+        }
+        self.in_crowds.grow_to(scene.observers.numbers().len())?;
+        self.in_crowds.clear();
+        if self.everyone_scans {
+            scene.grid.crowd_watchers().for_each(|number| self.in_crowds.insert(number));
+        }
+        self.may_exceed_limit = scene.most_enters() > scene.settings.max_enters as usize;
+        self.draw_up_agenda()?;
+        stats.observers_reviewed = self.agenda.len();
+        Ok(())
+    }
+
+    /// An agenda of everyone serves again, until enough of them have moved to spoil its order.
+    fn draw_up_agenda(&mut self) -> Result<()> {
+        let observers = &mut self.scene.observers;
+        let was_complete = std::mem::replace(&mut self.is_agenda_complete, self.everyone_scans);
+        if was_complete && self.everyone_scans && observers.disorder <= observers.len() / 8 {
             return Ok(());
         }
-
-        memory::reserve(&mut self.agenda, scene.observers.len())?;
-        let awake = scene.observers.iter().filter(|(_, observer)| observer.is_awake());
-        self.agenda.extend(
-            awake.map(|(number, observer)| u64::from(observer.place) << 32 | u64::from(number)),
-        );
-        self.agenda.sort_unstable();
-        stats.observers_reviewed = self.agenda.len();
+        self.agenda.clear();
+        memory::reserve(&mut self.agenda, observers.len())?;
+        let entry = |number: u32| u64::from(observers[number].place) << 32 | u64::from(number);
+        if self.everyone_scans {
+            self.agenda.extend(observers.iter().map(|(number, _)| entry(number)));
+        } else {
+            self.agenda.extend(observers.awake.iter().map(entry));
+        }
+        // Few observers share little of the cache in any order.
+        if self.agenda.len() > observers.len() / 4 {
+            self.agenda.sort_unstable();
+        }
+        observers.disorder = 0;
         Ok(())
     }
 }
 
 impl Scene {
-    /// For when the plain cells change their width.
-    fn evict_plain_roots(&mut self) -> Result<()> {
-        for slot in self.entities.slots() {
-            let seat = self.entities[slot].seat;
-            if seat != Seat::NONE && matches!(self.grid.level_of(seat), Level::Plain { .. }) {
-                self.entities.reserve_pending(1)?;
-                self.entities.enlist(slot, self.grid.position(seat));
+    /// What enters is a root in sight, a claimed one, or a passenger. A claim begins with a tie.
+    fn most_enters(&self) -> usize {
+        let passengers = self.entities.len() - self.grid.root_count();
+        let aboard = passengers.saturating_mul(self.observers.len());
+        aboard.saturating_add(self.grid.lanes_in_sight()).saturating_add(self.ties.len())
+    }
+
+    /// Lists the roots that must make way, for a cell to shrink or for all to change their width.
+    fn evict(&mut self) -> Result<()> {
+        let Self { grid, entities, .. } = self;
+        if grid.levels.review(self.ticks) {
+            for slot in entities.slots() {
+                let seat = entities[slot].seat;
+                if seat != Seat::NONE
+                    && matches!(grid.block(seat.block()).level, Level::Plain { .. })
+                {
+                    entities.reserve_pending(1)?;
+                    entities.enlist(slot, grid.position(seat));
+                }
             }
         }
-        Ok(())
+        grid.thin_out(self.ticks, |slot, at| {
+            entities.reserve_pending(1)?;
+            entities.enlist(slot, at);
+            Ok(())
+        })
     }
 
     /// Takes each pending entity's seat, and gives it a new one if it is a root. Returns how many are.
     fn reseat(&mut self) -> Result<usize> {
-        let mut seated = 0;
-        for index in 0..self.entities.pending.len() {
-            let Pending { slot, at, is_disturbed } = self.entities.pending[index];
-            let entity = &mut self.entities[slot];
-            entity.pending = NONE;
-            if entity.seat != Seat::NONE {
-                self.grid.vacate(std::mem::replace(&mut entity.seat, Seat::NONE))?;
-            }
-            if entity.role == Role::Root {
-                self.grid.seat(slot, entity, at)?;
-                self.rows.direct(entity);
-                seated += 1;
-            }
-            // A passenger's root is pending too, and sees to it.
-            if is_disturbed && entity.role != Role::Passenger {
-                self.nominate_tied(slot)?;
+        let (count, mut seated) = (self.entities.pending.len(), 0);
+        for start in (0..count).step_by(BATCH) {
+            let batch = start..count.min(start + BATCH);
+            let cells = self.open_cells(batch.clone())?;
+            for (index, cell) in batch.zip(cells) {
+                let Pending { slot, at } = self.entities.pending[index];
+                let entity = &mut self.entities[slot];
+                entity.pending = NONE;
+                if entity.seat != Seat::NONE {
+                    self.grid
+                        .vacate(std::mem::replace(&mut entity.seat, Seat::NONE), self.ticks)?;
+                }
+                if let Some(cell) = cell {
+                    self.grid.seat(slot, entity, at, cell)?;
+                    self.rows.route(entity);
+                    seated += 1;
+                }
+                // A passenger's root is pending too, and sees to it.
+                if entity.is_disturbed && entity.role != Role::Passenger {
+                    self.nominate_tied(slot)?;
+                }
             }
         }
         Ok(seated)
     }
 
+    /// Finds the cell for each root in a batch, and starts loading all that moving there will touch.
+    fn open_cells(&mut self, batch: std::ops::Range<usize>) -> Result<[Option<u32>; BATCH]> {
+        let Self { grid, entities, rows, .. } = self;
+        let (pending, later) = entities.pending[batch.start..].split_at(batch.len());
+        later.iter().take(BATCH).for_each(|pending| prefetch(&entities[pending.slot]));
+
+        let mut keys = [None; BATCH];
+        for (key, &Pending { slot, at }) in keys.iter_mut().zip(pending) {
+            let entity = &entities[slot];
+            *key = (entity.role == Role::Root).then(|| grid.key_for(entity, at));
+            key.iter().for_each(|key| grid.prefetch_key(key));
+            if entity.seat != Seat::NONE {
+                prefetch(grid.block(entity.seat.block()));
+                grid.positions().prefetch(entity.seat);
+                rows.prefetch(entity);
+            }
+        }
+        let mut cells = [None; BATCH];
+        for ((cell, key), pending) in cells.iter_mut().zip(&keys).zip(pending) {
+            *cell = key.as_ref().map(|key| grid.open_cell(key)).transpose()?;
+            if entities[pending.slot].seat != Seat::NONE {
+                grid.prefetch_cell(entities[pending.slot].seat);
+            }
+        }
+        cells.iter().flatten().for_each(|&cell| grid.prefetch_open_block(cell));
+        Ok(cells)
+    }
+
     /// Nominates a unit to all who have a tie to any member, since they may not watch its cell.
     fn nominate_tied(&mut self, root: Slot) -> Result<()> {
-        let aboard = self.entities[root].carries.then(|| self.forest.descendants(root));
-        for slot in aboard.into_iter().flatten().map(|(rider, ())| rider.slot()).chain([root]) {
-            for (observer, _) in self.ties.of_entity(self.entities[slot].ties) {
-                if let Some(number) = self.observers.get(observer) {
-                    self.observers.nominate(number, slot, false)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves every observer's eyes, and its window if they have gone far enough.
-    fn follow_foci(&mut self, scratch: &mut WindowScratch) -> Result<()> {
-        let for_everyone = match (self.grid.levels.take_changed(), self.grid.stirred()) {
-            (true, _) => Stale::Window,
-            (false, None) => Stale::Marks,
-            (false, Some(_)) => Stale::Nothing,
+        let Self { entities, forest, ties, observers, .. } = self;
+        let mut nominate = |slot: Slot| {
+            let mut tied = ties.of_entity(entities[slot].ties);
+            tied.try_for_each(|(observer, _)| {
+                observers
+                    .get(observer)
+                    .map_or(Ok(()), |number| observers.nominate(number, slot, false))
+            })
         };
-        let mut eyes = [Eye::default(); MAX_FOCI];
-        for number in self.observers.numbers() {
-            let observer = &self.observers[number];
-            if observer.id == ObserverId::NONE
-                || for_everyone == Stale::Nothing && self.is_at_rest(observer)
-            {
-                continue;
-            }
-            let stale = self.move_eyes(number, &mut eyes)?.max(for_everyone);
-            self.observers[number].mark_stale(stale);
-            if self.observers[number].stale == Stale::Everything {
-                self.nominate_all_known(number)?;
-            }
-            if self.observers[number].stale >= Stale::Window {
-                self.grid.refit(&mut self.observers, number, scratch)?;
-                let lookouts = self.observers[number].lookouts;
-                for lookout in &mut self.observers.lookouts[lookouts] {
-                    lookout.steady = self.grid.steady_range(&lookout.eye);
-                }
-            }
+        if entities[root].carries {
+            forest.descendants(root).try_for_each(|(rider, ())| nominate(rider.slot()))?;
         }
-        Ok(())
-    }
-
-    /// A quick way to see that [`Self::move_eyes`] has nothing to do.
-    #[inline]
-    fn is_at_rest(&self, observer: &Observer) -> bool {
-        let is_unmoved = |lookout: &Lookout| match lookout.seat {
-            Some(seat) => self.grid.position(seat) == lookout.eye.at,
-            None => lookout.follows == EntityId::NONE,
-        };
-        observer.stale == Stale::Nothing
-            && !observer.is_far_sighted
-            && self.observers.lookouts[observer.lookouts].iter().all(is_unmoved)
-    }
-
-    /// Returns what the move has made stale.
-    #[inline]
-    fn move_eyes(&mut self, number: u32, eyes: &mut [Eye; MAX_FOCI]) -> Result<Stale> {
-        let observer = &self.observers[number];
-        let (scope, is_far_sighted, mut stale) =
-            (observer.scope, observer.is_far_sighted, observer.stale);
-        let mut count = 0;
-        for index in observer.lookouts.range() {
-            let mut lookout = self.observers.lookouts.all()[index];
-            if lookout.follows != EntityId::NONE {
-                // Anything that could change whom it follows also vacates the seat.
-                let known = lookout.seat.filter(|_| stale != Stale::Everything);
-                let at =
-                    known.and_then(|seat| self.grid.positions().if_occupied(seat)).or_else(|| {
-                        let seat = self
-                            .followed_root(scope, lookout.follows)
-                            .map(|root| self.entities[root].seat);
-                        if seat.is_some() != lookout.seat.is_some() {
-                            stale = stale.max(Stale::Window);
-                        }
-                        self.observers.lookouts.all_mut()[index].seat = seat;
-                        seat.map(|seat| self.grid.position(seat))
-                    });
-                let Some(at) = at else { continue };
-                if at != lookout.eye.at {
-                    stale = stale.max(if lookout.steady.contains(at) {
-                        Stale::Marks
-                    } else {
-                        Stale::Window
-                    });
-                    lookout.eye.at = at;
-                    self.observers.lookouts.all_mut()[index].eye.at = at;
-                }
-            }
-            if is_far_sighted && self.grid.has_new_cell(scope, &lookout.eye) {
-                stale = stale.max(Stale::Window);
-            }
-            eyes[count] = lookout.eye;
-            count += 1;
-        }
-        if stale != Stale::Nothing {
-            self.observers.set_eyes(number, &eyes[..count], self.settings.margin)?;
-        }
-        Ok(stale)
-    }
-
-    /// Turns all that an observer holds or has a tie to into nominations, and drops its marks.
-    fn nominate_all_known(&mut self, number: u32) -> Result<()> {
-        for slot in self.grid.held_roots(self.observers[number].watches) {
-            self.observers.nominate(number, slot, true)?;
-        }
-        for (slot, _) in self.ties.of_observer(self.observers[number].id) {
-            self.observers.nominate(number, slot, false)?;
-        }
-        self.grid.unwatch(&mut self.observers, number);
-        Ok(())
+        nominate(root)
     }
 }

@@ -2,18 +2,17 @@
 
 use crate::Result;
 use crate::bits::bits;
-use crate::simd::prefetch;
 use crate::simd::proximity::{Kernel, LANES, Lanes, Points, Probe, Radii, Task};
-use crate::storage::Slot;
-use crate::world::Reach;
-use crate::world::grid::{Audience, Coarseness, Marks, Seat, Stir};
-use crate::world::observers::{Glance, Stale};
-use crate::world::rules::View;
+use crate::simd::{prefetch, prefetch_lines};
+use crate::world::foci::Glance;
+use crate::world::grid::{Level, Seat, Stir};
+use crate::world::observers::Stale;
+use crate::world::rules::Zone;
 use crate::world::scene::Scene;
 use crate::world::steps::{NOWHERE, Point};
 
-/// Seats go through each link of their chain of cache misses this many at a time.
-const BATCH: usize = 32;
+/// How many seats ahead each link of their chain of cache misses is loaded.
+const LOOKAHEAD: usize = 4;
 
 /// Watchers' eyes, laid out as a block of roots is.
 #[derive(Default)]
@@ -31,6 +30,7 @@ struct Crossings<'a> {
     gathered: &'a mut Gathered,
     path: [Point; 2],
     own_radii: Option<Radii>,
+    has_height: bool,
 }
 
 impl Task for Crossings<'_> {
@@ -38,19 +38,30 @@ impl Task for Crossings<'_> {
 
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> u32 {
+        if self.has_height { self.with(kernel, true) } else { self.with(kernel, false) }
+    }
+}
+
+impl Crossings<'_> {
+    #[inline(always)]
+    fn with(self, kernel: impl Kernel, has_height: bool) -> u32 {
         let Gathered { planar, heights, radii } = self.gathered;
-        let mut untestable = 0;
-        for (lane, &watcher) in self.watchers.iter().enumerate().take(LANES) {
-            let glance = self.glances[watcher as usize];
-            (planar.0[lane], heights.0[lane], radii.0[lane]) =
-                ([glance.at[0], glance.at[1]], glance.at[2], glance.radii);
-            if glance.radii == [0; 2] {
-                untestable |= 1 << lane;
+        let watchers = &self.watchers[..self.watchers.len().min(LANES)];
+        for (lane, &watcher) in watchers.iter().enumerate() {
+            let Glance { eye, radii: theirs } = &self.glances[watcher as usize];
+            (planar.0[lane], radii.0[lane]) = ([eye.at[0], eye.at[1]], *theirs);
+            if has_height {
+                heights.0[lane] = eye.at[2];
             }
+        }
+        let mut untestable = 0;
+        if radii.0.iter().fold(false, |any, &radii| any | (radii == [0; 2])) {
+            untestable = (0..LANES)
+                .fold(0, |lanes, lane| lanes | u32::from(radii.0[lane] == [0; 2]) << lane);
         }
         let points = Points {
             planar,
-            heights: Some(heights),
+            heights: has_height.then_some(heights),
             radii: self.own_radii.is_none().then_some(radii),
         };
         let [from, to] =
@@ -62,76 +73,75 @@ impl Task for Crossings<'_> {
 
 impl Scene {
     pub(super) fn nominate_stirred(&mut self) -> Result<()> {
-        let count = self.grid.stirred().map_or(0, <[Stir]>::len);
-        let mut gathered = Gathered::default();
-        for start in (0..count).step_by(BATCH) {
-            let mut batch = [None; BATCH];
-            for (place, &stir) in
-                batch.iter_mut().zip(&self.grid.stirred().unwrap_or_default()[start..])
-            {
-                let (slot, audience) = (self.grid.tenant(stir.seat), self.grid.audience(stir.seat));
-                prefetch(&self.entities[slot]);
-                audience.watchers(&self.grid).first().map(prefetch);
-                *place = Some((stir, slot, audience)).filter(|_| audience.len() != 0);
+        let Some(count @ 1..) = self.grid.stirred().map(<[Stir]>::len) else { return Ok(()) };
+        let mut gathered = Gathered { radii: Lanes([[1; 2]; _]), ..Gathered::default() };
+        for index in 0..count {
+            let (grid, stirs) = (&self.grid, self.grid.stirred().unwrap_or_default());
+            let ahead = |links: usize| stirs.get(index + links * LOOKAHEAD).map(|stir| stir.seat);
+            if let Some(seat) = ahead(3) {
+                prefetch(grid.block(seat.block()));
+                grid.positions().prefetch(seat);
             }
-            for (stir, slot, audience) in batch.into_iter().flatten() {
-                self.tell_watchers(stir, slot, audience, &mut gathered)?;
-            }
+            ahead(2).into_iter().for_each(|seat| grid.prefetch_cell(seat));
+            ahead(1).into_iter().for_each(|seat| prefetch_lines(grid.watchers(seat), 4));
+            self.tell_watchers(stirs[index], &mut gathered)?;
         }
         Ok(())
     }
 
-    fn tell_watchers(
-        &mut self,
-        stir: Stir,
-        slot: Slot,
-        audience: Audience,
-        gathered: &mut Gathered,
-    ) -> Result<()> {
-        let (root, at) = (&self.entities[slot], self.grid.position(stir.seat));
-        let has_moved = stir.from[0] != NOWHERE;
-        // A root that moved and then went is listed again, for its going.
-        if has_moved && (at[0] == NOWHERE || root.reach != Reach::Near) {
-            return Ok(());
-        }
-        let own_radii =
-            (root.radius != 0).then(|| Coarseness::exact_radii(root.radius, self.settings.margin));
-        for first in (0..audience.len()).step_by(LANES) {
-            let watchers = &audience.watchers(&self.grid)[first..];
-            let mut suspects = u32::MAX >> LANES.saturating_sub(watchers.len());
-            if has_moved && own_radii != Some(None) {
-                let (glances, path, own_radii) =
-                    (&self.observers.glances, [stir.from, at], own_radii.flatten());
+    #[inline]
+    fn tell_watchers(&mut self, Stir { seat, from }: Stir, gathered: &mut Gathered) -> Result<()> {
+        let (count, at) = (self.grid.watchers(seat).len(), self.grid.position(seat));
+        let block = self.grid.block(seat.block());
+        // Whether the kernel can tell, and the radii that it needs for that.
+        let own_radii = match block.level {
+            Level::Plain { .. } => Some(None),
+            Level::Own { .. } if block.coarseness == 0 => {
+                Some(Some(self.grid.positions().radii(seat)))
+            }
+            Level::Own { .. } => None,
+            Level::Scope | Level::World if from[0] != NOWHERE && at[0] != NOWHERE => return Ok(()),
+            Level::Scope | Level::World => None,
+        };
+        for first in (0..count).step_by(LANES) {
+            let mut suspects = u32::MAX >> LANES.saturating_sub(count - first);
+            if let Some(own_radii) = own_radii {
                 suspects &= self.settings.kernel.run(Crossings {
-                    watchers,
-                    glances,
+                    watchers: &self.grid.watchers(seat)[first..],
+                    glances: &self.observers.glances,
                     gathered,
-                    path,
+                    path: [from, at],
                     own_radii,
+                    has_height: self.grid.has_height(),
                 });
             }
             for lane in bits(suspects.into()) {
-                let (number, marks_at) = audience.member(&self.grid, first + lane);
-                self.tell_watcher(number, marks_at, stir.seat, slot)?;
+                self.tell_watcher(self.grid.watchers(seat)[first + lane], seat, from)?;
             }
         }
         Ok(())
     }
 
-    fn tell_watcher(&mut self, number: u32, marks_at: usize, seat: Seat, slot: Slot) -> Result<()> {
-        let observer = &self.observers[number];
-        if observer.stale != Stale::Nothing {
+    #[inline(never)]
+    fn tell_watcher(&mut self, number: u32, seat: Seat, from: Point) -> Result<()> {
+        let (view, slot) = (self.view(number), *self.grid.tenant(seat));
+        if view.observer.stale != Stale::Nothing {
             return Ok(());
         }
-        let marks = self.grid.marks()[marks_at].only(seat.bit());
         if let Some(at) = self.grid.positions().if_occupied(seat) {
-            let view = View { scene: self, observer, eyes: self.observers.eyes(observer) };
-            if view.zone(&self.entities[slot], at).contradicts(marks.tracked != 0) {
+            let zone = |at| view.zone(&self.entities[slot], at);
+            let (before, after) =
+                (if from[0] == NOWHERE { Zone::Outside } else { zone(from) }, zone(at));
+            if after != before && after != Zone::Margin {
                 self.observers.nominate(number, slot, false)?;
             }
-        } else if marks.tracked != 0 {
-            self.grid.marks_mut()[marks_at].set(seat.bit(), Marks::default());
-            self.observers.nominate(number, slot, marks.held != 0)?;
+        } else if let Some(sight) = self.grid.find_sight(&view.observer.outlook, seat) {
+            let sight = &self.grid.sights(&view.observer.outlook)[sight];
+            let marks = sight.marks();
+            if marks.tracked & seat.bit() != 0 {
+                sight.set_marks(marks.with(seat.bit(), false, false));
+                self.observers.nominate(number, slot, marks.held & seat.bit() != 0)?;
+            }
         }
         Ok(())
     }

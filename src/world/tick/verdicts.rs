@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::storage::Slot;
 use crate::world::grid::{Marks, Seat};
+use crate::world::scene::Scene;
 use crate::{EntityId, Result, memory};
 
 /// A root that is held beyond its leave radius. It has no mark, and is looked at on every tick.
@@ -17,11 +18,11 @@ pub(in crate::world) struct Lingerer {
     pub(super) radius: u32,
 }
 
-/// New marks for some lanes of one block.
+/// What an observer's marks for one block were before a decision, in case the tick is run again.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct MarkEdit {
-    pub(super) at: u32,
-    pub(super) lanes: u32,
+pub(super) struct Undo {
+    pub(super) observer: u32,
+    pub(super) sight: u32,
     pub(super) marks: Marks,
 }
 
@@ -72,7 +73,7 @@ pub(super) struct Verdicts {
     /// Each observer's leaves, then its enters.
     pub(super) ids: Vec<EntityId>,
     pub(super) lingerers: Vec<Lingerer>,
-    pub(super) mark_edits: Vec<MarkEdit>,
+    undo_log: Vec<Undo>,
     pub(super) tie_edits: Vec<TieEdit>,
     pub(super) blocks_scanned: usize,
     pub(super) pairs_decided: usize,
@@ -86,20 +87,23 @@ impl Verdicts {
         self.summaries.clear();
         self.ids.clear();
         self.lingerers.clear();
-        self.mark_edits.clear();
+        self.undo_log.clear();
         self.tie_edits.clear();
         (self.blocks_scanned, self.pairs_decided) = (0, 0);
     }
 
-    #[inline(always)]
-    pub(super) fn edit_marks(&mut self, at: u32, lanes: u32, marks: Marks) -> Result<()> {
-        match self.mark_edits.last_mut() {
-            Some(last) if last.at == at => {
-                last.lanes |= lanes;
-                last.marks.set(lanes, marks);
-                Ok(())
-            }
-            _ => memory::push(&mut self.mark_edits, MarkEdit { at, lanes, marks }),
+    #[inline(never)]
+    pub(super) fn log(&mut self, undo: Undo) -> Result<()> {
+        match self.undo_log.last() {
+            Some(last) if (last.observer, last.sight) == (undo.observer, undo.sight) => Ok(()),
+            _ => memory::push(&mut self.undo_log, undo),
+        }
+    }
+
+    /// Puts the marks back as they were before the reviews.
+    pub(super) fn undo(&self, scene: &Scene) {
+        for &Undo { observer, sight, marks } in self.undo_log.iter().rev() {
+            scene.grid.sights(&scene.observers[observer].outlook)[sight as usize].set_marks(marks);
         }
     }
 
@@ -124,8 +128,16 @@ impl Verdicts {
             ids.extend(leaves.passengers.drain(..).map(|(_, id)| id));
         }
         for roots in [&mut leaves.roots, &mut enters.roots] {
-            roots.sort_unstable();
-            ids.append(roots);
+            match **roots {
+                [] => {}
+                [only] => ids.push(only),
+                [first, second] => ids.extend([first.min(second), first.max(second)]),
+                _ => {
+                    roots.sort_unstable();
+                    ids.extend_from_slice(roots);
+                }
+            }
+            roots.clear();
         }
         if !enters.passengers.is_empty() {
             enters.passengers.sort_unstable();
