@@ -33,6 +33,7 @@ mod pool;
 pub mod publish;
 pub mod region;
 mod simd;
+mod sort;
 pub mod spawn;
 mod storage;
 pub mod world;

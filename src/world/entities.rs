@@ -77,6 +77,12 @@ impl Entities {
         self.living.len()
     }
 
+    /// By slot, the free ones included.
+    #[inline]
+    pub(super) fn all(&self) -> &[Entity] {
+        self.slots.all()
+    }
+
     pub(super) fn slot_count(&self) -> usize {
         self.slots.all().len()
     }

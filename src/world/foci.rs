@@ -3,14 +3,13 @@
 //! Nearly every observer has one focus, which follows its character. A [`Glance`] and a [`Trail`]
 //! describe that case in few bytes, so that a tick can run through all of them quickly.
 
-use super::grid::{Coarseness, Seat};
+use super::grid::Seat;
 use super::observers::{Observer, Stale};
 use super::options::Anchor;
 use super::rules::Eye;
-use super::scene::Scene;
+use super::scene::{Scene, Settings};
 use super::steps::Bounds;
 use super::{Focus, MAX_FOCI, ObserverId, World};
-use crate::simd::proximity::Radii;
 use crate::storage::Slot;
 use crate::{EntityId, Error, Result};
 
@@ -27,18 +26,20 @@ pub(super) struct Lookout {
     pub(super) steady: Bounds,
 }
 
-/// An observer's eye, if it has just one. Otherwise all 0.
+/// An observer's eye, if it has just one. Otherwise the eye's radius is 0.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Glance {
     pub(super) eye: Eye,
-    /// 0 too if they are too large for a kernel to test exactly.
-    pub(super) radii: Radii,
+    /// Whether it has eyes, and they are not just one with the world's radius.
+    pub(super) is_unusual: bool,
 }
 
 impl Glance {
-    pub(super) fn new(eyes: &[Eye], margin: u32) -> Self {
-        let &[eye] = eyes else { return Self::default() };
-        Self { eye, radii: Coarseness::exact_radii(eye.radius, margin).unwrap_or_default() }
+    pub(super) fn new(eyes: &[Eye], settings: &Settings) -> Self {
+        match *eyes {
+            [eye] => Self { eye, is_unusual: eye.radius != settings.radius },
+            _ => Self { eye: Eye::default(), is_unusual: !eyes.is_empty() },
+        }
     }
 }
 

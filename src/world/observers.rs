@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut, Range};
 use super::foci::{Glance, Lookout, Trail};
 use super::grid::Outlook;
 use super::rules::Eye;
-use super::scene::Scene;
+use super::scene::{Scene, Settings};
 use super::ties::Tie;
 use super::{ObserverOptions, Override, World};
 use crate::bits::BitSet;
@@ -122,6 +122,7 @@ pub(super) struct Observers {
     pub(super) glances: Vec<Glance>,
     pub(super) trails: Vec<Trail>,
 
+    pub(super) unusual_glances: usize,
     /// Those that the next tick must review, however little moves.
     pub(super) awake: BitSet,
     /// How many have changed their place since the last agenda. The most, if any came or went.
@@ -161,8 +162,13 @@ impl Observers {
         }
     }
 
-    pub(super) fn set_eyes(&mut self, number: u32, eyes: &[Eye], margin: u32) -> Result<()> {
-        self.glances[number as usize] = Glance::new(eyes, margin);
+    pub(super) fn set_eyes(
+        &mut self,
+        number: u32,
+        eyes: &[Eye],
+        settings: &Settings,
+    ) -> Result<()> {
+        self.set_glance(number, Glance::new(eyes, settings));
         self.eyes.assign(&mut self.slots[number].eyes, if eyes.len() == 1 { &[] } else { eyes })
     }
 
@@ -208,6 +214,12 @@ impl Observers {
         iter::successors(at(observer.last_nomination), move |nomination| at(nomination.previous))
     }
 
+    fn set_glance(&mut self, number: u32, glance: Glance) {
+        let former = std::mem::replace(&mut self.glances[number as usize], glance);
+        self.unusual_glances += usize::from(glance.is_unusual);
+        self.unusual_glances -= usize::from(former.is_unusual);
+    }
+
     fn insert(&mut self, id: ObserverId, options: &ObserverOptions) -> Result<u32> {
         self.slots.reserve(1)?;
         self.living.try_reserve(1)?;
@@ -228,7 +240,7 @@ impl Observers {
         let mut removed = std::mem::take(&mut self.slots[number]);
         self.lookouts.release(&mut removed.lookouts);
         self.eyes.release(&mut removed.eyes);
-        self.glances[number as usize] = Glance::default();
+        self.set_glance(number, Glance::default());
         self.trails[number as usize] = Trail::Fixed;
         self.awake.remove(number);
         self.living.remove(&removed.id);

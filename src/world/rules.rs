@@ -96,7 +96,7 @@ pub(super) struct View<'a> {
 }
 
 impl View<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn tie(&self, slot: Slot, entity: &Entity) -> Tie {
         self.scene.ties.get(self.observer.id, slot, entity.ties)
     }

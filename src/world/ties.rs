@@ -57,9 +57,18 @@ impl Ties {
         self.by_pair.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn get(&self, observer: ObserverId, slot: Slot, list: TieList) -> Tie {
         self.find(observer, slot, list).map_or(Tie::default(), |at| self.nodes[at].tie)
+    }
+
+    /// A quick answer for an entity that has no tie, or just its owner's.
+    #[inline(always)]
+    pub(super) fn is_surely_untied(&self, observer: ObserverId, list: TieList) -> bool {
+        list == TieList::EMPTY || {
+            let first = &self.nodes[list.0];
+            first.observer != observer && first.next[BY_ENTITY] == NONE
+        }
     }
 
     /// Makes room for one [`Self::edit`] that adds a tie.
@@ -124,25 +133,15 @@ impl Ties {
         iter::successors(node(first), move |previous| node(previous.next[side]))
     }
 
-    /// Most entities have no tie, or just their owner's, and need no hashing.
-    #[inline(always)]
+    #[inline]
     fn find(&self, observer: ObserverId, slot: Slot, list: TieList) -> Option<u32> {
-        if list == TieList::EMPTY {
-            return None;
-        }
-        let first = &self.nodes[list.0];
-        if first.observer == observer {
-            Some(list.0)
-        } else if first.next[BY_ENTITY] == NONE {
+        if self.is_surely_untied(observer, list) {
             None
+        } else if self.nodes[list.0].observer == observer {
+            Some(list.0)
         } else {
-            self.look_up(observer, slot)
+            self.by_pair.get(&(observer, slot)).copied()
         }
-    }
-
-    #[inline(never)]
-    fn look_up(&self, observer: ObserverId, slot: Slot) -> Option<u32> {
-        self.by_pair.get(&(observer, slot)).copied()
     }
 
     fn insert(&mut self, observer: ObserverId, slot: Slot, list: &mut TieList, tie: Tie) {

@@ -147,7 +147,10 @@ impl Grid {
         &self,
         outlook: &Outlook,
     ) -> impl Iterator<Item = Watched<'_>> {
-        let plain = self.watches[outlook.watches].iter().take_while(|watch| watch.rank.is_plain());
+        let end = outlook.plain_sights as usize;
+        let plain = self.watches[outlook.watches]
+            .iter()
+            .take_while(move |watch| watch.sights().start < end);
         plain.filter(|watch| !watch.sights().is_empty()).map(|watch| Watched {
             watch,
             cell: &self.cells[watch.rank.cell()],

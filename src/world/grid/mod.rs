@@ -58,7 +58,7 @@ impl Seat {
 
     /// Its place in the lanes of all blocks, laid end to end.
     #[inline]
-    fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -250,7 +250,12 @@ impl Grid {
     /// The root in a seat, or the one that gave it up on this tick.
     #[inline]
     pub(super) fn tenant(&self, seat: Seat) -> &Slot {
-        &Lanes::flatten(&self.tenants)[seat.index()]
+        &self.tenants()[seat.index()]
+    }
+
+    #[inline]
+    pub(super) fn tenants(&self) -> &[Slot] {
+        Lanes::flatten(&self.tenants)
     }
 
     #[inline]

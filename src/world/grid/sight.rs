@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::Seat;
+
 /// A bit for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::world) struct Marks {
@@ -9,15 +11,6 @@ pub(in crate::world) struct Marks {
     pub(in crate::world) tracked: u32,
     /// Those of them that are held by distance or reach. The others are hidden, or claimed.
     pub(in crate::world) held: u32,
-}
-
-impl Marks {
-    /// These marks, but for the lane whose bit is `lane`.
-    #[inline(always)]
-    pub(in crate::world) fn with(self, lane: u32, is_tracked: bool, is_held: bool) -> Self {
-        let set = |lanes: u32, is_set: bool| lanes & !lane | u32::from(is_set) * lane;
-        Self { tracked: set(self.tracked, is_tracked), held: set(self.held, is_held) }
-    }
 }
 
 /// Only the part that reviews its observer touches a sight, so plain loads and stores are enough.
@@ -48,6 +41,14 @@ impl Sight {
     #[inline(always)]
     pub(in crate::world) fn marks(&self) -> Marks {
         Marks { tracked: self.tracked(), held: self.held() }
+    }
+
+    #[inline(always)]
+    pub(in crate::world) fn mark(&self, seat: Seat, is_tracked: bool, is_held: bool) {
+        let set =
+            |lanes: u32, is_set| if is_set { lanes | seat.bit() } else { lanes & !seat.bit() };
+        let Marks { tracked, held } = self.marks();
+        self.set_marks(Marks { tracked: set(tracked, is_tracked), held: set(held, is_held) });
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Grid, Level, Marks, Seat, Sight, seats};
+use super::{Coarseness, Grid, Level, Marks, Seat, Sight, seats};
 use crate::simd::{prefetch, prefetch_lines};
 use crate::storage::{MAX_SLOTS, Run, Slot};
 use crate::world::observers::{Observers, Stale};
@@ -17,6 +17,7 @@ const FEW_SIGHTS: usize = 128;
 pub(super) struct Rank(u32);
 
 impl Rank {
+    const ROUGH: u32 = 3;
     const KIND_SHIFT: u32 = MAX_SLOTS.ilog2();
 
     #[inline]
@@ -24,7 +25,8 @@ impl Rank {
         let kind = match level {
             Level::Plain { .. } => 0,
             Level::Scope | Level::World => 1,
-            Level::Own { .. } => 2,
+            Level::Own { shift } if Coarseness::for_level(shift).0 == 0 => 2,
+            Level::Own { .. } => Self::ROUGH,
         };
         Self(kind << Self::KIND_SHIFT | cell)
     }
@@ -35,7 +37,12 @@ impl Rank {
     }
 
     #[inline]
-    pub(super) fn is_plain(self) -> bool {
+    fn is_rough(self) -> bool {
+        self.0 >> Self::KIND_SHIFT == Self::ROUGH
+    }
+
+    #[inline]
+    fn is_plain(self) -> bool {
         self.0 >> Self::KIND_SHIFT == 0
     }
 }
@@ -73,6 +80,8 @@ pub(in crate::world) struct Outlook {
     sights: Run,
     /// How many of the sights, from the first, are of plain cells.
     pub(in crate::world) plain_sights: u32,
+    /// How many come before those whose roots have radii too large for an exact test.
+    pub(in crate::world) exact_sights: u32,
     /// By rank.
     pub(super) watches: Run,
 }
@@ -121,6 +130,11 @@ impl Grid {
         &self.watchers[self.cells[self.blocks[seat.block()].cell].watchers]
     }
 
+    #[inline]
+    pub(in crate::world) fn prefetch_watches(&self, outlook: &Outlook) {
+        prefetch_lines(&self.watches[outlook.watches], 2);
+    }
+
     /// Starts loading the cell of a seat, whose block should be in the cache.
     #[inline]
     pub(in crate::world) fn prefetch_cell(&self, seat: Seat) {
@@ -164,7 +178,7 @@ impl Grid {
         watches.clear();
         sights.clear();
         memory::reserve(watches, ranks.len())?;
-        let (mut unmatched, mut plain_sights) = (old.watches.range(), 0);
+        let (mut unmatched, mut plain_sights, mut exact_sights) = (old.watches.range(), 0, 0);
         for &rank in &*ranks {
             let mut kept = None;
             while let Some(watch) = self.watches.all()[unmatched.clone()].first()
@@ -191,6 +205,7 @@ impl Grid {
                 sights.extend(blocks.zip(marks).map(|(&block, marks)| Sight::new(block, marks)));
             }
             plain_sights = if rank.is_plain() { sights.len() as u32 } else { plain_sights };
+            exact_sights = if rank.is_rough() { exact_sights } else { sights.len() as u32 };
             watches.push(Watch { first, count: cell.columns.len() as u32, ..watch });
         }
         for index in unmatched {
@@ -198,7 +213,7 @@ impl Grid {
         }
 
         let outlook = &mut observers[number].outlook;
-        outlook.plain_sights = plain_sights;
+        (outlook.plain_sights, outlook.exact_sights) = (plain_sights, exact_sights);
         self.sight_count = self.sight_count + sights.len() - outlook.sights.len();
         self.watches.assign(&mut outlook.watches, watches)?;
         self.sights.assign(&mut outlook.sights, sights)

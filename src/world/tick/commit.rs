@@ -23,7 +23,7 @@ impl Round {
             part.outcome.expect("every part has run")?;
             let verdicts = &mut part.verdicts;
             self.scene.edit_ties(verdicts)?;
-            self.scene.close_reviews(number as u32, verdicts, changes)?;
+            self.scene.close_reviews(number as u32, verdicts, &mut self.spans, changes)?;
 
             stats.blocks_scanned += verdicts.blocks_scanned;
             stats.pairs_decided += verdicts.pairs_decided;
@@ -31,7 +31,7 @@ impl Round {
             changes.ids[number] = std::mem::take(&mut verdicts.ids);
             std::mem::swap(&mut self.lingerers[number], &mut verdicts.lingerers);
         }
-        changes.spans.sort_unstable_by_key(|span| span.observer);
+        self.sorter.drain_into(&mut self.spans, &mut changes.spans, |span| span.observer.0)?;
         self.scene.tidy_up()
     }
 }
@@ -51,9 +51,10 @@ impl Scene {
         &mut self,
         part: u32,
         verdicts: &Verdicts,
+        spans: &mut Vec<Span>,
         changes: &mut Changes,
     ) -> Result<()> {
-        memory::reserve(&mut changes.spans, verdicts.summaries.len())?;
+        memory::reserve(spans, verdicts.summaries.len())?;
         let mut start = 0;
         for (index, summary) in verdicts.summaries.iter().enumerate() {
             if let Some(later) = verdicts.summaries.get(index + LOOKAHEAD) {
@@ -71,7 +72,7 @@ impl Scene {
 
             let (leaves, enters) = (summary.leaves, summary.enters);
             if leaves + enters != 0 {
-                changes.spans.push(Span { observer: observer.id, part, start, leaves, enters });
+                spans.push(Span { observer: observer.id, part, start, leaves, enters });
             }
             if summary.has_backlog || !summary.lingerers.is_empty() {
                 self.observers.awake.insert(summary.observer);

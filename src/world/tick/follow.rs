@@ -110,7 +110,7 @@ impl Scene {
         }
         if eyes[..count] != *self.observers.eyes(number) {
             stale = stale.max(Stale::Marks);
-            self.observers.set_eyes(number, &eyes[..count], self.settings.margin)?;
+            self.observers.set_eyes(number, &eyes[..count], &self.settings)?;
         }
         if stale != Stale::Nothing {
             self.observers.mark_stale(number, stale);

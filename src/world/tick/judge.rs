@@ -1,12 +1,13 @@
 //! Puts one observer's pairs through the rules and the budget, and writes down what follows.
 
 use super::docket::Docket;
-use super::verdicts::{Lingerer, TieEdit, Undo, Verdicts};
+use super::verdicts::{Lingerer, TieEdit, Verdicts};
 use crate::storage::{NONE, Slot};
 use crate::world::Reason;
 use crate::world::entities::Entity;
 use crate::world::grid::{Seat, Sight};
 use crate::world::rules::{History, Member, Unit, View, Zone};
+use crate::world::ties::Tie;
 use crate::{EntityId, Result, memory};
 
 /// A root, and all that the grid knows of it for one observer.
@@ -53,10 +54,13 @@ impl Judge<'_> {
         let root = &self.view.scene.entities[pair.slot];
         self.verdicts.pairs_decided += 1;
         // Nearly every pair takes the first branch, which is compiled without the rest.
-        if !root.carries && self.budget.is_none() {
-            self.decide_unit(pair, root, false, false)
+        if !root.carries
+            && self.budget.is_none()
+            && self.view.scene.ties.is_surely_untied(self.view.observer.id, root.ties)
+        {
+            self.decide_unit(pair, root, Tie::default(), false, false)
         } else {
-            self.decide_any(pair, self.budget.is_some())
+            self.decide_any(*pair, self.budget.is_some())
         }
     }
 
@@ -72,11 +76,11 @@ impl Judge<'_> {
         for index in 0..self.arrivals.len() {
             let Arrival { size, seat, pair, .. } = self.arrivals[index];
             if spent < budget {
-                self.decide_any(&pair, false)?;
+                self.decide_any(pair, false)?;
                 spent += size as usize;
             } else {
                 // It stays untracked, so that the next scan finds it again.
-                self.mark(pair.sight, seat, false, false)?;
+                self.mark(pair.sight, seat, false, false);
                 spent = usize::MAX;
             }
         }
@@ -84,28 +88,16 @@ impl Judge<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn mark(
-        &mut self,
-        sight: u32,
-        seat: Seat,
-        is_tracked: bool,
-        is_held: bool,
-    ) -> Result<()> {
-        if sight == NONE {
-            return Ok(());
+    fn mark(&self, sight: u32, seat: Seat, is_tracked: bool, is_held: bool) {
+        if let Some(sight) = self.sights.get(sight as usize) {
+            sight.mark(seat, is_tracked, is_held);
         }
-        let (observer, marks) = (self.number, self.sights[sight as usize].marks());
-        if self.is_tentative {
-            self.verdicts.log(Undo { observer, sight, marks })?;
-        }
-        self.sights[sight as usize].set_marks(marks.with(seat.bit(), is_tracked, is_held));
-        Ok(())
     }
 
     #[inline(never)]
-    fn decide_any(&mut self, pair: &Pair, must_queue: bool) -> Result<()> {
+    fn decide_any(&mut self, pair: Pair, must_queue: bool) -> Result<()> {
         let root = &self.view.scene.entities[pair.slot];
-        self.decide_unit(pair, root, root.carries, must_queue)
+        self.decide_unit(&pair, root, self.view.tie(pair.slot, root), root.carries, must_queue)
     }
 
     /// If it `must_queue`, a unit that would arrive joins the arrivals, and nothing of it is held.
@@ -114,6 +106,7 @@ impl Judge<'_> {
         &mut self,
         pair: &Pair,
         root: &Entity,
+        tie: Tie,
         carries: bool,
         must_queue: bool,
     ) -> Result<()> {
@@ -122,7 +115,7 @@ impl Judge<'_> {
             self.unit.gather(view, slot)?;
             self.unit.root()
         } else {
-            Member::alone(slot, view.tie(slot, root))
+            Member::alone(slot, tie)
         };
         history.held |= member.tie.kept;
         member.reason = view.root_reason(root, &member, zone, history);
@@ -148,7 +141,8 @@ impl Judge<'_> {
             };
             memory::push(self.arrivals, arrival)?;
             // Tracked for now, which says that it has been dealt with.
-            return self.mark(pair.sight, root.seat, true, false);
+            self.mark(pair.sight, root.seat, true, false);
+            return Ok(());
         }
 
         self.verdicts.record(self.number, &member, root, history.held)?;
@@ -163,7 +157,8 @@ impl Judge<'_> {
         let is_held = matches!(member.reason, Reason::Near | Reason::Margin | Reason::Always);
         // A root that is out only for its distance stays untracked, so that a scan sees it come near.
         let is_tracked = zone != Zone::Outside && member.reason != Reason::Far;
-        self.mark(pair.sight, root.seat, is_tracked, is_held)
+        self.mark(pair.sight, root.seat, is_tracked, is_held);
+        Ok(())
     }
 }
 

@@ -7,7 +7,9 @@
 
 mod commit;
 mod docket;
+mod findings;
 mod follow;
+mod hearing;
 mod judge;
 mod prepare;
 mod quiet;
@@ -19,13 +21,16 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
+use super::changes::Span;
 use super::grid::WindowScratch;
 use super::observers::Observer;
 use super::scene::Scene;
 use super::{Changes, MAX_PARTS, Stats, World};
 use crate::bits::BitSet;
 use crate::pool::{self, Job};
+use crate::sort::Sorter;
 use crate::{Error, Result, memory};
+use quiet::Suspect;
 use review::Part;
 use verdicts::Lingerer;
 
@@ -60,6 +65,10 @@ pub(super) struct Round {
     share: Option<u32>,
     review_began: Instant,
     window_scratch: WindowScratch,
+    /// The changes' spans, not yet in order.
+    spans: Vec<Span>,
+    sorter: Sorter,
+    suspects: Vec<Suspect>,
 }
 
 impl Round {
@@ -78,6 +87,9 @@ impl Round {
             share: None,
             review_began: Instant::now(),
             window_scratch: WindowScratch::default(),
+            spans: Vec::new(),
+            sorter: Sorter::default(),
+            suspects: Vec::new(),
         }
     }
 

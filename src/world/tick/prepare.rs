@@ -21,7 +21,7 @@ impl Round {
             scene.evict()?;
             stats.roots_seated = scene.reseat()?;
             scene.follow_foci(&mut self.window_scratch)?;
-            scene.nominate_stirred()?;
+            scene.nominate_stirred(&mut self.suspects)?;
             scene.grid.bound_crowds()?;
             self.everyone_scans = scene.grid.stirred().is_none();
         }

@@ -1,15 +1,14 @@
 //! A tick on which few roots changed. Each is tested against its watchers, who then need not scan.
 
-use crate::Result;
 use crate::bits::bits;
 use crate::simd::proximity::{Kernel, LANES, Lanes, Points, Probe, Radii, Task};
-use crate::simd::{prefetch, prefetch_lines};
-use crate::world::foci::Glance;
-use crate::world::grid::{Level, Seat, Stir};
+use crate::simd::{prefetch, prefetch_item};
+use crate::world::grid::{Coarseness, Grid, Level, Seat, Stir};
 use crate::world::observers::Stale;
-use crate::world::rules::Zone;
+use crate::world::rules::{Eye, Zone};
 use crate::world::scene::Scene;
 use crate::world::steps::{NOWHERE, Point};
+use crate::{Result, memory};
 
 /// How many seats ahead each link of their chain of cache misses is loaded.
 const LOOKAHEAD: usize = 4;
@@ -22,107 +21,138 @@ struct Gathered {
     radii: Lanes<Radii>,
 }
 
-/// Finds the watchers for whom a move may have crossed a radius. It is the scan with the roles
-/// swapped: the root is the probe.
-struct Crossings<'a> {
-    watchers: &'a [u32],
-    glances: &'a [Glance],
-    gathered: &'a mut Gathered,
-    path: [Point; 2],
-    own_radii: Option<Radii>,
-    has_height: bool,
+/// A watcher for whom a stir may have crossed a radius.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Suspect {
+    stir: Stir,
+    observer: u32,
 }
 
-impl Task for Crossings<'_> {
-    type Output = u32;
+/// Lists the suspects. It is the scan with the roles swapped: the root is the probe.
+struct Canvass<'a> {
+    scene: &'a Scene,
+    stirs: &'a [Stir],
+    suspects: &'a mut Vec<Suspect>,
+    gathered: Gathered,
+}
+
+/// Whose radii decide a stir.
+#[derive(Clone, Copy)]
+enum Measure {
+    Same(Radii),
+    OfEachWatcher,
+    /// No kernel can tell.
+    None,
+}
+
+impl Task for Canvass<'_> {
+    type Output = Result<()>;
 
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> u32 {
-        if self.has_height { self.with(kernel, true) } else { self.with(kernel, false) }
+    fn run(mut self, kernel: impl Kernel) -> Result<()> {
+        let (Scene { grid, observers, settings, .. }, stirs) = (self.scene, self.stirs);
+        let of_foci = match Coarseness::exact_radii(settings.radius, settings.margin) {
+            Some(radii) if observers.unusual_glances == 0 => Measure::Same(radii),
+            _ => Measure::OfEachWatcher,
+        };
+        for (index, &stir) in stirs.iter().enumerate() {
+            prefetch_stirs(grid, &stirs[index..]);
+            let (block, at) = (grid.block(stir.seat.block()), grid.position(stir.seat));
+            let measure = match block.level {
+                Level::Plain { .. } => of_foci,
+                Level::Own { .. } if block.coarseness != 0 => Measure::None,
+                Level::Own { .. } => Measure::Same(grid.positions().radii(stir.seat)),
+                Level::Scope | Level::World if stir.from[0] != NOWHERE && at[0] != NOWHERE => {
+                    continue;
+                }
+                Level::Scope | Level::World => Measure::None,
+            };
+            for watchers in grid.watchers(stir.seat).chunks(LANES) {
+                let path = [stir.from, at];
+                let crossed = match measure {
+                    Measure::None => u32::MAX,
+                    Measure::Same(radii)
+                        if observers.unusual_glances == 0 && !grid.has_height() =>
+                    {
+                        self.test(kernel, watchers, path, Some(radii), true)
+                    }
+                    Measure::Same(radii) => self.test(kernel, watchers, path, Some(radii), false),
+                    Measure::OfEachWatcher => self.test(kernel, watchers, path, None, false),
+                };
+                for lane in bits((crossed & u32::MAX >> (LANES - watchers.len())).into()) {
+                    memory::push(self.suspects, Suspect { stir, observer: watchers[lane] })?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
-impl Crossings<'_> {
+impl Canvass<'_> {
+    /// `is_simple` says that the world is planar, and that no glance is unusual.
     #[inline(always)]
-    fn with(self, kernel: impl Kernel, has_height: bool) -> u32 {
-        let Gathered { planar, heights, radii } = self.gathered;
-        let watchers = &self.watchers[..self.watchers.len().min(LANES)];
-        for (lane, &watcher) in watchers.iter().enumerate() {
-            let Glance { eye, radii: theirs } = &self.glances[watcher as usize];
-            (planar.0[lane], radii.0[lane]) = ([eye.at[0], eye.at[1]], *theirs);
-            if has_height {
-                heights.0[lane] = eye.at[2];
-            }
-        }
+    fn test(
+        &mut self,
+        kernel: impl Kernel,
+        watchers: &[u32],
+        path: [Point; 2],
+        same_radii: Option<Radii>,
+        is_simple: bool,
+    ) -> u32 {
+        let (glances, margin) = (&self.scene.observers.glances[..], self.scene.settings.margin);
+        let Gathered { planar, heights, radii } = &mut self.gathered;
         let mut untestable = 0;
-        if radii.0.iter().fold(false, |any, &radii| any | (radii == [0; 2])) {
-            untestable = (0..LANES)
-                .fold(0, |lanes, lane| lanes | u32::from(radii.0[lane] == [0; 2]) << lane);
+        for (lane, &watcher) in watchers.iter().enumerate().take(LANES) {
+            let Eye { at, radius } = glances[watcher as usize].eye;
+            planar.0[lane] = [at[0], at[1]];
+            if !is_simple {
+                let theirs = same_radii.or(Coarseness::exact_radii(radius, margin));
+                (heights.0[lane], radii.0[lane]) = (at[2], theirs.unwrap_or_default());
+                untestable |= u32::from(radius == 0 || theirs.is_none()) << lane;
+            }
         }
         let points = Points {
             planar,
-            heights: has_height.then_some(heights),
-            radii: self.own_radii.is_none().then_some(radii),
+            heights: (!is_simple).then_some(heights),
+            radii: (!is_simple).then_some(radii),
         };
         let [from, to] =
-            self.path.map(|at| Probe { at, shift: 0, radii: self.own_radii.unwrap_or_default() });
+            path.map(|at| Probe { at, shift: 0, radii: same_radii.unwrap_or_default() });
         let (before, after) = (kernel.within(points, &from), kernel.within(points, &to));
         after.enter & !before.enter | before.leave & !after.leave | untestable
     }
 }
 
+/// Loads one link of the chain from a seat to its watchers, for each of three later stirs.
+#[inline(always)]
+fn prefetch_stirs(grid: &Grid, stirs: &[Stir]) {
+    if let Some(stirs) = stirs.first_chunk::<{ 3 * LOOKAHEAD + 1 }>() {
+        prefetch_item(grid.blocks(), stirs[3 * LOOKAHEAD].seat.block() as usize);
+        grid.prefetch_cell(stirs[2 * LOOKAHEAD].seat);
+        let watchers = grid.watchers(stirs[LOOKAHEAD].seat);
+        prefetch_item(watchers, 0);
+        prefetch_item(watchers, 16);
+    }
+}
+
 impl Scene {
-    pub(super) fn nominate_stirred(&mut self) -> Result<()> {
-        let Some(count @ 1..) = self.grid.stirred().map(<[Stir]>::len) else { return Ok(()) };
-        let mut gathered = Gathered { radii: Lanes([[1; 2]; _]), ..Gathered::default() };
-        for index in 0..count {
-            let (grid, stirs) = (&self.grid, self.grid.stirred().unwrap_or_default());
-            let ahead = |links: usize| stirs.get(index + links * LOOKAHEAD).map(|stir| stir.seat);
-            if let Some(seat) = ahead(3) {
-                prefetch(grid.block(seat.block()));
-                grid.positions().prefetch(seat);
+    pub(super) fn nominate_stirred(&mut self, suspects: &mut Vec<Suspect>) -> Result<()> {
+        let Some(stirs @ [_, ..]) = self.grid.stirred() else { return Ok(()) };
+        suspects.clear();
+        let gathered = Gathered::default();
+        self.settings.kernel.run(Canvass { scene: self, stirs, suspects, gathered })?;
+        for batch in suspects.chunks(4 * LOOKAHEAD) {
+            for suspect in batch {
+                self.observers.prefetch(suspect.observer);
+                prefetch(&self.entities[*self.grid.tenant(suspect.stir.seat)]);
             }
-            ahead(2).into_iter().for_each(|seat| grid.prefetch_cell(seat));
-            ahead(1).into_iter().for_each(|seat| prefetch_lines(grid.watchers(seat), 4));
-            self.tell_watchers(stirs[index], &mut gathered)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn tell_watchers(&mut self, Stir { seat, from }: Stir, gathered: &mut Gathered) -> Result<()> {
-        let (count, at) = (self.grid.watchers(seat).len(), self.grid.position(seat));
-        let block = self.grid.block(seat.block());
-        // Whether the kernel can tell, and the radii that it needs for that.
-        let own_radii = match block.level {
-            Level::Plain { .. } => Some(None),
-            Level::Own { .. } if block.coarseness == 0 => {
-                Some(Some(self.grid.positions().radii(seat)))
-            }
-            Level::Own { .. } => None,
-            Level::Scope | Level::World if from[0] != NOWHERE && at[0] != NOWHERE => return Ok(()),
-            Level::Scope | Level::World => None,
-        };
-        for first in (0..count).step_by(LANES) {
-            let mut suspects = u32::MAX >> LANES.saturating_sub(count - first);
-            if let Some(own_radii) = own_radii {
-                suspects &= self.settings.kernel.run(Crossings {
-                    watchers: &self.grid.watchers(seat)[first..],
-                    glances: &self.observers.glances,
-                    gathered,
-                    path: [from, at],
-                    own_radii,
-                    has_height: self.grid.has_height(),
-                });
-            }
-            for lane in bits(suspects.into()) {
-                self.tell_watcher(self.grid.watchers(seat)[first + lane], seat, from)?;
+            for &Suspect { stir, observer } in batch {
+                self.tell_watcher(observer, stir.seat, stir.from)?;
             }
         }
         Ok(())
     }
 
-    #[inline(never)]
     fn tell_watcher(&mut self, number: u32, seat: Seat, from: Point) -> Result<()> {
         let (view, slot) = (self.view(number), *self.grid.tenant(seat));
         if view.observer.stale != Stale::Nothing {
@@ -139,7 +169,7 @@ impl Scene {
             let sight = &self.grid.sights(&view.observer.outlook)[sight];
             let marks = sight.marks();
             if marks.tracked & seat.bit() != 0 {
-                sight.set_marks(marks.with(seat.bit(), false, false));
+                sight.mark(seat, false, false);
                 self.observers.nominate(number, slot, marks.held & seat.bit() != 0)?;
             }
         }

@@ -8,57 +8,20 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Round;
-use super::docket::{Case, Docket};
-use super::judge::{Arrival, Judge, Pair};
+use super::docket::Docket;
+use super::findings::Findings;
+use super::judge::{Arrival, Judge};
 use super::scan::{Crowding, Scanner};
-use super::verdicts::{Lingerer, Verdicts};
+use super::verdicts::Verdicts;
+use crate::Result;
 use crate::simd::{prefetch, prefetch_lines};
-use crate::storage::{NONE, Slot};
-use crate::world::entities::Role;
-use crate::world::grid::{Outlook, Seat, Sight, seats};
+use crate::world::grid::Outlook;
 use crate::world::observers::Stale;
-use crate::world::rules::{Eye, History, Unit, View, Zone};
+use crate::world::rules::Unit;
 use crate::world::scene::Scene;
-use crate::{Result, memory};
 
 /// A part adds to the tick's count of enters in steps this large, to keep off the shared counter.
 const ENTERS_PER_REPORT: usize = 4096;
-
-/// One lane of a hit.
-#[derive(Clone, Copy, Debug)]
-struct Finding {
-    sight: u32,
-    seat: Seat,
-    slot: Slot,
-    was_tracked: bool,
-    may_be_false: bool,
-}
-
-/// Guesses which sight a block has, from the latest hits. A root's new seat is usually one.
-#[derive(Debug)]
-struct HitSights([u32; 256]);
-
-impl Default for HitSights {
-    fn default() -> Self {
-        Self([0; _])
-    }
-}
-
-impl HitSights {
-    #[inline(always)]
-    fn note(&mut self, block: u32, sight: u32) {
-        self.0[usize::from(block as u8)] = sight;
-    }
-
-    #[inline(always)]
-    fn find(&self, sights: &[Sight], seat: Seat) -> Option<usize> {
-        let guess = self.0[usize::from(seat.block() as u8)] as usize;
-        (sights.get(guess)?.block == seat.block()).then_some(guess)
-    }
-}
-
-const CROSSINGS: usize = 0;
-const DEPARTURES: usize = 1;
 
 /// One share of a tick's observers, with all the memory that it needs. Aligned so that two threads
 /// never write to one cache line.
@@ -69,9 +32,7 @@ pub(super) struct Part {
     pub(super) outcome: Option<Result<()>>,
     pub(super) verdicts: Verdicts,
     scanner: Scanner,
-    /// Roots that crossed a radius, and roots that gave up their seats.
-    findings: [Vec<Finding>; 2],
-    hit_sights: HitSights,
+    findings: Findings,
     docket: Docket,
     unit: Unit,
     arrivals: Vec<Arrival>,
@@ -121,186 +82,40 @@ impl Part {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline]
     fn list_findings(&mut self, round: &Round, number: u32) -> Result<()> {
-        let Scene { grid, entities, observers, settings, .. } = &round.scene;
-        let (sights, positions) = (grid.sights(&observers[number].outlook), grid.positions());
-        self.findings.iter_mut().for_each(Vec::clear);
-        for hit in self.scanner.hits() {
-            let sight = &sights[hit.sight as usize];
-            self.hit_sights.note(sight.block, hit.sight);
-            let (tracked, may_be_false) = (sight.tracked(), hit.sight >= self.scanner.first_rough);
-            for seat in seats(sight.block, hit.lanes) {
-                let (slot, was_tracked) = (*grid.tenant(seat), tracked & seat.bit() != 0);
-                prefetch(&entities[slot]);
-                let kind = if positions.is_occupied(seat) { CROSSINGS } else { DEPARTURES };
-                let finding = Finding { sight: hit.sight, seat, slot, was_tracked, may_be_false };
-                memory::push(&mut self.findings[kind], finding)?;
+        let view = round.scene.view(number);
+        self.findings.list(&view, &self.scanner)?;
+        if round.may_exceed_limit {
+            let sights = round.scene.grid.sights(&view.observer.outlook);
+            for hit in self.scanner.hits() {
+                self.verdicts.log(number, sights, hit.sight)?;
             }
         }
         // The oldest come first, as a rule.
-        let lingerers = round.lingerers(&observers[number]).iter();
-        for lingerer in lingerers.take_while(|lingerer| lingerer.ticks >= settings.linger) {
-            prefetch(&entities[lingerer.slot]);
+        let lingerers = round.lingerers(view.observer).iter();
+        for lingerer in lingerers.take_while(|lingerer| !view.may_linger(lingerer.ticks)) {
+            prefetch(&round.scene.entities[lingerer.slot]);
         }
         Ok(())
     }
 
     /// Returns how many entities enter.
-    #[inline(never)]
+    #[inline]
     fn decide(&mut self, round: &Round, number: u32) -> Result<usize> {
         let view = round.scene.view(number);
         let own_budget = Some(view.observer.budget).filter(|&budget| budget != 0);
         let budget = own_budget.into_iter().chain(round.share).min();
-        let Self { verdicts, docket, unit, arrivals, findings, hit_sights, .. } = self;
+        let Self { verdicts, docket, unit, arrivals, findings, .. } = self;
         docket.clear();
         arrivals.clear();
         let sights = round.scene.grid.sights(&view.observer.outlook);
         let is_tentative = round.may_exceed_limit;
         let mut judge =
             Judge { view, number, sights, budget, is_tentative, verdicts, docket, unit, arrivals };
-
-        for nomination in round.scene.observers.nominations(view.observer) {
-            judge.docket.note(nomination.slot)?.history.held |= nomination.was_held;
-        }
-        for departure in &findings[DEPARTURES] {
-            judge.follow_departure(departure, hit_sights)?;
-        }
-        match *view.eyes {
-            [eye] if !view.scene.grid.has_height() => {
-                let eye = Eye { at: [eye.at[0], eye.at[1], 0], ..eye };
-                judge.age_lingerers(round.lingerers(view.observer), &[eye], false)?;
-            }
-            _ => judge.age_lingerers(round.lingerers(view.observer), view.eyes, true)?,
-        }
-        if !judge.docket.cases().is_empty() {
-            judge.hear_docket()?;
-        }
-        for crossing in &findings[CROSSINGS] {
-            judge.decide_crossing(crossing)?;
-        }
+        judge.hear(findings, round.lingerers(view.observer))?;
         let has_backlog = !judge.arrivals.is_empty() && judge.admit()?;
         verdicts.sum_up(number, has_backlog)
-    }
-}
-
-impl Judge<'_> {
-    /// A root that has only changed cell takes its marks along, and needs no decision.
-    #[inline(always)]
-    fn follow_departure(
-        &mut self,
-        &Finding { sight, seat, slot, .. }: &Finding,
-        hit_sights: &HitSights,
-    ) -> Result<()> {
-        let View { scene: Scene { grid, entities, .. }, observer, .. } = self.view;
-        let was_held = self.sights[sight as usize].held() & seat.bit() != 0;
-        self.mark(sight, seat, false, false)?;
-        let entity = &entities[slot];
-        if entity.role == Role::Removed {
-            return if was_held {
-                self.verdicts.leaves.push(entity.depth, entity.id)
-            } else {
-                Ok(())
-            };
-        }
-        if !entity.is_disturbed
-            && self.view.zone(entity, grid.position(entity.seat)) != Zone::Outside
-            && let Some(sight) = hit_sights
-                .find(self.sights, entity.seat)
-                .or_else(|| grid.find_scanned(&observer.outlook, entity.seat))
-        {
-            return self.mark(sight as u32, entity.seat, true, was_held);
-        }
-        self.docket.note(slot)?.history.held |= was_held;
-        Ok(())
-    }
-
-    /// Those that merely stay away for another tick skip the docket, unless it may list them anyway.
-    #[inline(always)]
-    fn age_lingerers(
-        &mut self,
-        lingerers: &[Lingerer],
-        eyes: &[Eye],
-        has_height: bool,
-    ) -> Result<()> {
-        let View { scene, observer, .. } = self.view;
-        let (positions, margin) = (scene.grid.positions().flat(has_height), scene.settings.margin);
-        let is_calm = !observer.has_nominations() && observer.stale != Stale::Everything;
-        for lingerer in lingerers {
-            let is_away = |at| Zone::of(at, lingerer.radius, eyes, margin) == Zone::Outside;
-            let stays_away = is_calm && positions.if_occupied(lingerer.seat).is_some_and(is_away);
-            if stays_away && self.view.may_linger(lingerer.ticks) {
-                let older = Lingerer { ticks: lingerer.ticks + 1, ..*lingerer };
-                memory::push(&mut self.verdicts.lingerers, older)?;
-            } else {
-                self.decide_lingerer(lingerer, stays_away)?;
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn decide_lingerer(&mut self, lingerer: &Lingerer, stays_away: bool) -> Result<()> {
-        let (slot, history) = (lingerer.slot, History { held: true, lingered: lingerer.ticks });
-        if stays_away {
-            return self.decide(&Pair { slot, sight: NONE, zone: Zone::Outside, history });
-        }
-        prefetch(&self.view.scene.entities[slot]);
-        self.docket.note(slot)?.history = history;
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn hear_docket(&mut self) -> Result<()> {
-        let View { scene: Scene { grid, entities, forest, .. }, observer, .. } = self.view;
-        for index in 0..self.docket.cases().len() {
-            let slot = self.docket.cases()[index].slot;
-            // A passenger is decided with its unit.
-            if entities[slot].role == Role::Passenger {
-                self.docket.note(forest.root(slot))?;
-            }
-        }
-        for index in 0..self.docket.cases().len() {
-            let Case { slot, mut history } = self.docket.cases()[index];
-            let entity = &entities[slot];
-            match entity.role {
-                Role::Root => {
-                    let zone = self.view.zone(entity, grid.position(entity.seat));
-                    // What is held otherwise has no marks, and outside it gets none.
-                    let may_have_marks = !history.held || zone != Zone::Outside;
-                    let sight = may_have_marks
-                        .then(|| grid.find_scanned(&observer.outlook, entity.seat))
-                        .flatten();
-                    history.held |= sight
-                        .is_some_and(|sight| self.sights[sight].held() & entity.seat.bit() != 0);
-                    let sight = sight.map_or(NONE, |sight| sight as u32);
-                    self.decide(&Pair { slot, sight, zone, history })?;
-                }
-                Role::Removed if history.held || self.view.tie(slot, entity).kept => {
-                    self.verdicts.leaves.push(entity.depth, entity.id)?;
-                }
-                Role::Removed | Role::Passenger => {}
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn decide_crossing(&mut self, crossing: &Finding) -> Result<()> {
-        let &Finding { sight, seat, slot, was_tracked, may_be_false } = crossing;
-        let marks = self.sights[sight as usize].marks();
-        // Its marks have changed if it has been dealt with since the scan.
-        if (marks.tracked & seat.bit() != 0) != was_tracked {
-            return Ok(());
-        }
-        let (scene, zone) =
-            (self.view.scene, if was_tracked { Zone::Outside } else { Zone::Inside });
-        if may_be_false && self.view.zone(&scene.entities[slot], scene.grid.position(seat)) != zone
-        {
-            return Ok(());
-        }
-        let history = History { held: marks.held & seat.bit() != 0, lingered: 0 };
-        self.decide(&Pair { slot, sight, zone, history })
     }
 }
 
@@ -312,7 +127,10 @@ impl Round {
         if let [next, after, ..] = *agenda {
             observers.prefetch(after as u32);
             let observer = &observers[next as u32];
-            if self.everyone_scans && !self.in_crowds.contains(next as u32) {
+            if self.in_crowds.contains(next as u32) {
+                prefetch(&observers[after as u32].lookouts);
+                grid.prefetch_watches(&observer.outlook);
+            } else if self.everyone_scans || observer.stale != Stale::Nothing {
                 prefetch_lines(grid.sights(&observer.outlook), 16);
             }
             prefetch_lines(self.lingerers(observer), 8);

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::simd::prefetch_item;
 use crate::simd::proximity::{Kernel, Probe, Task, Within};
-use crate::simd::{prefetch, prefetch_item};
 use crate::world::MAX_FOCI;
 use crate::world::grid::{Block, Coarseness, Engulfed, Level, Outlook, Positions, Seat, Sight};
 use crate::world::rules::{Eye, View};
@@ -59,7 +59,7 @@ impl Scanner {
         if self.room.len() < sights.len() {
             memory::grow_to(&mut self.room, sights.len(), Hit::default())?;
         }
-        self.first_rough = outlook.plain_sights;
+        self.first_rough = outlook.exact_sights;
         let (next_plain, next_others) = grid.sights(next).split_at(next.plain_sights as usize);
         if view.eyes.len() > 1 || crowding != Crowding::None {
             self.scan_by_cell(view, crowding);
@@ -71,7 +71,7 @@ impl Scanner {
         // The caller reads these next.
         for hit in self.hits() {
             let block = sights[hit.sight as usize].block;
-            prefetch(grid.tenant(Seat::new(block, hit.lanes.trailing_zeros())));
+            prefetch_item(grid.tenants(), Seat::new(block, hit.lanes.trailing_zeros()).index());
         }
         Ok(sights.len())
     }
@@ -162,8 +162,10 @@ impl Task for Sift<'_> {
             let coarseness = Coarseness::for_radius(eye.radius + margin);
             let radii = coarseness.radii(eye.radius, eye.radius + margin);
             *probe = Probe { at: eye.at, shift: coarseness.0, radii };
+            if coarseness.0 != 0 {
+                self.scanner.first_rough = 0;
+            }
         }
-        self.scanner.first_rough = 0;
         self.sift(any, ByFoci(&probes[..eyes.len()]));
     }
 }

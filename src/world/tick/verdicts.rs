@@ -3,9 +3,12 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::sort::Sorter;
 use crate::storage::Slot;
-use crate::world::grid::{Marks, Seat};
+use crate::world::grid::{Marks, Seat, Sight};
+use crate::world::rules::{Eye, Zone};
 use crate::world::scene::Scene;
+use crate::world::steps::Point;
 use crate::{EntityId, Result, memory};
 
 /// A root that is held beyond its leave radius. It has no mark, and is looked at on every tick.
@@ -18,12 +21,19 @@ pub(in crate::world) struct Lingerer {
     pub(super) radius: u32,
 }
 
+impl Lingerer {
+    #[inline(always)]
+    pub(super) fn is_away(&self, at: Point, eyes: &[Eye], margin: u32) -> bool {
+        Zone::of(at, self.radius, eyes, margin) == Zone::Outside
+    }
+}
+
 /// What an observer's marks for one block were before a decision, in case the tick is run again.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Undo {
-    pub(super) observer: u32,
-    pub(super) sight: u32,
-    pub(super) marks: Marks,
+struct Undo {
+    observer: u32,
+    sight: u32,
+    marks: Marks,
 }
 
 /// A new value for [`crate::world::ties::Tie::kept`].
@@ -77,6 +87,7 @@ pub(super) struct Verdicts {
     pub(super) tie_edits: Vec<TieEdit>,
     pub(super) blocks_scanned: usize,
     pub(super) pairs_decided: usize,
+    sorter: Sorter,
     // Of the observer under review.
     pub(super) leaves: List,
     pub(super) enters: List,
@@ -92,12 +103,10 @@ impl Verdicts {
         (self.blocks_scanned, self.pairs_decided) = (0, 0);
     }
 
-    #[inline(never)]
-    pub(super) fn log(&mut self, undo: Undo) -> Result<()> {
-        match self.undo_log.last() {
-            Some(last) if (last.observer, last.sight) == (undo.observer, undo.sight) => Ok(()),
-            _ => memory::push(&mut self.undo_log, undo),
-        }
+    /// Notes the marks of one of an observer's sights, before they change.
+    pub(super) fn log(&mut self, observer: u32, sights: &[Sight], sight: u32) -> Result<()> {
+        let marks = sights[sight as usize].marks();
+        memory::push(&mut self.undo_log, Undo { observer, sight, marks })
     }
 
     /// Puts the marks back as they were before the reviews.
@@ -109,7 +118,7 @@ impl Verdicts {
 
     /// Puts the lists of the observer under review in order, and returns how many enters it has.
     pub(super) fn sum_up(&mut self, observer: u32, has_backlog: bool) -> Result<usize> {
-        let Self { leaves, enters, ids, .. } = self;
+        let Self { leaves, enters, ids, sorter, .. } = self;
         let first_lingerer = self.summaries.last().map_or(0, |summary| summary.lingerers.end);
         let summary = Summary {
             observer,
@@ -127,18 +136,8 @@ impl Verdicts {
             leaves.passengers.sort_unstable_by_key(|&(depth, id)| (Reverse(depth), id));
             ids.extend(leaves.passengers.drain(..).map(|(_, id)| id));
         }
-        for roots in [&mut leaves.roots, &mut enters.roots] {
-            match **roots {
-                [] => {}
-                [only] => ids.push(only),
-                [first, second] => ids.extend([first.min(second), first.max(second)]),
-                _ => {
-                    roots.sort_unstable();
-                    ids.extend_from_slice(roots);
-                }
-            }
-            roots.clear();
-        }
+        sorter.drain_into(&mut leaves.roots, ids, |id| id.0)?;
+        sorter.drain_into(&mut enters.roots, ids, |id| id.0)?;
         if !enters.passengers.is_empty() {
             enters.passengers.sort_unstable();
             ids.extend(enters.passengers.drain(..).map(|(_, id)| id));
