@@ -12,12 +12,15 @@ pub(crate) fn prefetch_item<T>(items: &[T], index: usize) {
     prefetch_address(items.as_ptr().wrapping_add(index));
 }
 
-/// Starts loading a slice, but no more than `most` cache lines of it.
+/// Starts loading a slice, but no more than `MOST` cache lines of it. A short one has its end loaded
+/// several times, which costs less than a loop whose length cannot be predicted.
 #[inline(always)]
-pub(crate) fn prefetch_lines<T>(items: &[T], most: usize) {
+pub(crate) fn prefetch_lines<const MOST: usize, T>(items: &[T]) {
     const LINE_BYTES: usize = 64;
-    for line in 0..size_of_val(items).div_ceil(LINE_BYTES).min(most) {
-        prefetch_address(items.as_ptr().wrapping_byte_add(line * LINE_BYTES));
+    for line in 0..MOST {
+        prefetch_address(
+            items.as_ptr().wrapping_byte_add((line * LINE_BYTES).min(size_of_val(items))),
+        );
     }
 }
 

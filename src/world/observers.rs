@@ -86,8 +86,9 @@ pub(super) struct Observer {
 }
 
 impl Observer {
-    pub(super) fn has_nominations(&self) -> bool {
-        self.last_nomination.is_some()
+    /// Whether nothing but a change of distance or of seat can affect its pairs on this tick.
+    pub(super) fn is_calm(&self) -> bool {
+        self.last_nomination.is_none() && self.stale != Stale::Everything
     }
 
     pub(super) fn clear_nominations(&mut self) {

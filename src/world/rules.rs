@@ -1,8 +1,10 @@
 //! Whether an observer should hold an entity. Everything else in a tick only finds pairs to ask.
 
+use std::hint;
+
 use super::entities::Entity;
 use super::observers::Observer;
-use super::scene::Scene;
+use super::scene::{Scene, Settings};
 use super::steps::{Point, is_within, squared_distance};
 use super::ties::Tie;
 use super::{Override, Reach};
@@ -64,17 +66,24 @@ impl Zone {
     /// `own_radius` is the root's, or 0.
     #[inline(always)]
     pub(super) fn of(at: Point, own_radius: u32, eyes: &[Eye], margin: u32) -> Self {
-        let for_eye = |eye: &Eye| {
-            let radius = if own_radius == 0 { eye.radius } else { own_radius };
-            match squared_distance(at, eye.at) {
-                squared if !is_within(squared, radius + margin) => Self::Outside,
-                squared if !is_within(squared, radius) => Self::Margin,
-                _ => Self::Inside,
-            }
+        if Self::is_outside(at, own_radius, eyes, margin) {
+            Self::Outside
+        } else if Self::is_outside(at, own_radius, eyes, 0) {
+            Self::Margin
+        } else {
+            Self::Inside
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_outside(at: Point, own_radius: u32, eyes: &[Eye], margin: u32) -> bool {
+        let is_beyond = |eye: &Eye| {
+            let radius = hint::select_unpredictable(own_radius == 0, eye.radius, own_radius);
+            !is_within(squared_distance(at, eye.at), radius + margin)
         };
         match eyes {
-            [eye] => for_eye(eye),
-            _ => eyes.iter().map(for_eye).min().unwrap_or(Self::Outside),
+            [eye] => is_beyond(eye),
+            _ => eyes.iter().all(is_beyond),
         }
     }
 }
@@ -85,6 +94,13 @@ pub(super) struct History {
     pub(super) held: bool,
     /// On how many ticks in a row the reason was [`Reason::Linger`].
     pub(super) lingered: u16,
+}
+
+impl Settings {
+    #[inline(always)]
+    pub(super) fn may_linger(&self, lingered: u16) -> bool {
+        lingered < self.linger
+    }
 }
 
 /// What the rules need to know of one observer.
@@ -139,16 +155,11 @@ impl View<'_> {
             Reason::Near
         } else if history.held && zone == Zone::Margin {
             Reason::Margin
-        } else if history.held && self.may_linger(history.lingered) {
+        } else if history.held && self.scene.settings.may_linger(history.lingered) {
             Reason::Linger
         } else {
             Reason::Far
         }
-    }
-
-    #[inline]
-    pub(super) fn may_linger(&self, lingered: u16) -> bool {
-        lingered < self.scene.settings.linger
     }
 
     fn passenger_reason(&self, member: &Member, carrier: Reason) -> Reason {

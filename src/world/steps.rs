@@ -24,7 +24,8 @@ pub(super) const NOWHERE: i32 = i32::MIN;
 
 #[inline]
 pub(super) fn squared_distance(a: Point, b: Point) -> u64 {
-    (0..3).map(|axis| (i64::from(a[axis]) - i64::from(b[axis])).pow(2) as u64).sum()
+    // Valid coordinates are less than 2^31 apart. From nowhere, the answer only need not overflow.
+    (0..3).map(|axis| i64::from(a[axis].wrapping_sub(b[axis])).pow(2) as u64).sum()
 }
 
 #[inline]

@@ -61,7 +61,7 @@ fn a_cell_that_thins_out_gives_its_blocks_back() {
     world.tick().unwrap();
     (1..=640).filter(|id| id % 32 != 0).for_each(|id| world.remove_entity(EntityId(id)).unwrap());
     assert_eq!(world.tick().unwrap().leave_count(), 620);
-    (0..20).for_each(|_| assert_eq!(world.tick().unwrap().iter().len(), 0));
+    (0..80).for_each(|_| assert_eq!(world.tick().unwrap().iter().len(), 0));
     world.set_foci(VIEWER, &[Focus::at([1.0; 3])]).unwrap();
     world.tick().unwrap();
     assert_eq!(world.stats().blocks_scanned, 1);

@@ -132,7 +132,7 @@ impl Grid {
 
     #[inline]
     pub(in crate::world) fn prefetch_watches(&self, outlook: &Outlook) {
-        prefetch_lines(&self.watches[outlook.watches], 2);
+        prefetch_lines::<2, _>(&self.watches[outlook.watches]);
     }
 
     /// Starts loading the cell of a seat, whose block should be in the cache.
@@ -158,7 +158,7 @@ impl Grid {
     /// Has a draft list the cells that an observer watches already.
     pub(super) fn list_watched(&self, outlook: &Outlook, draft: &mut Draft) -> Result<()> {
         let watches = &self.watches[outlook.watches];
-        prefetch_lines(self.sights(outlook), 16);
+        prefetch_lines::<14, _>(self.sights(outlook));
         memory::reserve(&mut draft.ranks, watches.len())?;
         draft.ranks.extend(watches.iter().map(|watch| watch.rank));
         draft.ranks.iter().for_each(|rank| prefetch(&self.cells[rank.cell()]));

@@ -27,7 +27,7 @@ impl Round {
 
             stats.blocks_scanned += verdicts.blocks_scanned;
             stats.pairs_decided += verdicts.pairs_decided;
-            stats.pairs_lingering += verdicts.lingerers.len();
+            stats.pairs_lingering += verdicts.lingerers.all().len();
             changes.ids[number] = std::mem::take(&mut verdicts.ids);
             std::mem::swap(&mut self.lingerers[number], &mut verdicts.lingerers);
         }

@@ -3,15 +3,13 @@
 use super::docket::Case;
 use super::findings::{Finding, Findings, Kind};
 use super::judge::{Judge, Pair};
-use super::verdicts::Lingerer;
-use crate::simd::prefetch;
+use super::linger::Lingerer;
+use crate::Result;
 use crate::storage::NONE;
 use crate::world::entities::Role;
 use crate::world::grid::Seat;
-use crate::world::observers::Stale;
-use crate::world::rules::{Eye, History, View, Zone};
+use crate::world::rules::{History, View, Zone};
 use crate::world::scene::Scene;
-use crate::{Result, memory};
 
 impl Judge<'_> {
     /// A pair may be in doubt for several reasons. Those that can coincide go through the docket,
@@ -25,7 +23,7 @@ impl Judge<'_> {
             self.follow_departures(findings)?;
         }
         if !lingerers.is_empty() {
-            self.age_lingerers(lingerers)?;
+            self.hear_lingerers(lingerers)?;
         }
         if !self.docket.cases().is_empty() {
             self.hear_docket()?;
@@ -60,58 +58,17 @@ impl Judge<'_> {
         Ok(())
     }
 
+    /// Those whose time is up skip the docket, unless it may list them anyway.
     #[inline(never)]
-    fn age_lingerers(&mut self, lingerers: &[Lingerer]) -> Result<()> {
-        let View { scene, observer, eyes } = self.view;
-        // Otherwise the docket may list any of them anyway.
-        if observer.has_nominations() || observer.stale == Stale::Everything {
-            return lingerers.iter().try_for_each(|lingerer| self.summon(lingerer));
-        }
-        memory::reserve(&mut self.verdicts.lingerers, lingerers.len())?;
-        let mut rest = lingerers;
-        loop {
-            let passed = match *eyes {
-                [Eye { at: [first, second, _], radius }] if !scene.grid.has_height() => {
-                    self.pass_lingerers(rest, &[Eye { at: [first, second, 0], radius }], false)
-                }
-                _ => self.pass_lingerers(rest, eyes, true),
-            };
-            let [lingerer, later @ ..] = &rest[passed..] else { return Ok(()) };
-            rest = later;
-            let at = scene.grid.positions().if_occupied(lingerer.seat);
-            if at.is_some_and(|at| lingerer.is_away(at, eyes, scene.settings.margin)) {
-                let history = History { held: true, lingered: lingerer.ticks };
-                self.decide(&Pair {
-                    slot: lingerer.slot,
-                    sight: NONE,
-                    zone: Zone::Outside,
-                    history,
-                })?;
+    fn hear_lingerers(&mut self, lingerers: &[Lingerer]) -> Result<()> {
+        for lingerer in lingerers {
+            let (slot, history) = (lingerer.slot, History { held: true, lingered: lingerer.ticks });
+            if self.view.observer.is_calm() && lingerer.is_away(&self.view) {
+                self.decide(&Pair { slot, sight: NONE, zone: Zone::Outside, history })?;
             } else {
-                self.summon(lingerer)?;
+                self.docket.note(slot)?.history = history;
             }
         }
-    }
-
-    /// Keeps the first lingerers that merely stay away for another tick, and returns how many.
-    #[inline(always)]
-    fn pass_lingerers(&mut self, lingerers: &[Lingerer], eyes: &[Eye], has_height: bool) -> usize {
-        let (view, kept) = (self.view, &mut self.verdicts.lingerers);
-        let (positions, margin) =
-            (view.scene.grid.positions().flat(has_height), view.scene.settings.margin);
-        let stays = |lingerer: &&Lingerer| {
-            let at = positions.if_occupied(lingerer.seat);
-            view.may_linger(lingerer.ticks)
-                && at.is_some_and(|at| lingerer.is_away(at, eyes, margin))
-        };
-        let count = lingerers.iter().take_while(stays).count();
-        kept.extend(lingerers[..count].iter().map(|&old| Lingerer { ticks: old.ticks + 1, ..old }));
-        count
-    }
-
-    fn summon(&mut self, lingerer: &Lingerer) -> Result<()> {
-        prefetch(&self.view.scene.entities[lingerer.slot]);
-        self.docket.note(lingerer.slot)?.history = History { held: true, lingered: lingerer.ticks };
         Ok(())
     }
 

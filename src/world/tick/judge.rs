@@ -1,8 +1,9 @@
 //! Puts one observer's pairs through the rules and the budget, and writes down what follows.
 
 use super::docket::Docket;
-use super::verdicts::{Lingerer, TieEdit, Verdicts};
-use crate::storage::{NONE, Slot};
+use super::linger::Lingerer;
+use super::verdicts::{TieEdit, Verdicts};
+use crate::storage::Slot;
 use crate::world::Reason;
 use crate::world::entities::Entity;
 use crate::world::grid::{Seat, Sight};
@@ -152,7 +153,7 @@ impl Judge<'_> {
         }
         if member.reason == Reason::Linger {
             let (ticks, seat, radius) = (history.lingered + 1, root.seat, root.radius);
-            memory::push(&mut self.verdicts.lingerers, Lingerer { slot, ticks, seat, radius })?;
+            self.verdicts.lingerers.push(Lingerer { slot, ticks, seat, radius })?;
         }
         let is_held = matches!(member.reason, Reason::Near | Reason::Margin | Reason::Always);
         // A root that is out only for its distance stays untracked, so that a scan sees it come near.

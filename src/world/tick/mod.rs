@@ -11,6 +11,7 @@ mod findings;
 mod follow;
 mod hearing;
 mod judge;
+mod linger;
 mod prepare;
 mod quiet;
 mod review;
@@ -30,9 +31,9 @@ use crate::bits::BitSet;
 use crate::pool::{self, Job};
 use crate::sort::Sorter;
 use crate::{Error, Result, memory};
+use linger::{Lingerer, Lingerers};
 use quiet::Suspect;
 use review::Part;
-use verdicts::Lingerer;
 
 /// Below this much work, counted in scanned blocks, waking a thread costs more than it gains.
 const WORK_FOR_THREADS: usize = 40_000;
@@ -56,7 +57,7 @@ pub(super) struct Round {
     parts: Vec<Mutex<Part>>,
     part_count: usize,
     /// The lingerers that each part found on the last tick.
-    lingerers: Vec<Vec<Lingerer>>,
+    lingerers: Vec<Lingerers>,
     /// Whether it is worth the parts' while to prepare for running again.
     may_exceed_limit: bool,
     /// Enters that the parts have reported so far.
@@ -97,7 +98,7 @@ impl Round {
     pub(super) fn lingerers(&self, observer: &Observer) -> &[Lingerer] {
         let span = &observer.lingerers;
         let range = span.range.start as usize..span.range.end as usize;
-        self.lingerers.get(span.part as usize).map_or(&[], |lingerers| &lingerers[range])
+        self.lingerers.get(span.part as usize).map_or(&[], |lingerers| &lingerers.all()[range])
     }
 
     /// Readies `count` parts, and hands them back the buffers that the last tick's changes borrowed.
@@ -108,7 +109,7 @@ impl Round {
         memory::reserve(&mut changes.ids, missing)?;
         for _ in 0..missing {
             self.parts.push(Mutex::default());
-            self.lingerers.push(Vec::new());
+            self.lingerers.push(Lingerers::default());
             changes.ids.push(Vec::new());
         }
         changes.spans.clear();

@@ -11,10 +11,11 @@ use super::Round;
 use super::docket::Docket;
 use super::findings::Findings;
 use super::judge::{Arrival, Judge};
+use super::linger::Lingerers;
 use super::scan::{Crowding, Scanner};
 use super::verdicts::Verdicts;
 use crate::Result;
-use crate::simd::{prefetch, prefetch_lines};
+use crate::simd::{prefetch, prefetch_item, prefetch_lines};
 use crate::world::grid::Outlook;
 use crate::world::observers::Stale;
 use crate::world::rules::Unit;
@@ -33,6 +34,8 @@ pub(super) struct Part {
     pub(super) verdicts: Verdicts,
     scanner: Scanner,
     findings: Findings,
+    /// Of a calm observer.
+    doubtful_lingerers: Lingerers,
     docket: Docket,
     unit: Unit,
     arrivals: Vec<Arrival>,
@@ -92,10 +95,13 @@ impl Part {
                 self.verdicts.log(number, sights, hit.sight)?;
             }
         }
-        // The oldest come first, as a rule.
-        let lingerers = round.lingerers(view.observer).iter();
-        for lingerer in lingerers.take_while(|lingerer| !view.may_linger(lingerer.ticks)) {
-            prefetch(&round.scene.entities[lingerer.slot]);
+        self.doubtful_lingerers.clear();
+        if view.observer.is_calm() && !view.observer.lingerers.range.is_empty() {
+            let old = round.lingerers(view.observer);
+            self.verdicts.lingerers.age(old, &view, &mut self.doubtful_lingerers)?;
+            for lingerer in self.doubtful_lingerers.all() {
+                prefetch_item(round.scene.entities.all(), lingerer.slot as usize);
+            }
         }
         Ok(())
     }
@@ -106,14 +112,18 @@ impl Part {
         let view = round.scene.view(number);
         let own_budget = Some(view.observer.budget).filter(|&budget| budget != 0);
         let budget = own_budget.into_iter().chain(round.share).min();
-        let Self { verdicts, docket, unit, arrivals, findings, .. } = self;
+        let Self { verdicts, docket, unit, arrivals, findings, doubtful_lingerers, .. } = self;
         docket.clear();
         arrivals.clear();
         let sights = round.scene.grid.sights(&view.observer.outlook);
         let is_tentative = round.may_exceed_limit;
         let mut judge =
             Judge { view, number, sights, budget, is_tentative, verdicts, docket, unit, arrivals };
-        judge.hear(findings, round.lingerers(view.observer))?;
+        let is_calm = view.observer.is_calm();
+        judge.hear(
+            findings,
+            if is_calm { doubtful_lingerers.all() } else { round.lingerers(view.observer) },
+        )?;
         let has_backlog = !judge.arrivals.is_empty() && judge.admit()?;
         verdicts.sum_up(number, has_backlog)
     }
@@ -131,9 +141,9 @@ impl Round {
                 prefetch(&observers[after as u32].lookouts);
                 grid.prefetch_watches(&observer.outlook);
             } else if self.everyone_scans || observer.stale != Stale::Nothing {
-                prefetch_lines(grid.sights(&observer.outlook), 16);
+                prefetch_lines::<14, _>(grid.sights(&observer.outlook));
             }
-            prefetch_lines(self.lingerers(observer), 8);
+            prefetch_lines::<6, _>(self.lingerers(observer));
         }
     }
 }

@@ -3,30 +3,12 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::linger::Lingerers;
 use crate::sort::Sorter;
 use crate::storage::Slot;
-use crate::world::grid::{Marks, Seat, Sight};
-use crate::world::rules::{Eye, Zone};
+use crate::world::grid::{Marks, Sight};
 use crate::world::scene::Scene;
-use crate::world::steps::Point;
 use crate::{EntityId, Result, memory};
-
-/// A root that is held beyond its leave radius. It has no mark, and is looked at on every tick.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::world) struct Lingerer {
-    pub(in crate::world) slot: Slot,
-    pub(in crate::world) ticks: u16,
-    /// With these two, a lingerer that has not changed needs no look at its entity.
-    pub(super) seat: Seat,
-    pub(super) radius: u32,
-}
-
-impl Lingerer {
-    #[inline(always)]
-    pub(super) fn is_away(&self, at: Point, eyes: &[Eye], margin: u32) -> bool {
-        Zone::of(at, self.radius, eyes, margin) == Zone::Outside
-    }
-}
 
 /// What an observer's marks for one block were before a decision, in case the tick is run again.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +64,7 @@ pub(super) struct Verdicts {
     pub(super) summaries: Vec<Summary>,
     /// Each observer's leaves, then its enters.
     pub(super) ids: Vec<EntityId>,
-    pub(super) lingerers: Vec<Lingerer>,
+    pub(super) lingerers: Lingerers,
     undo_log: Vec<Undo>,
     pub(super) tie_edits: Vec<TieEdit>,
     pub(super) blocks_scanned: usize,
@@ -125,7 +107,8 @@ impl Verdicts {
             leaves: leaves.len() as u32,
             enters: enters.len() as u32,
             lingerers: first_lingerer
-                ..u32::try_from(self.lingerers.len()).map_err(|_| crate::Error::out_of_memory())?,
+                ..u32::try_from(self.lingerers.all().len())
+                    .map_err(|_| crate::Error::out_of_memory())?,
             has_backlog,
         };
         let enter_count = enters.len();
