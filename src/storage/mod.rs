@@ -4,12 +4,14 @@
 //! never leaves a change half made.
 
 mod chunks;
+mod ebb;
 mod flat_map;
 mod rosters;
 mod runs;
 mod slab;
 
 pub(crate) use chunks::{Chunks, List, Member, Row};
+pub(crate) use ebb::{Ebb, Pace, Shrink};
 pub(crate) use flat_map::{FlatMap, Hashed, Spare};
 pub(crate) use rosters::{Roster, Rosters};
 pub(crate) use runs::{Run, Runs};

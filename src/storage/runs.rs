@@ -77,6 +77,14 @@ impl<T: Clone + Default> Runs<T> {
         Ok(())
     }
 
+    /// Makes a new list.
+    pub(crate) fn collect(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<Run> {
+        let mut run = Run::default();
+        self.resize(&mut run, items.len())?;
+        self[run].iter_mut().zip(items).for_each(|(place, item)| *place = item);
+        Ok(run)
+    }
+
     /// Replaces the list's items.
     #[inline]
     pub(crate) fn assign(&mut self, run: &mut Run, items: &[T]) -> Result<()> {

@@ -5,6 +5,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::compact::Plan;
 use super::grid::Seat;
 use super::scene::Scene;
 use super::steps::Point;
@@ -127,6 +128,23 @@ impl Entities {
 
     pub(super) fn reserve_pending(&mut self, count: usize) -> Result<()> {
         memory::reserve(&mut self.pending, count)
+    }
+
+    /// For between ticks, when these are empty.
+    pub(super) fn drop_scratch(&mut self) {
+        (self.departed, self.pending) = Default::default();
+    }
+
+    /// Their ties are still those of the old scene.
+    pub(super) fn compacted(&self, plan: &Plan) -> Result<Self> {
+        let mut new = Self::default();
+        new.slots.reserve(plan.slots.old.len())?;
+        new.living.reserve(plan.slots.old.len())?;
+        for old in plan.slots.old.iter().map(|&slot| &self.slots[slot]) {
+            let slot = new.slots.insert(Entity { seat: plan.seat(old.seat), row: NONE, ..*old });
+            new.living.set(old.id.0, slot);
+        }
+        Ok(new)
     }
 
     /// Frees the slot of a removed entity.

@@ -22,6 +22,7 @@
 //! ```
 
 mod changes;
+mod compact;
 mod due;
 mod entities;
 mod explain;
@@ -61,7 +62,7 @@ use crate::pool::{self, Pool};
 use crate::storage::Slot;
 use crate::{Error, ErrorKind, Result};
 use scene::Scene;
-use tick::Round;
+use tick::{Round, Tides};
 
 /// Entities, observers, and who holds what. A call that is refused changes nothing.
 pub struct World {
@@ -73,6 +74,7 @@ pub struct World {
     /// Set while a tick is under way, and for good if it fails.
     is_mid_tick: bool,
     query_scratch: Mutex<QueryScratch>,
+    tides: Tides,
 }
 
 /// Lets queries take `&self` and still allocate nothing.
@@ -94,6 +96,7 @@ impl World {
             stats: Stats::default(),
             is_mid_tick: false,
             query_scratch: Mutex::default(),
+            tides: Tides::default(),
         })
     }
 

@@ -5,6 +5,7 @@ use std::iter;
 use std::num::NonZero;
 use std::ops::{Index, IndexMut, Range};
 
+use super::compact::Plan;
 use super::foci::{Glance, Lookout, Trail};
 use super::grid::Outlook;
 use super::rules::Eye;
@@ -215,24 +216,55 @@ impl Observers {
         iter::successors(at(observer.last_nomination), move |nomination| at(nomination.previous))
     }
 
+    /// For between ticks, when there are no nominations.
+    pub(super) fn drop_scratch(&mut self) {
+        self.nominations = Vec::new();
+    }
+
+    pub(super) fn compacted(
+        &self,
+        plan: &Plan,
+        mut copy_outlook: impl FnMut(&Outlook) -> Result<Outlook>,
+    ) -> Result<Self> {
+        let mut new = Self::default();
+        for &old_number in &plan.observers.old {
+            let old = &self.slots[old_number];
+            let lookouts = self.lookouts[old.lookouts].iter().map(|lookout| Lookout {
+                seat: lookout.seat.map(|seat| plan.seat(seat)),
+                ..*lookout
+            });
+            let observer = Observer {
+                outlook: copy_outlook(&old.outlook)?,
+                lookouts: new.lookouts.collect(lookouts)?,
+                eyes: new.eyes.collect(self.eyes[old.eyes].iter().copied())?,
+                ..old.clone()
+            };
+            let number = new.insert(observer)?;
+            new.set_glance(number, self.glances[old_number as usize]);
+            new.update_trail(number);
+            if self.awake.contains(old_number) {
+                new.awake.insert(number);
+            }
+        }
+        Ok(new)
+    }
+
     fn set_glance(&mut self, number: u32, glance: Glance) {
         let former = std::mem::replace(&mut self.glances[number as usize], glance);
         self.unusual_glances += usize::from(glance.is_unusual);
         self.unusual_glances -= usize::from(former.is_unusual);
     }
 
-    fn insert(&mut self, id: ObserverId, options: &ObserverOptions) -> Result<u32> {
+    fn insert(&mut self, observer: Observer) -> Result<u32> {
         self.slots.reserve(1)?;
         self.living.try_reserve(1)?;
         let end = self.len() + 1;
         memory::grow_to(&mut self.glances, end, Glance::default())?;
         self.awake.grow_to(end)?;
         memory::grow_to(&mut self.trails, end, Trail::Fixed)?;
-        let ObserverOptions { scope, layers, budget } = *options;
-        let number =
-            self.slots.insert(Observer { id, scope, layers, budget, ..Observer::default() });
+        let id = observer.id;
+        let number = self.slots.insert(observer);
         self.living.insert(id, number);
-        self.mark_stale(number, Stale::Everything);
         self.disorder = usize::MAX;
         Ok(number)
     }
@@ -283,7 +315,11 @@ impl World {
                 Error::new(ErrorKind::Exists, "observer", "is in this world already").with_id(id.0)
             );
         }
-        observers.insert(id, options).map(drop)
+        let ObserverOptions { scope, layers, budget } = *options;
+        let number =
+            observers.insert(Observer { id, scope, layers, budget, ..Observer::default() })?;
+        observers.mark_stale(number, Stale::Everything);
+        Ok(())
     }
 
     /// Removes an observer and its overrides. It gets no leave list, and entities keep their owner.

@@ -83,9 +83,9 @@ impl<T: Copy> Raw<T> {
         rows: &mut impl Iterator<Item = (EntityId, [T; 3])>,
         ids: &mut [EntityId; CHUNK],
     ) -> usize {
-        for index in 0..CHUNK {
+        for (index, place) in ids.iter_mut().enumerate() {
             let Some((id, position)) = rows.next() else { return index };
-            (ids[index], self.planar[index]) = (id, [position[0], position[SECOND]]);
+            (*place, self.planar[index]) = (id, [position[0], position[SECOND]]);
             if HAS_HEIGHT {
                 self.heights[index] = position[1];
             }

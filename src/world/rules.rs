@@ -118,7 +118,7 @@ impl View<'_> {
     }
 
     /// A root that is not seen by distance is inside for everyone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn zone(&self, root: &Entity, at: Point) -> Zone {
         match root.reach {
             Reach::Near => Zone::of(at, root.radius, self.eyes, self.scene.settings.margin),

@@ -1,6 +1,6 @@
 //! What a world allocates, and what it does when it cannot.
 
-use nearcast::world::{ObserverId, World};
+use nearcast::world::{EntityOptions, ObserverId, World};
 use nearcast::{EntityId, ErrorKind};
 
 use crate::allocations;
@@ -11,6 +11,25 @@ fn a_steady_state_allocates_nothing() {
     let mut town = Town::new(100, 1);
     town.run(4);
     assert_eq!(allocations::on_this_thread(|| assert!(town.run(3) > 10_000)), 0);
+}
+
+#[test]
+fn memory_comes_back_after_a_spike_and_the_lists_stay_the_same() {
+    let [mut calm, mut spiked] = [(); 2].map(|()| Town::new(100, 1));
+    let (before, visitors) =
+        (allocations::bytes_held(), (1..=100_000).map(|id| EntityId(id << 32)));
+    let mut fields = EntityOptions::default();
+    fields.scope = 1;
+    visitors.clone().for_each(|id| spiked.world.add_entity(id, [0.0; 3], &fields).unwrap());
+    assert_eq!(calm.tick(), spiked.tick());
+    visitors.for_each(|id| spiked.world.remove_entity(id).unwrap());
+    let peak = allocations::bytes_held() - before;
+
+    for _ in 0..1100 {
+        assert_eq!(calm.tick(), spiked.tick());
+        assert!(calm.world.changes().iter().eq(spiked.world.changes().iter()));
+    }
+    assert!(allocations::bytes_held() - before < peak / 5);
 }
 
 #[test]

@@ -28,6 +28,9 @@ pub(crate) struct Game {
     pub(crate) edits: u32,
     /// One field in this many has an unusual value.
     pub(crate) rarity: u32,
+    /// Entities that come before the game's and go after its first tick, with a tenth as many
+    /// observers. Enough of them make a world compact itself a thousand ticks later.
+    pub(crate) spike: u64,
 }
 
 /// A world, and the parts that its ticks are split into.
@@ -65,13 +68,36 @@ fn set_of<Id: Into<u64>>(query: impl FnOnce(&mut Vec<Id>) -> Result<()>) -> BTre
     set
 }
 
+/// In a scope of their own, and blind, so that the model need not know of them.
+fn add_spike(world: &mut World, count: u64) -> Result<()> {
+    let (mut entity, mut observer) = (EntityOptions::default(), ObserverOptions::default());
+    (entity.scope, observer.scope, observer.layers) = (77, 77, 0);
+    for id in 0..count {
+        let at = [id as f64, 0.0, 0.0];
+        world.add_entity(EntityId(!id), at, &entity)?;
+        if id % 10 == 0 {
+            world.add_observer(ObserverId(!id), &observer)?;
+            world.set_foci(ObserverId(!id), &[Focus::at(at)])?;
+        }
+    }
+    Ok(())
+}
+
+fn remove_spike(world: &mut World, count: u64) -> Result<()> {
+    (0..count).try_for_each(|id| world.remove_entity(EntityId(!id)))?;
+    (0..count).step_by(10).try_for_each(|id| world.remove_observer(ObserverId(!id)))
+}
+
 impl Play {
     /// Plays a whole game, and returns how many list entries it had.
     pub(crate) fn run(game: Game, seed: u64) -> usize {
         let mut play = Self::new(game, seed);
+        play.all(|world| add_spike(world, game.spike));
         (1..=game.entity_ids).for_each(|id| play.add_entity(id));
         (1..=game.observer_ids).for_each(|id| play.add_observer(id));
-        (0..game.ticks).map(|_| play.turn()).sum()
+        let first = play.turn();
+        play.all(|world| remove_spike(world, game.spike));
+        first + (1..game.ticks).map(|_| play.turn()).sum::<usize>()
     }
 
     fn new(game: Game, seed: u64) -> Self {

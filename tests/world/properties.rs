@@ -12,6 +12,7 @@ const SMALL: Game = Game {
     centre: 0,
     edits: 3,
     rarity: 3,
+    spike: 0,
 };
 
 fn play(game: Game, seeds: u64) {
@@ -85,6 +86,6 @@ fn a_crowd_of_observers_agrees_with_brute_force() {
 }
 
 #[test]
-fn a_long_life_agrees_with_brute_force() {
-    play(Game { ticks: 2200, ..SMALL }, 1);
+fn a_long_life_after_a_spike_agrees_with_brute_force() {
+    play(Game { entity_ids: 40, observer_ids: 5, ticks: 1100, spike: 10_000, ..SMALL }, 2);
 }

@@ -143,6 +143,13 @@ const BUSY: Error =
     Error::new(ErrorKind::Busy, "world", "is in a split tick: call nearcast_world_end_tick first");
 
 impl Hosted {
+    /// Gives the queries' memory back whenever the world does its own.
+    fn follow_ebb(&mut self) {
+        if self.idle.as_ref().is_some_and(World::has_ebbed) {
+            (self.entities, self.observers, self.lists) = Default::default();
+        }
+    }
+
     /// Waits for the parts that are running.
     fn take_split(&self) -> Option<World> {
         self.split.write().unwrap_or_else(PoisonError::into_inner).take()

@@ -118,7 +118,9 @@ pub unsafe extern "C" fn nearcast_world_tick(
     call(|| {
         // SAFETY: the pointer rules.
         let summary = unsafe { optional_out("summary", summary)? };
-        summary.set(with_world(world, |world| world.tick().map(Into::into))?);
+        let hosted = &mut *TABLE.lock("world", world.bits)?;
+        summary.set(hosted.idle.as_mut().ok_or(BUSY)?.tick()?.into());
+        hosted.follow_ebb();
         Ok(())
     })
 }
@@ -169,6 +171,7 @@ pub unsafe extern "C" fn nearcast_world_end_tick(
         let hosted = &mut *TABLE.lock("world", world.bits)?;
         let begun = hosted.take_split().ok_or(NOT_BEGUN)?;
         summary.set(hosted.idle.insert(begun).end()?.into());
+        hosted.follow_ebb();
         Ok(())
     })
 }

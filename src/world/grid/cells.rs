@@ -29,6 +29,12 @@ pub(super) struct Cell {
     pub(super) is_thinned: bool,
 }
 
+impl Cell {
+    pub(super) fn is_unused(&self) -> bool {
+        self.columns.is_empty() && self.watchers.is_empty()
+    }
+}
+
 impl Recyclable for Cell {
     fn next_free(&mut self) -> &mut u32 {
         &mut self.first_open
@@ -75,7 +81,7 @@ impl Cells {
 
     pub(super) fn drop_if_unused(&mut self, number: u32) {
         let cell = &self.slots[number];
-        if cell.columns.is_empty() && cell.watchers.is_empty() {
+        if cell.is_unused() {
             let hash = BuildHasher::hash_one(&self.hasher, cell.key);
             if let Ok(entry) = self.numbers.find_entry(hash, |&other| other == number) {
                 entry.remove();

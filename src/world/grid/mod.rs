@@ -5,6 +5,7 @@
 //! and has a **sight** of each of their blocks, with its [`Marks`] for every lane.
 
 mod cells;
+mod compact;
 mod crowd;
 mod level;
 mod motion;
@@ -54,6 +55,11 @@ impl Seat {
     #[inline]
     pub(super) fn block(self) -> u32 {
         self.0 / LANES as u32
+    }
+
+    /// The same lane of another block.
+    pub(super) fn in_block(self, block: u32) -> Self {
+        Self::new(block, self.0 % LANES as u32)
     }
 
     /// Its place in the lanes of all blocks, laid end to end.
@@ -192,14 +198,19 @@ pub(super) struct Grid {
     /// Cells that could do with fewer blocks, each with the tick on which to see to that.
     thinned: VecDeque<(u64, u32)>,
     root_count: usize,
+    block_count: usize,
     watch_count: usize,
     sight_count: usize,
 }
 
 impl Grid {
     pub(super) fn new(has_height: bool, cell_size: u32, radius: u32, margin: u32) -> Self {
+        Self::with_levels(Levels::new(cell_size, radius + margin), has_height, margin)
+    }
+
+    fn with_levels(levels: Levels, has_height: bool, margin: u32) -> Self {
         Self {
-            levels: Levels::new(cell_size, radius + margin),
+            levels,
             has_height,
             margin,
             cells: Cells::default(),
@@ -219,6 +230,7 @@ impl Grid {
             reshaped: Vec::new(),
             thinned: VecDeque::new(),
             root_count: 0,
+            block_count: 0,
             watch_count: 0,
             sight_count: 0,
         }
@@ -271,6 +283,11 @@ impl Grid {
     #[inline]
     pub(super) fn has_height(&self) -> bool {
         self.has_height
+    }
+
+    /// For between ticks, when these are empty.
+    pub(super) fn drop_scratch(&mut self) {
+        (self.changed_blocks, self.populated, self.reshaped) = Default::default();
     }
 
     /// Forgets what changed on this tick.

@@ -124,6 +124,7 @@ impl Grid {
                 && self.blocks[*block].occupied == 0
             {
                 self.blocks.remove(*block);
+                self.block_count -= 1;
                 self.reshape(number)?;
                 let cell = &mut self.cells[number];
                 self.columns.pop(&mut cell.columns, 1);
@@ -190,6 +191,7 @@ impl Grid {
         let coarseness = Coarseness::for_level(level.shift()).0 as u8;
         let block =
             self.blocks.insert(Block { cell, column, occupied: 0, changed: 0, level, coarseness });
+        self.block_count += 1;
         if block as usize == self.tenants.len() {
             if self.tenants.len() == MAX_BLOCKS {
                 return Err(Error::out_of_memory());

@@ -60,6 +60,11 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// The same watch, once its cell has another number.
+    pub(super) fn of_cell(&self, cell: u32) -> Self {
+        Self { rank: Rank(self.rank.0 - self.rank.cell() + cell), ..self.clone() }
+    }
+
     #[inline]
     pub(super) fn sights(&self) -> Range<usize> {
         self.first as usize..self.first as usize + self.count as usize
@@ -77,7 +82,7 @@ impl Clone for Watch {
 /// a scan is one loop.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::world) struct Outlook {
-    sights: Run,
+    pub(super) sights: Run,
     /// How many of the sights, from the first, are of plain cells.
     pub(in crate::world) plain_sights: u32,
     /// How many come before those whose roots have radii too large for an exact test.

@@ -1,6 +1,6 @@
 //! Roots that are held beyond the leave radius. They have no marks, and are looked at on every tick.
 
-use crate::storage::Slot;
+use crate::storage::{Shrink, Slot};
 use crate::world::grid::Seat;
 use crate::world::rules::{Eye, View, Zone};
 use crate::world::steps::NOWHERE;
@@ -36,6 +36,10 @@ impl Lingerers {
     #[inline(always)]
     pub(in crate::world) fn all(&self) -> &[Lingerer] {
         &self.room[..self.len]
+    }
+
+    pub(super) fn all_mut(&mut self) -> &mut [Lingerer] {
+        &mut self.room[..self.len]
     }
 
     pub(super) fn clear(&mut self) {
@@ -80,6 +84,13 @@ impl Lingerers {
     #[cold]
     fn grow(&mut self, count: usize) -> Result<()> {
         memory::grow_to(&mut self.room, self.len + count.max(64), Lingerer::default())
+    }
+}
+
+impl Shrink for Lingerers {
+    fn shrink(&mut self) {
+        self.room.truncate(self.len);
+        self.room.shrink();
     }
 }
 

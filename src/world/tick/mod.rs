@@ -7,6 +7,7 @@
 
 mod commit;
 mod docket;
+mod ebb;
 mod findings;
 mod follow;
 mod hearing;
@@ -17,6 +18,8 @@ mod quiet;
 mod review;
 mod scan;
 mod verdicts;
+
+pub(super) use ebb::Tides;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
@@ -240,11 +243,12 @@ impl World {
             }
         }
         let round = pool::exclusive(&mut self.round);
-        let reviewed = Instant::now();
+        let (reviewed, edited) = (Instant::now(), round.scene.entities.pending.len());
         round
             .commit(&mut self.changes, &mut self.stats)
             .inspect_err(|_| self.changes = Changes::default())?;
         self.stats.review_time = reviewed - round.review_began;
+        self.give_memory_back(edited);
         self.stats.commit_time = reviewed.elapsed();
         self.is_mid_tick = false;
         Ok(&self.changes)
