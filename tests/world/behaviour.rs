@@ -68,6 +68,23 @@ fn a_cell_that_thins_out_gives_its_blocks_back() {
 }
 
 #[test]
+fn a_passenger_that_leaves_does_not_take_its_ship_past_the_budget() {
+    let mut world = row_of(1, 1.0, 1, &Default::default());
+    let [stowaway, near, ship] = [1, 2, 3].map(EntityId);
+    world.set_observer_budget(VIEWER, 1).unwrap();
+    assert_eq!(world.tick().unwrap().of(VIEWER).enters, [stowaway]);
+    world.add_entity(near, [5.0, 0.0, 0.0], &Default::default()).unwrap();
+    world.add_entity(ship, [9.0, 0.0, 0.0], &Default::default()).unwrap();
+    world.set_carrier(stowaway, ship).unwrap();
+    world.set_entity_layers(stowaway, 0).unwrap();
+
+    let change = world.tick().unwrap().of(VIEWER);
+    assert_eq!((change.leaves, change.enters), (&[stowaway][..], &[near][..]));
+    let change = world.tick().unwrap().of(VIEWER);
+    assert_eq!((change.leaves, change.enters), (&[][..], &[ship][..]));
+}
+
+#[test]
 fn threads_share_a_large_tick_and_give_the_same_lists() {
     let [mut alone, mut shared] = [1, 3].map(|threads| Town::new(2600, threads));
     for _ in 0..6 {

@@ -30,7 +30,17 @@ pub(super) struct Arrival {
     rank: (u64, EntityId),
     size: u32,
     seat: Seat,
+    /// Whether something aboard is held and out, and so leaves even if the unit must wait.
+    has_leavers: bool,
     pair: Pair,
+}
+
+/// Where a unit stands with the budget, if it turns out to be arriving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Turn {
+    Admitted,
+    Unknown,
+    Refused,
 }
 
 pub(super) struct Judge<'a> {
@@ -59,9 +69,12 @@ impl Judge<'_> {
             && self.budget.is_none()
             && self.view.scene.ties.is_surely_untied(self.view.observer.id, root.ties)
         {
-            self.decide_unit(pair, root, Tie::default(), false, false)
+            self.decide_unit(pair, root, Tie::default(), false, Turn::Admitted)
         } else {
-            self.decide_any(*pair, self.budget.is_some())
+            self.decide_any(
+                *pair,
+                if self.budget.is_some() { Turn::Unknown } else { Turn::Admitted },
+            )
         }
     }
 
@@ -73,19 +86,21 @@ impl Judge<'_> {
             self.arrivals.select_nth_unstable_by_key(candidates, |arrival| arrival.rank);
         }
         self.arrivals[..candidates].sort_unstable_by_key(|arrival| arrival.rank);
-        let mut spent = 0;
+        let (mut spent, mut is_any_left) = (0, false);
         for index in 0..self.arrivals.len() {
-            let Arrival { size, seat, pair, .. } = self.arrivals[index];
-            if spent < budget {
-                self.decide_any(pair, false)?;
+            let Arrival { size, seat, has_leavers, pair, .. } = self.arrivals[index];
+            is_any_left = spent >= budget;
+            if !is_any_left {
+                self.decide_any(pair, Turn::Admitted)?;
                 spent += size as usize;
+            } else if has_leavers {
+                self.decide_any(pair, Turn::Refused)?;
             } else {
                 // It stays untracked, so that the next scan finds it again.
                 self.mark(pair.sight, seat, false, false);
-                spent = usize::MAX;
             }
         }
-        Ok(spent == usize::MAX)
+        Ok(is_any_left)
     }
 
     #[inline(always)]
@@ -96,12 +111,12 @@ impl Judge<'_> {
     }
 
     #[inline(never)]
-    fn decide_any(&mut self, pair: Pair, must_queue: bool) -> Result<()> {
+    fn decide_any(&mut self, pair: Pair, turn: Turn) -> Result<()> {
         let root = &self.view.scene.entities[pair.slot];
-        self.decide_unit(&pair, root, self.view.tie(pair.slot, root), root.carries, must_queue)
+        self.decide_unit(&pair, root, self.view.tie(pair.slot, root), root.carries, turn)
     }
 
-    /// If it `must_queue`, a unit that would arrive joins the arrivals, and nothing of it is held.
+    /// While its turn is unknown, a unit that would arrive joins the arrivals, and nothing is listed.
     #[inline(always)]
     fn decide_unit(
         &mut self,
@@ -109,7 +124,7 @@ impl Judge<'_> {
         root: &Entity,
         tie: Tie,
         carries: bool,
-        must_queue: bool,
+        turn: Turn,
     ) -> Result<()> {
         let (view, &Pair { slot, zone, mut history, .. }) = (&self.view, pair);
         let mut member = if carries {
@@ -119,18 +134,21 @@ impl Judge<'_> {
             Member::alone(slot, tie)
         };
         history.held |= member.tie.kept;
-        member.reason = view.root_reason(root, &member, zone, history);
+        member.reason = match turn {
+            Turn::Refused => Reason::Far,
+            Turn::Admitted | Turn::Unknown => view.root_reason(root, &member, zone, history),
+        };
         if carries {
             self.unit.decide(view, member.reason);
         }
         let passengers = if carries { self.unit.passengers() } else { &[] };
         let was_held = |member: &Member| member.tie.kept || self.docket.was_held(member.slot);
 
-        if must_queue
+        if turn == Turn::Unknown
             && member.reason.is_in()
             && !member.claimed
             && !history.held
-            && !passengers.iter().any(was_held)
+            && !passengers.iter().any(|member| member.reason.is_in() && was_held(member))
         {
             let nearest = view.nearest(root.scope, view.scene.grid.position(root.seat));
             let distance = nearest.filter(|_| member.reason != Reason::Always);
@@ -138,6 +156,7 @@ impl Judge<'_> {
                 rank: (distance.map_or(0, |squared| squared + 1), root.id),
                 size: 1 + passengers.iter().filter(|member| member.reason.is_in()).count() as u32,
                 seat: root.seat,
+                has_leavers: passengers.iter().any(was_held),
                 pair: *pair,
             };
             memory::push(self.arrivals, arrival)?;
