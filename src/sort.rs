@@ -43,7 +43,8 @@ impl Sorter {
         let start = sorted.len();
         sorted.extend_from_slice(items);
         let places = &mut sorted[start..];
-        if items.len() <= FEW || u32::try_from(items.len()).is_err() {
+        if items.len() <= FEW || items.is_sorted_by_key(key) || u32::try_from(items.len()).is_err()
+        {
             places.sort_unstable_by_key(key);
             return Ok(());
         }

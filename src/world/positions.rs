@@ -77,7 +77,7 @@ struct Raw<T> {
 
 impl<T: Copy> Raw<T> {
     /// Takes up to a chunk of rows apart, and returns how many there were.
-    #[inline(never)]
+    #[inline(always)]
     fn gather<const SECOND: usize, const HAS_HEIGHT: bool>(
         &mut self,
         rows: &mut impl Iterator<Item = (EntityId, [T; 3])>,

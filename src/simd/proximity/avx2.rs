@@ -45,8 +45,8 @@ impl Avx2 {
             let [first, second, third] = probe.at;
             let centre = _mm256_set1_epi64x(i64::from(second) << 32 | i64::from(first as u32));
             let shift = _mm256_set1_epi32(probe.shift as i32);
-            let mut low = _mm256_sub_epi32(self.load(points.planar, 2 * group), centre);
-            let mut high = _mm256_sub_epi32(self.load(points.planar, 2 * group + 1), centre);
+            let mut low = _mm256_sub_epi32(centre, self.load(points.planar, 2 * group));
+            let mut high = _mm256_sub_epi32(centre, self.load(points.planar, 2 * group + 1));
             // With radii of their own the shift varies from block to block, and would be mispredicted.
             if points.radii.is_some() || probe.shift != 0 {
                 (low, high) = (_mm256_srav_epi32(low, shift), _mm256_srav_epi32(high, shift));
@@ -67,8 +67,8 @@ impl Avx2 {
             let Some(heights) = points.heights else { return [enter, leave] };
 
             let rise = _mm256_sub_epi32(
-                self.as_packed(self.load(heights, group)),
                 _mm256_set1_epi32(third),
+                self.as_packed(self.load(heights, group)),
             );
             let rise = _mm256_srav_epi32(rise, shift);
             let rise =

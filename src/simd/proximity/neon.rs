@@ -20,7 +20,7 @@ impl Kernel for Neon {
 fn within(points: Points<'_>, probe: &Probe) -> Within {
     let shift = vdupq_n_s32(-(probe.shift as i32));
     let square = |coordinates, axis: usize| {
-        let offset = vsubq_s32(coordinates, vdupq_n_s32(probe.at[axis]));
+        let offset = vsubq_s32(vdupq_n_s32(probe.at[axis]), coordinates);
         let offset = vqmovn_s32(vshlq_s32(offset, shift));
         vreinterpretq_u32_s32(vmull_s16(offset, offset))
     };

@@ -9,7 +9,7 @@ impl Kernel for Portable {
     #[inline]
     fn within(self, points: Points<'_>, probe: &Probe) -> Within {
         let square = |coordinate: i32, axis: usize| {
-            let difference = coordinate.wrapping_sub(probe.at[axis]) >> probe.shift;
+            let difference = probe.at[axis].wrapping_sub(coordinate) >> probe.shift;
             difference.clamp(i16::MIN.into(), i16::MAX.into()).pow(2) as u32
         };
         let mut within = Within::default();

@@ -28,7 +28,7 @@ fn load<T>(lanes: &Lanes<T>, index: usize) -> __m128i {
 fn within(points: Points<'_>, probe: &Probe) -> Within {
     let [first, second, third] = probe.at;
     let shift = _mm_cvtsi32_si128(probe.shift as i32);
-    let offset = |coordinates, centre| _mm_sra_epi32(_mm_sub_epi32(coordinates, centre), shift);
+    let offset = |coordinates, centre| _mm_sra_epi32(_mm_sub_epi32(centre, coordinates), shift);
     let centre = _mm_setr_epi32(first, second, first, second);
     let probe_limits = probe.radii.map(|radius| _mm_set1_epi32(i32::from(radius).pow(2)));
 

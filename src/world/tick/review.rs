@@ -78,7 +78,7 @@ impl Part {
                 true if view.observer.has_backlog || round.share.is_some() => Crowding::Unsettled,
                 true => Crowding::Settled,
             };
-            let next = next.filter(|_| round.everyone_scans && crowding == Crowding::None);
+            let next = next.filter(|_| round.everyone_scans);
             let next = next.map_or(Outlook::default(), |next| round.scene.observers[next].outlook);
             self.verdicts.blocks_scanned += self.scanner.scan(&view, crowding, &next)?;
         }

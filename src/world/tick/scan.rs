@@ -62,7 +62,7 @@ impl Scanner {
         self.first_rough = outlook.exact_sights;
         let (next_plain, next_others) = grid.sights(next).split_at(next.plain_sights as usize);
         if view.eyes.len() > 1 || crowding != Crowding::None {
-            self.scan_by_cell(view, crowding);
+            self.scan_by_cell(view, crowding, next_plain);
         } else {
             self.test(view, 0..plain_end, Radius::OfFoci(view.eyes), next_plain);
         }
@@ -77,13 +77,15 @@ impl Scanner {
     }
 
     /// Spares each plain cell the tests that its bounds can answer.
-    fn scan_by_cell(&mut self, view: &View<'_>, crowding: Crowding) {
+    fn scan_by_cell(&mut self, view: &View<'_>, crowding: Crowding, next: &[Sight]) {
         let (grid, margin) = (&view.scene.grid, view.scene.settings.margin);
         let sights = grid.sights(&view.observer.outlook);
         for cell in grid.plain_cells(&view.observer.outlook) {
             let engulfed = (crowding != Crowding::None)
                 .then(|| cell.engulfed(view.eyes, crowding == Crowding::Settled));
             let compare = |index: usize| {
+                // A neighbour mostly watches the same cells.
+                prefetch_item(next, index);
                 let sight = &sights[index];
                 let lanes = sight.tracked() ^ grid.block(sight.block).occupied;
                 self.room[self.hit_count] = Hit { sight: index as u32, lanes };
@@ -180,10 +182,11 @@ impl Sift<'_> {
             if let Some(next) = next.next() {
                 rig.prefetch::<M>(next.block);
             }
+            let place = &mut room[count];
             let (within, tracked) = (measure.within(rig, sight.block), sight.tracked());
             let lanes = within.enter & !tracked | !within.leave & tracked;
             // Which blocks are hits cannot be predicted, so this does not branch on it.
-            room[count] = Hit { sight: index, lanes };
+            *place = Hit { sight: index, lanes };
             count += usize::from(lanes != 0);
         }
         next.for_each(|next| rig.prefetch::<M>(next.block));
