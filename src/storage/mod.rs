@@ -4,6 +4,7 @@
 //! never leaves a change half made.
 
 mod chunks;
+#[expect(dead_code, reason = "only World uses it so far")]
 mod ebb;
 mod flat_map;
 mod rosters;
