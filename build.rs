@@ -1,4 +1,4 @@
-//! Names the shared library and, with the `generate` feature, rewrites the generated bindings.
+//! Sets how the shared library links and, with the `generate` feature, rewrites the generated bindings.
 
 use std::env;
 use std::error::Error;
@@ -6,6 +6,7 @@ use std::error::Error;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     name_shared_library()?;
+    keep_shared_library_loaded()?;
     #[cfg(feature = "generate")]
     generate::all()?;
     Ok(())
@@ -19,6 +20,15 @@ fn name_shared_library() -> Result<(), Box<dyn Error>> {
         _ => return Ok(()),
     };
     println!("cargo::rustc-cdylib-link-arg={argument}");
+    Ok(())
+}
+
+/// The handle tables cannot be freed, since a thread may be calling while the process exits. A
+/// library that stays loaded leaks none of them, and never gives out an old handle again.
+fn keep_shared_library_loaded() -> Result<(), Box<dyn Error>> {
+    if matches!(env::var("CARGO_CFG_TARGET_OS")?.as_str(), "linux" | "android" | "freebsd") {
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+    }
     Ok(())
 }
 

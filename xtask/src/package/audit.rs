@@ -19,6 +19,8 @@ pub fn check(toolchain: &Toolchain, libraries: &Libraries) -> Result<()> {
         System::Linux => {
             let versions = ask("llvm-readobj", &["--version-info"])?;
             check_age("glibc", values(&versions, "Name: GLIBC_"), OLDEST_GLIBC)?;
+            let flags = ask("llvm-readobj", &["--dynamic-table"])?;
+            ensure!(flags.contains("NODELETE"), "it would not stay loaded after dlclose");
             check_exports(ask("llvm-nm", &["-j", "--defined-only", "--dynamic"])?.lines())
         }
         System::MacOs => {

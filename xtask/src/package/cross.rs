@@ -77,6 +77,8 @@ impl Toolchain {
         zig.args(["-shared", "libnearcast.a", "-Wl,-u,nearcast_abi_version", "-Wl,-z,defs"]);
         zig.arg(format!("-Wl,-soname,{}", libraries.shared_name()));
         zig.args(["-Wl,--version-script,exports.map", "-Wl,--gc-sections", "-Wl,-S"]);
+        // As in build.rs.
+        zig.arg("-Wl,-z,nodelete");
         // The unwinder goes inside, so that libgcc_s is not needed.
         zig.arg("-lunwind");
         Ok(zig)
