@@ -18,8 +18,14 @@
 //! hidden module `ffi`. That is promised to C through `nearcast.h`, and not to Rust: its paths and
 //! Rust signatures may change in any release.
 
+// So that unit tests can share files with the tests that see only the public API.
+#[cfg(test)]
+extern crate self as nearcast;
+
 mod bits;
 mod error;
+#[cfg(test)]
+mod fault;
 #[doc(hidden)]
 pub mod ffi;
 mod forest;

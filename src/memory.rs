@@ -102,7 +102,36 @@ pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
 #[cold]
 fn grow<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
     const LARGE_BYTES: usize = 2 << 20;
+    #[cfg(test)]
+    crate::fault::point();
     let capacity = items.capacity();
     let step = if capacity * size_of::<T>() < LARGE_BYTES { capacity.max(4) } else { capacity / 4 };
     Ok(items.try_reserve_exact(additional.max(capacity + step - items.len()))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::{MAX_SLOTS, Recyclable, Slab};
+
+    struct Item(u32);
+
+    impl Recyclable for Item {
+        fn next_free(&mut self) -> &mut u32 {
+            &mut self.0
+        }
+    }
+
+    #[test]
+    fn a_slab_stops_at_its_limit() {
+        let mut slab = Slab::<Item>::default();
+        assert_eq!(slab.reserve(MAX_SLOTS + 1).unwrap_err().kind(), ErrorKind::Limit);
+        // This is address space alone, since no page of it is touched.
+        assert_eq!(slab.reserve(MAX_SLOTS), Ok(()));
+    }
+
+    #[test]
+    fn no_two_maps_hash_alike() {
+        assert_ne!(RandomState::default().hash_one(1), RandomState::default().hash_one(1));
+    }
 }

@@ -87,7 +87,10 @@ impl Pool {
         if helpers == 0 {
             return (0..parts).for_each(|part| job.run(part, 0));
         }
-        self.board.post(Arc::<J>::clone(job), parts, helpers);
+        let post = |job| self.board.post(job, parts, helpers);
+        #[cfg(test)]
+        let post = |job| crate::fault::post(job, post);
+        post(Arc::<J>::clone(job));
         self.board.work(&**job, parts, 0);
         if let Some(payload) = self.board.withdraw() {
             panic::resume_unwind(payload);

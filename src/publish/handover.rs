@@ -82,3 +82,15 @@ impl HandoverScope {
         self.followers.clear();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn handovers_nest_no_deeper_than_an_int_counts() {
+        let mut scope = HandoverScope { depth: i32::MAX as u32 - 1, ..Default::default() };
+        assert_eq!(scope.begin(), Ok(false));
+        assert_eq!(scope.begin().unwrap_err().kind(), ErrorKind::Limit);
+    }
+}

@@ -4,12 +4,15 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 thread_local! {
     static THREAD_ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
     static THREAD_BYTES: Cell<isize> = const { Cell::new(0) };
     static THREAD_CAP: Cell<isize> = const { Cell::new(isize::MAX) };
+    /// How many were asked for since [`refusing`] began, and the start and end of those to refuse.
+    static THREAD_REFUSALS: Cell<[usize; 3]> = const { Cell::new([0; 3]) };
 }
 
 static PROCESS_ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
@@ -19,10 +22,13 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-/// Counts an allocation that changes the bytes held by `growth`, unless the cap forbids it.
+/// Counts an allocation that changes the bytes held by `growth`, unless a test forbids it.
 fn admit(growth: isize) -> bool {
     let held = THREAD_BYTES.get().saturating_add(growth);
-    if growth > 0 && held > THREAD_CAP.get() && !std::thread::panicking() {
+    let [number, start, end] = THREAD_REFUSALS.get();
+    THREAD_REFUSALS.set([number + 1, start, end]);
+    let is_refused = (start..end).contains(&number) || growth > 0 && held > THREAD_CAP.get();
+    if is_refused && !std::thread::panicking() {
         return false;
     }
     THREAD_BYTES.set(held);
@@ -81,4 +87,11 @@ pub(crate) fn with_spare_memory<R>(spare_bytes: usize, work: impl FnOnce() -> R)
     let result = work();
     THREAD_CAP.set(isize::MAX);
     result
+}
+
+/// Fails the calling thread's allocations with these numbers, counted from 0. Also says whether
+/// `work` got as far as the first.
+pub(crate) fn refusing<R>(numbers: Range<usize>, work: impl FnOnce() -> R) -> (R, bool) {
+    THREAD_REFUSALS.set([0, numbers.start, numbers.end]);
+    (work(), THREAD_REFUSALS.take()[0] > numbers.start)
 }

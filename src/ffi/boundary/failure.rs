@@ -67,9 +67,13 @@ impl nearcast_batch_report {
 #[inline(always)]
 pub(crate) fn call(body: impl FnOnce() -> Outcome) -> nearcast_status {
     // An object that a panic may have left broken is marked by its lock, and never used again.
-    catch_unwind(AssertUnwindSafe(|| match body() {
-        Ok(()) => NEARCAST_OK,
-        Err(failure) => failure.leave_message(),
+    catch_unwind(AssertUnwindSafe(|| {
+        #[cfg(test)]
+        crate::fault::point();
+        match body() {
+            Ok(()) => NEARCAST_OK,
+            Err(failure) => failure.leave_message(),
+        }
     }))
     .unwrap_or_else(panicked)
 }
@@ -112,4 +116,15 @@ pub(crate) fn set_message(text: &dyn Display) {
 
 pub(crate) fn with_message<R>(read: impl FnOnce(&[u8]) -> R) -> R {
     MESSAGE.with_borrow(|message| read(&message.bytes[..message.len]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_is_cut_between_characters() {
+        set_message(&"é".repeat(200));
+        assert!(with_message(|message| message == "é".repeat(127).as_bytes()));
+    }
 }

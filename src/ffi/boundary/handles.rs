@@ -223,6 +223,8 @@ impl<T> Deref for Locked<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
+        #[cfg(test)]
+        crate::fault::point();
         self.state.object.as_deref().expect("checked when locked")
     }
 }
@@ -230,6 +232,8 @@ impl<T> Deref for Locked<'_, T> {
 impl<T> DerefMut for Locked<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
+        #[cfg(test)]
+        crate::fault::point();
         self.state.object.as_deref_mut().expect("checked when locked")
     }
 }
@@ -257,6 +261,14 @@ mod tests {
         assert_eq!(*TABLE.lock("index", bystander).unwrap(), 2);
         assert_eq!(call(|| TABLE.destroy("index", victim)), NEARCAST_OK);
         assert_eq!(*TABLE.lock("index", TABLE.create(|| Ok(3)).unwrap()).unwrap(), 3);
+    }
+
+    #[test]
+    fn a_call_does_not_wait_for_another_object() {
+        let _busy = TABLE.lock("index", TABLE.create(|| Ok(1)).unwrap()).unwrap();
+        let other = TABLE.create(|| Ok(2)).unwrap();
+        assert_eq!(*TABLE.lock("index", other).unwrap(), 2);
+        TABLE.destroy("index", other).unwrap();
     }
 
     #[test]

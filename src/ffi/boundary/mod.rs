@@ -7,6 +7,8 @@ mod lock;
 mod options;
 mod pointers;
 mod strided;
+#[cfg(test)]
+mod tests;
 
 pub(super) use failure::{Failure, Outcome, call, set_message, with_message};
 pub(super) use handles::{Kind, Table, live_handles};

@@ -1,0 +1,14 @@
+//! The C ABI when memory is short, at its limits, and over a long life.
+
+#![allow(unsafe_code, reason = "the exports take pointers")]
+
+#[path = "../support/allocations.rs"]
+mod allocations;
+mod limits;
+mod memory;
+#[path = "../../src/ffi/boundary/tests/rig.rs"]
+mod rig;
+#[path = "../../src/ffi/boundary/tests/script.rs"]
+#[allow(dead_code, reason = "the unit tests use more of it")]
+mod script;
+mod soak;
