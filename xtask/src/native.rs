@@ -120,11 +120,7 @@ impl Program {
             command.arg(if is_cpp { "/std:c++17" } else { "/std:c11" }).args(&self.sources);
             command.arg(format!("/Fe{}", program.display())).arg(folder.join("nearcast.dll.lib"));
         } else {
-            command.arg(if is_cpp { "-std=c++17" } else { "-std=c99" });
-            command.args(GCC_OPTIONS);
-            if is_cpp && ENGINE_FOLDERS.iter().any(|folder| self.name.starts_with(folder)) {
-                command.args(AS_ENGINES_BUILD);
-            }
+            add_gcc_options(&mut command, is_cpp, &self.name);
             command.args(&self.sources).arg("-o").arg(program);
             command.arg("-L").arg(folder).args(["-lnearcast", "-lm"]);
             if cfg!(unix) {
@@ -148,6 +144,25 @@ pub fn run_rust(source: &Path) -> Result<String> {
     rustc.arg("-L").arg(library.with_file_name("deps"));
     shell::run(rustc.arg(source).arg("-o").arg(&program))?;
     shell::read(&mut Command::new(program))
+}
+
+fn add_gcc_options(command: &mut Command, is_cpp: bool, program_name: &str) {
+    command.arg(if is_cpp { "-std=c++17" } else { "-std=c99" }).args(GCC_OPTIONS);
+    if is_cpp && ENGINE_FOLDERS.iter().any(|folder| program_name.starts_with(folder)) {
+        command.args(AS_ENGINES_BUILD);
+    }
+}
+
+/// GCC or Clang, set as for a [`Program`] of this source, for steps that link in their own way.
+pub fn gcc_for(source: &Path) -> Result<Command> {
+    let is_cpp = files::has_extension(source, &["cpp"]);
+    let mut command = compiler(is_cpp, Profile::Debug)?.to_command();
+    add_gcc_options(
+        command.arg("-I").arg(files::root().join("include")),
+        is_cpp,
+        &program_name(source),
+    );
+    Ok(command)
 }
 
 /// GCC or Clang, set to check the files that you add, under the warnings that strict engines use.

@@ -5,10 +5,12 @@ mod consumers;
 mod csharp;
 mod docs;
 mod headers;
+mod limits;
 mod metas;
 mod native;
 mod platforms;
 mod rust;
+mod sanitizers;
 mod tally;
 
 use std::process::ExitCode;
@@ -19,6 +21,7 @@ use anyhow::{Result, bail};
 use crate::native::Profile;
 use crate::package::platform::Platform;
 use crate::{api, bench, generate, mesh};
+use sanitizers::Sanitizer;
 pub use tally::Tally;
 
 struct Step {
@@ -57,6 +60,7 @@ const STEPS: &[Step] = &[
     Step::new("c", native::tests),
     Step::new("traces", native::traces),
     Step::new("valgrind", native::tests_under_valgrind).linux_only(),
+    Step::new("small-shapes", limits::small_shapes),
     Step::new("csharp", csharp::tests),
     Step::new("csharp-traces", csharp::core_traces),
     Step::new("csharp-examples", csharp::examples),
@@ -67,6 +71,7 @@ const STEPS: &[Step] = &[
     Step::new("metas", metas::check),
     Step::new("examples", docs::run_examples),
     Step::new("docs", |tally| tally.check(docs::check_code_blocks())),
+    Step::new("limits", |tally| tally.check(limits::check_named_tests())),
     Step::new("benches", bench::check),
     Step::new("peers-rustfmt", bench::peers::format),
     Step::new("instructions", |t| bench::instructions::guard(t, Profile::Debug)).linux_only(),
@@ -77,6 +82,11 @@ const STEPS: &[Step] = &[
     Step::new("peers-checksums", bench::peers::check_sums).slow(),
     Step::new("release", native::release_build).slow(),
     Step::new("valgrind-traces", native::traces_under_valgrind).slow().linux_only(),
+    Step::new("address-sanitizer", |tally| Sanitizer::ADDRESS.run(tally)).slow().linux_only(),
+    Step::new("thread-sanitizer", |tally| Sanitizer::THREAD.run(tally)).slow().linux_only(),
+    Step::new("unload", limits::unload).slow().linux_only(),
+    Step::new("soak", limits::soak).slow(),
+    Step::new("shapes", limits::shapes).slow().linux_only(),
     Step::new("csharp-project", csharp::project).slow(),
     Step::new("full-aot", csharp::full_aot).slow().linux_only(),
     Step::new("packages", consumers::run).slow().linux_only(),
