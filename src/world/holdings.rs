@@ -3,12 +3,18 @@
 //! A held pair is in exactly one of three places: a held mark in the grid, a kept tie, or the
 //! observer's lingerers.
 
+use super::entities::Entity;
 use super::grid::Seat;
 use super::observers::Observer;
+use super::rules::Zone;
+use super::scene::Scene;
 use super::tick::Round;
 use super::{ObserverId, World};
+use crate::simd::prefetch;
 use crate::storage::Slot;
 use crate::{EntityId, Result, memory};
+
+const BATCH: usize = 16;
 
 /// The lingering pairs by entity. Ticks need none, so the first query after each builds it.
 #[derive(Debug, Default)]
@@ -36,14 +42,48 @@ impl LingererIndex {
 }
 
 impl Round {
-    pub(super) fn held(&self, observer: &Observer) -> impl Iterator<Item = Slot> {
+    /// Replaces `held` with all that an observer holds.
+    pub(super) fn list_held(&self, observer: &Observer, held: &mut Vec<Slot>) -> Result<()> {
+        held.clear();
+        self.scene.grid.list_held(&observer.outlook, held)?;
         let kept = self.scene.ties.of_observer(observer.id).filter(|(_, tie)| tie.kept);
         let lingering = self.lingerers(observer).iter().map(|lingerer| lingerer.slot);
-        self.scene
-            .grid
-            .held_roots(&observer.outlook)
-            .chain(lingering)
-            .chain(kept.map(|(slot, _)| slot))
+        lingering.chain(kept.map(|(slot, _)| slot)).try_for_each(|slot| memory::push(held, slot))
+    }
+}
+
+impl Scene {
+    /// Appends the observers that have a held mark for a root. Each is at the end of a chain of
+    /// cache misses, so many of them take each link of it together.
+    fn list_marked_holders(&self, root: &Entity, holders: &mut Vec<ObserverId>) -> Result<()> {
+        let Self { grid, observers, .. } = self;
+        let at = grid.position(root.seat);
+        // While nothing has changed since the tick, no mark is held from outside.
+        let may_hold =
+            |&number: &u32| self.is_edited || self.view(number).zone(root, at) != Zone::Outside;
+        let mut watchers = grid.watchers(root.seat).iter().copied().filter(may_hold).peekable();
+        while watchers.peek().is_some() {
+            let mut batch = [None; BATCH];
+            for (place, number) in batch.iter_mut().zip(&mut watchers) {
+                prefetch(&observers[number].outlook);
+                prefetch(&observers[number].lookouts);
+                *place = Some(&observers[number]);
+            }
+            let batch = batch.iter().map_while(|&observer| observer);
+            batch.clone().for_each(|observer| grid.prefetch_watches::<6>(&observer.outlook));
+            let mut sights = [None; BATCH];
+            for (place, Observer { outlook, .. }) in sights.iter_mut().zip(batch.clone()) {
+                *place =
+                    grid.find_sight(outlook, root.seat).map(|sight| &grid.sights(outlook)[sight]);
+                place.map(prefetch);
+            }
+            for (observer, sight) in batch.zip(sights) {
+                if sight.is_some_and(|sight| sight.held() & root.seat.bit() != 0) {
+                    memory::push(holders, observer.id)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -53,9 +93,11 @@ impl World {
     pub fn held(&self, observer: ObserverId, entities: &mut Vec<EntityId>) -> Result<()> {
         let scene = self.scene()?;
         let observer = &scene.observers[scene.observers.find(observer)?];
-        self.round
-            .held(observer)
-            .try_for_each(|slot| memory::push(entities, scene.entities[slot].id))
+        let held = &mut self.query_scratch().held;
+        self.round.list_held(observer, held)?;
+        memory::reserve(entities, held.len())?;
+        entities.extend(held.iter().map(|&slot| scene.entities[slot].id));
+        Ok(())
     }
 
     /// Appends the observers that hold an id as of the last tick, in no promised order. An unknown
@@ -70,13 +112,7 @@ impl World {
         if entity.seat == Seat::NONE {
             return Ok(());
         }
-        for watcher in
-            scene.grid.watchers(entity.seat).iter().map(|&number| &scene.observers[number])
-        {
-            if scene.grid.holds(&watcher.outlook, entity.seat) {
-                memory::push(observers, watcher.id)?;
-            }
-        }
+        scene.list_marked_holders(entity, observers)?;
         for number in self.query_scratch().lingerers.observers_of(&self.round, slot)? {
             // It has none left if it was resynced or removed after the index was built.
             if !scene.observers[number].lingerers.range.is_empty() {

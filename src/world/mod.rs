@@ -81,6 +81,7 @@ pub struct World {
 #[derive(Debug, Default)]
 struct QueryScratch {
     unit: rules::Unit,
+    held: Vec<Slot>,
     /// Held members of units, each after its root.
     aboard: Vec<(Slot, Slot)>,
     lingerers: holdings::LingererIndex,

@@ -127,10 +127,13 @@ impl View<'_> {
     }
 
     /// The squared distance to the nearest active focus, if there is one in the root's scope.
-    #[inline]
+    #[inline(always)]
     pub(super) fn nearest(&self, scope: u64, at: Point) -> Option<u64> {
-        let distances = self.eyes.iter().map(|eye| squared_distance(at, eye.at));
-        distances.min().filter(|_| scope == self.observer.scope)
+        let nearest = match self.eyes {
+            [eye] => Some(squared_distance(at, eye.at)),
+            eyes => eyes.iter().map(|eye| squared_distance(at, eye.at)).min(),
+        };
+        nearest.filter(|_| scope == self.observer.scope)
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Coarseness, Grid, Level, Marks, Seat, Sight, seats};
+use crate::simd::proximity::LANES;
 use crate::simd::{prefetch, prefetch_lines};
 use crate::storage::{MAX_SLOTS, Run, Slot};
 use crate::world::observers::{Observers, Stale};
@@ -136,8 +137,8 @@ impl Grid {
     }
 
     #[inline]
-    pub(in crate::world) fn prefetch_watches(&self, outlook: &Outlook) {
-        prefetch_lines::<2, _>(&self.watches[outlook.watches]);
+    pub(in crate::world) fn prefetch_watches<const LINES: usize>(&self, outlook: &Outlook) {
+        prefetch_lines::<LINES, _>(&self.watches[outlook.watches]);
     }
 
     /// Starts loading the cell of a seat, whose block should be in the cache.
@@ -149,6 +150,25 @@ impl Grid {
     /// The roots that an observer holds by distance or reach.
     pub(in crate::world) fn held_roots(&self, outlook: &Outlook) -> impl Iterator<Item = Slot> {
         self.held_in(self.sights(outlook))
+    }
+
+    /// Appends the [`Self::held_roots`].
+    pub(in crate::world) fn list_held(
+        &self,
+        outlook: &Outlook,
+        held: &mut Vec<Slot>,
+    ) -> Result<()> {
+        let (sights, tenants) = (self.sights(outlook), self.tenants());
+        for sight in sights.iter().filter(|sight| sight.held() != 0) {
+            prefetch_lines::<2, _>(&self.tenants[sight.block as usize].0);
+        }
+        for sight in sights {
+            memory::reserve(held, LANES)?;
+            for seat in seats(sight.block, sight.held()) {
+                held.push(tenants[seat.index()]);
+            }
+        }
+        Ok(())
     }
 
     /// Marks the watchers of each cell that gained or lost blocks.

@@ -139,7 +139,7 @@ impl Round {
             let observer = &observers[next as u32];
             if self.in_crowds.contains(next as u32) {
                 prefetch(&observers[after as u32].lookouts);
-                grid.prefetch_watches(&observer.outlook);
+                grid.prefetch_watches::<2>(&observer.outlook);
             } else if self.everyone_scans || observer.stale != Stale::Nothing {
                 prefetch_lines::<14, _>(grid.sights(&observer.outlook));
             }
