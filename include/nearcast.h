@@ -1940,8 +1940,7 @@ nearcast_status nearcast_index_remove(struct nearcast_index index,
  * `nearcast_index_add` for each row.
  *
  * An id of 0 refuses the whole batch. `old_values[i]` is written only if row i replaced a value;
- * `old_values` may be null. Memory for the rows is reserved first. Should it still run out, the
- * message names the row, and the rows before it have been added.
+ * `old_values` may be null. There must be room for every row to be a new item.
  */
 nearcast_status nearcast_index_add_batch(struct nearcast_index index,
                                          const uint64_t *ids,
@@ -1966,7 +1965,7 @@ nearcast_status nearcast_index_move_batch(struct nearcast_index index,
 /**
  * `nearcast_index_set_carrier` for each row. `links[i]` gets row i's answer; `links` may be null.
  *
- * Should memory run out, the message names the row, and the rows before it have taken effect.
+ * It first sets aside the most that the rows could need, so a lack of memory changes nothing.
  */
 nearcast_status nearcast_index_set_carrier_batch(struct nearcast_index index,
                                                  const uint64_t *ids,
@@ -1978,8 +1977,7 @@ nearcast_status nearcast_index_set_carrier_batch(struct nearcast_index index,
  * `nearcast_index_remove` for each row.
  *
  * `*removed` gets the number that were present, and `old_values[i]` is written only for those.
- * Both may be null. Should memory run out, the message names the row, and the rows before it have
- * taken effect.
+ * Both may be null. A lack of memory for their riders to get off changes nothing.
  */
 nearcast_status nearcast_index_remove_batch(struct nearcast_index index,
                                             const uint64_t *ids,

@@ -6,7 +6,7 @@ use crate::{Result, memory};
 
 /// The indices of the bits that are set, rising.
 #[inline]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     iter::from_fn(move || {
         let index = (mask != 0).then(|| mask.trailing_zeros())?;
         mask &= mask - 1;

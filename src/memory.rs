@@ -106,7 +106,20 @@ fn grow<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
     crate::fault::point();
     let capacity = items.capacity();
     let step = if capacity * size_of::<T>() < LARGE_BYTES { capacity.max(4) } else { capacity / 4 };
-    Ok(items.try_reserve_exact(additional.max(capacity + step - items.len()))?)
+    reserve_exact(items, additional.max(capacity + step - items.len()))
+}
+
+/// Makes room for just `additional` more items.
+pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
+    if additional <= items.capacity() - items.len() || items.len() >= items.capacity() / 2 {
+        return Ok(items.try_reserve_exact(additional)?);
+    }
+    // A reallocation would copy the unused room too, and so touch memory that was only set aside.
+    let mut larger = Vec::new();
+    larger.try_reserve_exact(items.len().saturating_add(additional))?;
+    larger.append(items);
+    *items = larger;
+    Ok(())
 }
 
 #[cfg(test)]

@@ -201,7 +201,7 @@ pub unsafe extern "C" fn nearcast_index_collect_carried(
         let (mut ids, count) = unsafe { (buffer("ids", ids, capacity)?, out("count", count)?) };
         let index = INDEXES.lock("index", index.bits)?;
         ids.require(index.count_carried(EntityId(id)), count)?;
-        Ok(index.for_each_carried(EntityId(id), |_, rider| ids.push(rider.0))?)
+        Ok(index.for_each_carried(EntityId(id), |rider| ids.push(rider.0))?)
     })
 }
 
@@ -281,7 +281,7 @@ pub unsafe extern "C" fn nearcast_index_read_bucket(
         let bucket = index.bucket(read_placement(placement, region)?);
         bucket.prefetch();
         entries.require(bucket.len(), count)?;
-        copy_bucket(bucket, &mut entries);
+        copy_bucket(bucket, &mut entries, bucket.len());
         Ok(())
     })
 }
@@ -301,7 +301,7 @@ pub unsafe extern "C" fn nearcast_index_read_regions(
 ) -> nearcast_status {
     call(|| {
         // SAFETY: the pointer rules. Region keys are transparent `u64`s.
-        let (regions, mut ends, mut entries, count) = unsafe {
+        let (regions, mut ends, entries, count) = unsafe {
             (
                 array("regions", regions.cast(), region_count)?,
                 optional_column("ends", ends, region_count)?,
@@ -310,17 +310,30 @@ pub unsafe extern "C" fn nearcast_index_read_regions(
             )
         };
         let index = INDEXES.lock("index", index.bits)?;
-        let (needed, buckets) = index.load_regions(regions);
-        entries.require(needed, count)?;
-        buckets.enumerate().for_each(|(row, bucket)| {
-            copy_bucket(bucket, &mut entries);
-            ends.set(row, entries.len());
-        });
-        Ok(())
+        index.for_each_bucket(
+            regions,
+            |needed| entries.require(needed, count).map(|()| (entries, needed)),
+            |(entries, needed), row, bucket| {
+                copy_bucket(bucket, entries, *needed);
+                ends.set(row, entries.len());
+            },
+        )
     })
 }
 
+/// Padding is written only where a later entry of the `total` will replace it.
 #[inline(always)]
-fn copy_bucket(bucket: Bucket<'_, u64>, entries: &mut Buffer<'_, nearcast_entry>) {
-    bucket.for_each_run(|run| entries.extend(run.iter().map(|&entry| entry.into())));
+fn copy_bucket(bucket: Bucket<'_, u64>, entries: &mut Buffer<'_, nearcast_entry>, total: usize) {
+    bucket.for_each_chunk(
+        #[inline(always)]
+        |chunk| {
+            let (padded, len) = (chunk.padded(), entries.len() + chunk.len());
+            if entries.len() + padded.len() <= total {
+                entries.extend(padded.into_iter().map(|&entry| entry.into()));
+                entries.truncate(len);
+            } else {
+                entries.push_all(chunk.iter().map(|(&entry, _)| entry.into()));
+            }
+        },
+    );
 }

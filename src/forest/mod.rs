@@ -7,7 +7,7 @@
 mod walk;
 
 use crate::simd::prefetch;
-use crate::storage::{Member, NONE, Recyclable, Roster, Rosters, Row, Slab, Slot};
+use crate::storage::{List, Lists, NONE, Recyclable, Row, Slab, Slot};
 use crate::{Result, memory};
 use walk::{Step, Walk};
 
@@ -16,12 +16,29 @@ struct Node {
     carrier: Slot,
     /// Its row among its carrier's riders.
     row: Row,
-    riders: Roster,
+    riders: List,
+    rider_count: u32,
     /// `NONE` for a lone slot, which needs no record.
     tree: u32,
 }
 
-const LONE: Node = Node { carrier: NONE, row: NONE, riders: Roster::EMPTY, tree: NONE };
+const LONE: Node =
+    Node { carrier: NONE, row: NONE, riders: List::EMPTY, rider_count: 0, tree: NONE };
+
+/// A rider, as its carrier lists it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Member {
+    slot: Slot,
+    /// Whether anything rides in it. This spares a walk from visiting the nodes of leaves.
+    carries: bool,
+}
+
+impl Member {
+    #[inline]
+    pub(crate) fn slot(self) -> Slot {
+        self.slot
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Tree {
@@ -42,12 +59,13 @@ impl Recyclable for Tree {
 pub(crate) struct Forest<P> {
     nodes: Vec<Node>,
     trees: Slab<Tree>,
-    riders: Rosters<P>,
+    /// A row is marked if its rider carries others.
+    riders: Lists<(Slot, P)>,
 }
 
 impl<P> Default for Forest<P> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), trees: Slab::default(), riders: Rosters::default() }
+        Self { nodes: Vec::new(), trees: Slab::default(), riders: Lists::default() }
     }
 }
 
@@ -74,12 +92,6 @@ impl<P: Copy> Forest<P> {
         // A relink between trees can make a record at its cut, and another at its link.
         self.trees.reserve(2 * count)?;
         self.riders.reserve(count, count)
-    }
-
-    /// Makes room to link `count` roots to one carrier.
-    pub(crate) fn reserve_riders_of_one(&mut self, count: usize) -> Result<()> {
-        self.trees.reserve(1)?;
-        self.riders.reserve(count, 1)
     }
 
     /// Makes room for `count` calls of [`Self::cut`].
@@ -112,59 +124,31 @@ impl<P: Copy> Forest<P> {
 
     #[inline]
     pub(crate) fn has_riders(&self, slot: Slot) -> bool {
-        self.node(slot).riders != Roster::EMPTY
+        self.node(slot).riders != List::EMPTY
     }
 
     #[inline]
     pub(crate) fn rider_count(&self, slot: Slot) -> usize {
-        self.riders.len(self.node(slot).riders)
+        self.node(slot).rider_count as usize
     }
 
     /// The direct riders, in the order in which they linked.
     #[inline]
     pub(crate) fn riders(&self, slot: Slot) -> impl Iterator<Item = (Member, &P)> + Clone {
-        self.riders.iter(self.node(slot).riders)
+        let rows = self.riders.iter(self.node(slot).riders);
+        rows.map(|(&(slot, ref payload), carries)| (Member { slot, carries }, payload))
     }
 
     #[inline]
     pub(crate) fn last_rider(&self, slot: Slot) -> Option<Slot> {
-        let row = self.riders.list(self.node(slot).riders).last_row()?;
-        self.riders.rows.member(row).map(Member::slot)
+        self.riders.last_row(self.node(slot).riders).map(|row| self.riders.get(row).0)
     }
 
     /// Everything aboard `slot`, depth first, each carrier before its riders.
     pub(crate) fn descendants(&self, slot: Slot) -> impl Iterator<Item = (Member, &P)> + Clone {
         let mut walk = Walk::below(self, slot);
         std::iter::from_fn(move || walk.next(self))
-            .map(|(member, row)| (member, self.riders.rows.payload(row)))
-    }
-
-    /// Visits everything aboard the slots in `queue`, level by level and in link order.
-    ///
-    /// Riders that carry others are pushed on `queue`, so reserve room for them first.
-    #[inline]
-    pub(crate) fn breadth_first(&self, queue: &mut Vec<Slot>, mut visit: impl FnMut(Slot, &P)) {
-        let mut next = 0;
-        while let Some(&carrier) = queue.get(next) {
-            self.riders(carrier).for_each(|(member, payload)| {
-                visit(member.slot(), payload);
-                if member.carries() {
-                    queue.push(member.slot());
-                }
-            });
-            next += 1;
-        }
-    }
-
-    /// The payload of a slot that has a carrier.
-    #[inline]
-    pub(crate) fn payload(&self, slot: Slot) -> &P {
-        self.riders.rows.payload(self.node(slot).row)
-    }
-
-    #[inline]
-    pub(crate) fn payload_mut(&mut self, slot: Slot) -> &mut P {
-        self.riders.rows.payload_mut(self.node(slot).row)
+            .map(|(member, row)| (member, &self.riders.get(row).1))
     }
 
     /// Whether `carrier` is `slot` or rides in it.
@@ -242,34 +226,6 @@ impl<P: Copy> Forest<P> {
         prefetch(self.node(slot));
     }
 
-    /// Starts loading the payload of a slot that has a carrier.
-    #[inline]
-    pub(crate) fn prefetch_payload(&self, slot: Slot) {
-        self.riders.rows.prefetch_row(self.node(slot).row);
-    }
-
-    /// Starts loading what the node of `slot` points at: its tree and the head of its riders.
-    #[inline]
-    pub(crate) fn prefetch_records(&self, slot: Slot) {
-        let node = self.node(slot);
-        self.riders.prefetch_header(node.riders);
-        if node.tree != NONE {
-            prefetch(&self.trees[node.tree]);
-        }
-    }
-
-    /// Starts loading the row that the next rider of `slot` would get.
-    #[inline]
-    pub(crate) fn prefetch_last_rider(&self, slot: Slot) {
-        self.riders.rows.prefetch_end(self.riders.list(self.node(slot).riders));
-    }
-
-    /// Starts loading the direct riders of `slot`.
-    #[inline]
-    pub(crate) fn prefetch_riders(&self, slot: Slot) {
-        self.riders.rows.prefetch_list(self.riders.list(self.node(slot).riders));
-    }
-
     #[inline]
     fn node(&self, slot: Slot) -> &Node {
         &self.nodes[slot as usize]
@@ -300,7 +256,7 @@ impl<P: Copy> Forest<P> {
             for (walk, tree) in &mut sides {
                 match walk.step(self) {
                     Step::Rider(..) => tree.size += 1,
-                    Step::Nothing => {}
+                    Step::Climbed => {}
                     Step::Done => return *tree,
                 }
             }
@@ -320,34 +276,30 @@ impl<P: Copy> Forest<P> {
 
     #[inline]
     fn attach(&mut self, slot: Slot, carrier: Slot, payload: P) {
-        let mut roster = self.node(carrier).riders;
-        let row = self.riders.push(&mut roster, Member::new(slot, self.has_riders(slot)), payload);
+        let carries = self.has_riders(slot);
+        let host = &mut self.nodes[carrier as usize];
+        let row = self.riders.push(&mut host.riders, (slot, payload), carries);
+        host.rider_count += 1;
         let node = self.node_mut(slot);
         (node.carrier, node.row) = (carrier, row);
-        self.set_riders(carrier, roster);
+        self.update_mark(carrier);
     }
 
     #[inline]
     fn detach(&mut self, slot: Slot) -> P {
         let Node { carrier, row, .. } = *self.node(slot);
-        let mut roster = self.node(carrier).riders;
-        let nodes = &mut self.nodes;
-        let payload =
-            self.riders.remove(&mut roster, row, |moved, to| nodes[moved as usize].row = to);
+        let host = &mut self.nodes[carrier as usize];
+        let (_, payload) = self.riders.remove(&mut host.riders, row);
+        host.rider_count -= 1;
         self.node_mut(slot).carrier = NONE;
-        self.set_riders(carrier, roster);
+        self.update_mark(carrier);
         payload
     }
 
-    /// Keeps the `carries` flag in the row of `slot` true to its roster.
     #[inline]
-    fn set_riders(&mut self, slot: Slot, roster: Roster) {
-        let node = &mut self.nodes[slot as usize];
-        if node.riders != roster {
-            node.riders = roster;
-            if node.carrier != NONE {
-                self.riders.rows.set_member(node.row, Member::new(slot, roster != Roster::EMPTY));
-            }
+    fn update_mark(&mut self, slot: Slot) {
+        if self.carrier(slot).is_some() {
+            self.riders.set_mark(self.node(slot).row, self.has_riders(slot));
         }
     }
 }

@@ -1,13 +1,12 @@
 //! A depth-first walk that keeps no stack and does constant work in each step.
 
-use super::Forest;
-use crate::storage::{Member, Row, Slot};
+use super::{Forest, Member};
+use crate::storage::{Row, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Step {
     Rider(Member, Row),
-    /// The step passed a vacant row or climbed a level.
-    Nothing,
+    Climbed,
     Done,
 }
 
@@ -28,19 +27,22 @@ impl Walk {
 
     #[inline]
     pub(super) fn step<P: Copy>(&mut self, forest: &Forest<P>) -> Step {
-        let rows = &forest.riders.rows;
+        let row_after = |carrier, row| forest.riders.row_after(forest.node(carrier).riders, row);
         let Some(row) = self.row else {
             if self.carrier == self.top {
                 return Step::Done;
             }
             let finished = forest.node(self.carrier);
-            (self.carrier, self.row) = (finished.carrier, rows.row_after(finished.row));
-            return Step::Nothing;
+            (self.carrier, self.row) =
+                (finished.carrier, row_after(finished.carrier, finished.row));
+            return Step::Climbed;
         };
-        self.row = rows.row_after(row);
-        let Some(member) = rows.member(row) else { return Step::Nothing };
-        if member.carries() {
-            (self.carrier, self.row) = (member.slot(), first_rider_row(forest, member.slot()));
+        let member =
+            Member { slot: forest.riders.get(row).0, carries: forest.riders.is_marked(row) };
+        if member.carries {
+            (self.carrier, self.row) = (member.slot, first_rider_row(forest, member.slot));
+        } else {
+            self.row = row_after(self.carrier, row);
         }
         Step::Rider(member, row)
     }
@@ -50,7 +52,7 @@ impl Walk {
         loop {
             match self.step(forest) {
                 Step::Rider(member, row) => return Some((member, row)),
-                Step::Nothing => {}
+                Step::Climbed => {}
                 Step::Done => return None,
             }
         }
@@ -59,5 +61,5 @@ impl Walk {
 
 #[inline]
 fn first_rider_row<P: Copy>(forest: &Forest<P>, slot: Slot) -> Option<Row> {
-    forest.riders.list(forest.node(slot).riders).first_row()
+    forest.riders.first_row(forest.node(slot).riders)
 }

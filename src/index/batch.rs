@@ -1,27 +1,26 @@
 //! Many changes in one call.
 //!
-//! One change waits for a chain of cache misses: id, item, bucket, row. A batch takes a group of
-//! rows through each link of that chain together, so that their misses overlap, and then applies
-//! the rows in order. Loading ahead is only a hint: the result is that of the single calls.
+//! One change waits for a chain of cache misses: id, bucket, row. A batch takes a group of rows
+//! through each link of that chain together, so that their misses overlap, and then applies the
+//! rows in order. Loading ahead is only a hint: the result is that of the single calls.
 
 use std::ops::Range;
 
-use super::buckets::{BucketId, Destination};
-use super::{CarrierLink, Crossing, Entry, InterestIndex, Placement, check_new_id};
+use super::buckets::Place;
+use super::{CarrierLink, Crossing, Entry, InterestIndex, Item, ItemCell, Placement, check_new_id};
 use crate::memory::{check_column, check_rows};
 use crate::region::RegionKey;
-use crate::storage::{Hashed, Slot};
+use crate::storage::{Cell, Hashed, List, NONE, Pace};
 use crate::{BatchReport, EntityId, Result};
 
 /// Enough rows to fill the processor's queue of misses, and few enough to stay in its first cache.
 const GROUP: usize = 32;
 
-type Slots = [Option<Slot>; GROUP];
-type Buckets = [Option<BucketId>; GROUP];
+type Cells = [Option<ItemCell>; GROUP];
 
 #[inline(always)]
-fn destination(region: RegionKey, last_seen: Option<BucketId>) -> Destination {
-    Destination { placement: Placement::Region(region), last_seen }
+fn place(region: RegionKey, last_seen: Cell) -> Place {
+    Place { placement: Placement::Region(region), last_seen }
 }
 
 fn groups(rows: usize) -> impl Iterator<Item = Range<usize>> {
@@ -31,8 +30,7 @@ fn groups(rows: usize) -> impl Iterator<Item = Range<usize>> {
 impl<T: Copy> InterestIndex<T> {
     /// [`Self::add`] into a region, for each row. `replaced` is told each row that had a value.
     ///
-    /// An id of 0 refuses the whole batch. Memory for the rows is reserved first; should it still
-    /// run out for a new region, the error names the row, and the rows before it have been added.
+    /// An id of 0 refuses the whole batch. So does a lack of room for every row to be a new item.
     pub fn add_batch(
         &mut self,
         ids: &[EntityId],
@@ -45,31 +43,36 @@ impl<T: Copy> InterestIndex<T> {
         for (row, &id) in ids.iter().enumerate() {
             check_new_id("ids", id).map_err(|error| error.in_row(row))?;
         }
-        self.reserve_items(ids.len())?;
+        self.reserve_adds(ids, regions)?;
 
         for group in groups(ids.len()) {
-            let hashed = self.load_ids(&ids[group.clone()]);
-            let buckets = self.load_buckets(&regions[group.clone()], |_| true);
+            let hashed = self.prefetch_ids(&ids[group.clone()]);
+            let buckets =
+                self.load_destinations(regions[group.clone()].iter().copied().enumerate());
             for (lane, row) in group.enumerate() {
                 let entry = Entry { id: ids[row], value: values[row] };
-                let added =
-                    self.add_to(hashed[lane], entry, destination(regions[row], buckets[lane]));
-                if let Some(old) = added.map_err(|error| error.in_row(row))? {
+                if let Some(old) =
+                    self.add_to(hashed[lane], entry, place(regions[row], buckets[lane]))?
+                {
                     replaced(row, old);
                 }
             }
         }
+        self.end_batch(!ids.is_empty());
         Ok(())
     }
 
     /// [`Self::move_to`] for each row. Rows that it would answer with `false` are skipped and reported.
     pub fn move_batch(&mut self, ids: &[EntityId], regions: &[RegionKey]) -> Result<BatchReport> {
-        self.move_rows(ids, regions, |_| ())
+        check_column("regions", regions.len(), ids.len())?;
+        let report = self.move_rows(ids, regions, |_| ());
+        self.end_batch(report.skipped() < ids.len());
+        Ok(report)
     }
 
     /// [`Self::set_carrier`] for each row. `answer` is told each row's answer, in order.
     ///
-    /// Should memory run out, the error names the row, and the rows before it have taken effect.
+    /// A lack of room for the most that the rows could need refuses the whole batch.
     pub fn set_carrier_batch(
         &mut self,
         ids: &[EntityId],
@@ -77,130 +80,163 @@ impl<T: Copy> InterestIndex<T> {
         mut answer: impl FnMut(usize, CarrierLink),
     ) -> Result<()> {
         check_column("carriers", carriers.len(), ids.len())?;
+        self.reserve_links(ids.len())?;
+        let mut has_changed = false;
         for group in groups(ids.len()) {
-            let slots = self.load_links(&ids[group.clone()]);
-            let carrier_slots = self.load_links(&carriers[group.clone()]);
-            self.load_entries(&slots, &carrier_slots);
+            let (cells, carrier_cells) =
+                self.load_links(&ids[group.clone()], &carriers[group.clone()]);
             for (lane, row) in group.enumerate() {
-                let link = self.link_slots(slots[lane], carriers[row], carrier_slots[lane]);
-                answer(row, link.map_err(|error| error.in_row(row))?);
+                let link = match cells[lane] {
+                    Some(cell) => self.link(cell, carriers[row], carrier_cells[lane])?,
+                    None => CarrierLink::UnknownItem,
+                };
+                has_changed |= link.is_change();
+                answer(row, link);
             }
         }
+        self.end_batch(has_changed);
         Ok(())
     }
 
     /// [`Self::remove`] for each row. `removed` is told each row that was present, with its value.
     ///
-    /// Should memory run out, the error names the row, and the rows before it have taken effect.
+    /// A lack of room for all their riders to get off refuses the whole batch.
     pub fn remove_batch(
         &mut self,
         ids: &[EntityId],
         mut removed: impl FnMut(usize, T),
     ) -> Result<()> {
         check_rows("ids", ids.len())?;
+        self.reserve_removals(ids)?;
+        let before = self.len();
         for group in groups(ids.len()) {
-            self.load_entries(&self.load_links(&ids[group.clone()]), &[None; GROUP]);
+            self.load_items(&ids[group.clone()], |item| self.prefetch_item(item));
             for row in group {
-                if let Some(value) = self.remove(ids[row]).map_err(|error| error.in_row(row))? {
-                    removed(row, value);
+                // A removal moves other items to new cells.
+                if let Some(cell) = self.cell_of(ids[row]) {
+                    removed(row, self.remove_at(cell)?);
                 }
             }
         }
+        self.end_batch(self.len() < before);
         Ok(())
     }
 
-    /// [`Self::move_batch`], with `crossed` told of each row that changes an item's region.
-    #[inline]
+    /// Moves the rows of two columns of one length. `crossed` is told, a few at a time, of the rows
+    /// that change an item's region. Cells and holds stay valid until [`Self::end_batch`].
+    #[inline(always)]
     pub(crate) fn move_rows(
         &mut self,
         ids: &[EntityId],
         regions: &[RegionKey],
-        mut crossed: impl FnMut(Crossing),
-    ) -> Result<BatchReport> {
-        check_column("regions", regions.len(), ids.len())?;
-        let mut report = BatchReport::default();
+        mut crossed: impl FnMut(&[Crossing]),
+    ) -> BatchReport {
+        let (mut report, mut crossings) = (BatchReport::default(), [Crossing::default(); GROUP]);
         for group in groups(ids.len()) {
-            let slots = self.load_items(&ids[group.clone()]);
-            let buckets = self.load_crossings(&slots, &regions[group.clone()]);
+            let (cells, buckets) = self.load_moves(&ids[group.clone()], &regions[group.clone()]);
+            let mut count = 0;
             for (lane, row) in group.enumerate() {
-                let from = self.check_movable("ids", ids[row], slots[lane]);
-                match from
-                    .and_then(|from| self.cross(from, destination(regions[row], buckets[lane])))
-                {
-                    Ok(crossing) => crossing.into_iter().for_each(&mut crossed),
+                let (id, to) = (ids[row], regions[row]);
+                match self.check_movable("ids", id, cells[lane]) {
+                    Ok((_, from)) if from == to => {}
+                    Ok((cell, from)) => {
+                        crossings[count] =
+                            Crossing { id, cell, hold: self.hold_at(cell), from, to };
+                        match self.cross(cell, place(from, NONE), place(to, buckets[lane])) {
+                            Ok(()) => count += 1,
+                            Err(error) => report.skip(row, error),
+                        }
+                    }
                     Err(error) => report.skip(row, error),
                 }
             }
+            crossed(&crossings[..count]);
         }
-        Ok(report)
+        report
     }
 
-    /// Reserves for a batch of adds. Rows beyond those that must be new may all be updates.
-    fn reserve_items(&mut self, rows: usize) -> Result<()> {
-        let new = rows.saturating_sub(self.len());
-        self.items.reserve(new)?;
-        self.forest.reserve_slots(new)?;
-        self.buckets.reserve(new, 1)
+    pub(crate) fn end_batch(&mut self, has_changed: bool) {
+        if has_changed {
+            self.give_back_memory(Pace::Tick);
+        }
     }
 
-    #[inline]
-    fn load_ids(&self, ids: &[EntityId]) -> [Hashed; GROUP] {
+    #[inline(always)]
+    fn prefetch_ids(&self, ids: &[EntityId]) -> [Hashed; GROUP] {
         let mut hashed = [Hashed::default(); GROUP];
         for (hashed, &id) in hashed.iter_mut().zip(ids) {
-            *hashed = self.items.prefetch_id(id);
+            *hashed = self.items.prefetch(id.0);
         }
         hashed
     }
 
-    #[inline]
-    fn load_items(&self, ids: &[EntityId]) -> Slots {
-        let mut slots = [None; GROUP];
-        for (slot, &id) in slots.iter_mut().zip(&self.load_ids(ids)).take(ids.len()) {
-            *slot = self.items.slot_of_hashed(id).inspect(|&slot| self.items.prefetch(slot));
+    /// Finds the ids, and tells `found` of each that is present.
+    #[inline(always)]
+    fn load_items(&self, ids: &[EntityId], mut found: impl FnMut(Item)) -> Cells {
+        let mut cells = [None; GROUP];
+        for (cell, &id) in cells.iter_mut().zip(&self.prefetch_ids(ids)[..ids.len()]) {
+            *cell = self.cell_of_hashed(id).inspect(|&cell| found(self.item(cell)));
         }
-        slots
-    }
-
-    #[inline]
-    fn load_links(&self, ids: &[EntityId]) -> Slots {
-        let slots = self.load_items(ids);
-        slots.iter().flatten().for_each(|&slot| self.forest.prefetch(slot));
-        slots
-    }
-
-    /// Loads the entries of `slots`, then the carriers that they leave and join.
-    #[inline]
-    fn load_entries(&self, slots: &Slots, new_carriers: &Slots) {
-        slots.iter().flatten().for_each(|&slot| self.prefetch_entry(slot));
-        let old_carriers = slots.iter().flatten().filter_map(|&slot| self.forest.carrier(slot));
-        let carriers = old_carriers.chain(new_carriers.iter().flatten().copied());
-        carriers.for_each(|carrier| self.prefetch_entry(carrier));
-        new_carriers.iter().flatten().for_each(|&carrier| self.forest.prefetch_last_rider(carrier));
+        cells
     }
 
     /// Most rows of a tick stay in their region, and those need nothing more loaded.
-    #[inline]
-    fn load_crossings(&self, slots: &Slots, regions: &[RegionKey]) -> Buckets {
-        let mut crosses = [false; GROUP];
-        for ((crosses, slot), &region) in crosses.iter_mut().zip(slots).zip(regions) {
-            if let Some(item) = slot.map(|slot| self.items.get(slot))
-                && let Some(seat) = item.seat()
-                && item.own_placement() != Placement::Region(region)
-            {
-                *crosses = true;
-                self.buckets.prefetch_seat(seat);
+    fn load_moves(&self, ids: &[EntityId], regions: &[RegionKey]) -> (Cells, [Cell; GROUP]) {
+        let (mut cells, mut crossing, mut count) = ([None; GROUP], [0; GROUP], 0);
+        for (lane, (&id, &region)) in self.prefetch_ids(ids).iter().zip(regions).enumerate() {
+            let (cell, Some(item)) = self.items.find(id) else { continue };
+            cells[lane] = Some(cell);
+            if !item.rides() && item.own_placement() != Placement::Region(region) {
+                self.prefetch_item(item);
+                crossing[count] = lane;
+                count += 1;
             }
         }
-        self.load_buckets(regions, |lane| crosses[lane])
+        (cells, self.load_destinations(crossing[..count].iter().map(|&lane| (lane, regions[lane]))))
     }
 
+    /// Finds the items and their new carriers, and loads the rows that they leave and take.
+    fn load_links(&self, ids: &[EntityId], carriers: &[EntityId]) -> (Cells, Cells) {
+        let cells = self.load_items(ids, |item| self.prefetch_item(item));
+        let carrier_cells = match carriers.iter().all(|&carrier| carrier == EntityId::NONE) {
+            true => [None; GROUP],
+            false => self.load_items(carriers, |item| self.prefetch_surroundings(item)),
+        };
+        let (mut holds, mut landings) = ([List::EMPTY; GROUP], [(0, RegionKey(0)); GROUP]);
+        let mut count = 0;
+        for (lane, (cell, carrier)) in cells.into_iter().zip(carrier_cells).enumerate() {
+            if let Some(hold) = carrier.and_then(|carrier| self.hold_at(carrier)) {
+                holds[lane] = self.holds[hold].riders;
+                self.rows.prefetch_links(holds[lane]);
+            } else if let (Some(cell), None) = (cell, carrier)
+                && let Placement::Region(region) = self.placement_at(cell)
+            {
+                landings[count] = (lane, region);
+                count += 1;
+            }
+        }
+        self.load_destinations(landings[..count].iter().copied());
+        holds.into_iter().for_each(|riders| self.rows.prefetch_vacancy(riders));
+        (cells, carrier_cells)
+    }
+
+    /// Loads the row that the next root of each lane's region will get. Returns the regions' cells.
     #[inline(always)]
-    fn load_buckets(&self, regions: &[RegionKey], is_wanted: impl Fn(usize) -> bool) -> Buckets {
-        let (mut hashed, mut buckets) = ([Hashed::default(); GROUP], [None; GROUP]);
-        let wanted = (0..regions.len().min(GROUP)).filter(|&lane| is_wanted(lane));
-        wanted.clone().for_each(|lane| hashed[lane] = self.buckets.prefetch_region(regions[lane]));
-        wanted.clone().for_each(|lane| buckets[lane] = self.buckets.load_header(hashed[lane]));
-        wanted.for_each(|lane| self.buckets.prefetch_free_row(buckets[lane]));
-        buckets
+    fn load_destinations(
+        &self,
+        lanes: impl Iterator<Item = (usize, RegionKey)> + Clone,
+    ) -> [Cell; GROUP] {
+        let (mut hashed, mut cells) = ([Hashed::default(); GROUP], [NONE; GROUP]);
+        let mut lists = [List::EMPTY; GROUP];
+        for (lane, region) in lanes.clone() {
+            hashed[lane] = self.buckets.prefetch(region);
+        }
+        for (lane, _) in lanes.clone() {
+            let (cell, header) = self.buckets.find_region(hashed[lane]);
+            (cells[lane], lists[lane]) = (cell, header.roots);
+            self.rows.prefetch_links(header.roots);
+        }
+        lanes.for_each(|(lane, _)| self.rows.prefetch_vacancy(lists[lane]));
+        cells
     }
 }

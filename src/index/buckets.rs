@@ -1,277 +1,177 @@
-//! The roots of each region, of the wide list and of the global list.
+//! The list of roots of each region, of the wide list and of the global list.
 
-use super::{Entry, Placement};
-use crate::Result;
+use super::Placement;
 use crate::region::RegionKey;
-use crate::simd::prefetch;
-use crate::storage::{Chunks, FlatMap, Hashed, List, Member, NONE, Recyclable, Row, Slab, Slot};
-
-/// Filling a gap with a bucket's last root costs two more cache misses. So a bucket of up to this
-/// many rows leaves the gap for the next arrival. A longer one fills it, and never has gaps.
-const MOST_ROWS_WITH_GAPS: u32 = 32;
-
-/// A short bucket closes its gaps when they outnumber its roots by this many: two chunks' worth.
-const SPARE_GAPS: u32 = 16;
+use crate::storage::{Cell, FlatMap, Hashed, List, NONE, Spare};
+use crate::{Result, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct BucketId(u32);
-
-impl BucketId {
-    const WIDE: Self = Self(0);
-    const GLOBAL: Self = Self(1);
-    /// Buckets from here on are regions', and exist only while they hold something.
-    const FIRST_REGION: usize = 2;
-
-    /// An id that records only the kind of a placement.
-    #[inline]
-    pub(super) fn of_kind(placement: Placement) -> Self {
-        match placement {
-            Placement::Wide => Self::WIDE,
-            Placement::Global => Self::GLOBAL,
-            Placement::Region(_) => Self(NONE),
-        }
-    }
-
-    #[inline]
-    pub(super) fn placement(self, region: RegionKey) -> Placement {
-        match self {
-            Self::WIDE => Placement::Wide,
-            Self::GLOBAL => Placement::Global,
-            _ => Placement::Region(region),
-        }
-    }
-}
-
-/// Where a root's entry is.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Seat {
-    pub(super) bucket: BucketId,
-    pub(super) row: Row,
-}
-
-/// A placement and, for a region, the bucket that it had when it was looked up. That may have closed since.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Destination {
-    pub(super) placement: Placement,
-    pub(super) last_seen: Option<BucketId>,
-}
-
-impl From<Placement> for Destination {
-    #[inline]
-    fn from(placement: Placement) -> Self {
-        Self { placement, last_seen: None }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
 pub(super) struct Header {
-    region: RegionKey,
-    pub(super) rows: List,
-    pub(super) roots: u32,
+    /// Those that carry others are marked.
+    pub(super) roots: List,
     /// The roots and all that they carry.
     pub(super) population: u32,
-    /// The newest gap, if there is one. Each gap names the one before.
-    gap: Row,
+    /// A region's place in [`Buckets::regions`].
+    position: u32,
 }
 
 impl Header {
-    pub(super) const EMPTY: Self =
-        Self { region: RegionKey(0), rows: List::EMPTY, roots: 0, population: 0, gap: 0 };
+    pub(super) const EMPTY: Self = Self { roots: List::EMPTY, population: 0, position: 0 };
+}
 
-    #[inline]
-    pub(super) fn gaps(&self) -> u32 {
-        self.rows.len() - self.roots
+impl Spare for Header {
+    const UNUSED: Self = Self { position: NONE, ..Self::EMPTY };
+
+    #[inline(always)]
+    fn is_unused(self) -> bool {
+        self.position == NONE
     }
 }
 
-impl Recyclable for Header {
-    fn next_free(&mut self) -> &mut u32 {
-        &mut self.gap
+/// A placement, with a guess at its region's cell. A wrong guess costs only a search.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub(super) placement: Placement,
+    pub(super) last_seen: Cell,
+}
+
+impl From<Placement> for Place {
+    #[inline(always)]
+    fn from(placement: Placement) -> Self {
+        Self { placement, last_seen: NONE }
     }
 }
 
-pub(super) struct Buckets<T> {
-    of_region: FlatMap<u32>,
-    headers: Slab<Header>,
-    pub(super) rows: Chunks<Entry<T>>,
-    root_count: usize,
+pub(super) struct Buckets {
+    /// A region is here only while it holds something.
+    of_region: FlatMap<Header>,
+    /// The keys of the map, in an order that depends only on the calls made.
+    regions: Vec<RegionKey>,
+    /// The wide list and the global list.
+    lists: [Header; 2],
 }
 
-impl<T: Copy> Buckets<T> {
-    pub(super) fn new() -> Self {
-        let mut buckets = Self {
-            of_region: FlatMap::default(),
-            headers: Slab::default(),
-            rows: Chunks::default(),
-            root_count: 0,
-        };
-        buckets.clear();
-        buckets
+impl Default for Buckets {
+    fn default() -> Self {
+        Self { of_region: FlatMap::default(), regions: Vec::new(), lists: [Header::EMPTY; _] }
     }
+}
 
+impl Buckets {
     pub(super) fn clear(&mut self) {
         self.of_region.clear();
-        self.headers.clear();
-        self.rows.clear();
-        self.root_count = 0;
-        for _ in 0..BucketId::FIRST_REGION {
-            self.headers.insert(Header::EMPTY);
-        }
+        self.regions.clear();
+        self.lists = [Header::EMPTY; _];
     }
 
-    /// Makes room to seat `roots` roots in at most `buckets` different buckets.
+    /// Makes room for `count` more regions.
     #[inline(always)]
-    pub(super) fn reserve(&mut self, roots: usize, buckets: usize) -> Result<()> {
-        self.rows.reserve_spread(roots, buckets)?;
-        self.headers.reserve(buckets)?;
-        self.of_region.reserve(buckets)
+    pub(super) fn reserve(&mut self, count: usize) -> Result<()> {
+        memory::reserve(&mut self.regions, count)?;
+        self.of_region.reserve(count)
     }
 
+    /// See [`FlatMap::set_aside`].
+    pub(super) fn set_aside(&mut self, count: usize) -> Result<()> {
+        memory::reserve(&mut self.regions, count)?;
+        self.of_region.set_aside(count)
+    }
+
+    /// Makes room for these regions and one more, and returns how many of them hold nothing yet.
+    pub(super) fn reserve_for(&mut self, regions: &[RegionKey]) -> Result<usize> {
+        let occupied = self.regions.len();
+        let opened = regions.iter().try_for_each(|&region| {
+            if self.of_region.get(region.0).is_none() {
+                self.reserve(2)?;
+                self.open(region);
+            }
+            Ok(())
+        });
+        let new = self.regions.len() - occupied;
+        self.regions.drain(occupied..).for_each(|region| self.of_region.remove(region.0));
+        opened.and_then(|()| self.reserve(new + 1)).map(|()| new)
+    }
+
+    /// Each region that holds something.
     #[inline]
-    pub(super) fn root_count(&self) -> usize {
-        self.root_count
+    pub(super) fn regions(&self) -> &[RegionKey] {
+        &self.regions
     }
 
-    #[inline]
-    pub(super) fn region_count(&self) -> usize {
-        self.of_region.len()
-    }
-
-    /// Each region that holds something, in an order that depends only on the calls made.
-    pub(super) fn regions(&self) -> impl Iterator<Item = (RegionKey, &Header)> + Clone {
-        let headers = self.headers.all()[BucketId::FIRST_REGION..].iter();
-        headers.filter(|header| header.roots > 0).map(|header| (header.region, header))
-    }
-
-    #[inline]
-    pub(super) fn find(&self, placement: Placement) -> Option<BucketId> {
-        match placement {
-            Placement::Region(region) => self.of_region.get(region.0).map(BucketId),
-            Placement::Wide | Placement::Global => Some(BucketId::of_kind(placement)),
-        }
-    }
-
-    #[inline]
-    pub(super) fn header(&self, bucket: BucketId) -> &Header {
-        &self.headers[bucket.0]
-    }
-
-    #[inline]
-    pub(super) fn population_mut(&mut self, bucket: BucketId) -> &mut u32 {
-        &mut self.headers[bucket.0].population
-    }
-
-    #[inline]
-    pub(super) fn member(&self, seat: Seat) -> Member {
-        self.rows.member(seat.row).expect("a seat is no gap")
-    }
-
-    /// Lists a root whose tree has `size` items.
     #[inline(always)]
-    pub(super) fn seat(
-        &mut self,
-        to: Destination,
-        member: Member,
-        entry: Entry<T>,
-        size: u32,
-    ) -> Seat {
-        let is_still_open = |&bucket: &BucketId| {
-            let header = self.header(bucket);
-            header.roots > 0 && Some(header.region) == to.placement.region()
+    pub(super) fn header(&self, placement: Placement) -> Header {
+        self.find(placement).1
+    }
+
+    /// A placement's header, and the way to find it again without a search.
+    #[inline(always)]
+    pub(super) fn find(&self, placement: Placement) -> (Place, Header) {
+        let Some(region) = placement.region() else {
+            return (placement.into(), self.lists[list_number(placement)]);
         };
-        let bucket = to.last_seen.filter(is_still_open).unwrap_or_else(|| self.open(to.placement));
-        let header = &mut self.headers[bucket.0];
-        let mut row = header.gap;
-        if header.gaps() > 0 {
-            header.gap = self.rows.note(row);
-            self.rows.set(row, member, entry);
-        } else {
-            row = self.rows.push(&mut header.rows, member, entry);
-        }
-        header.roots += 1;
-        header.population += size;
-        self.root_count += 1;
-        Seat { bucket, row }
+        let (last_seen, header) = self.find_region(self.of_region.hash(region.0));
+        (Place { placement, last_seen }, header)
     }
 
-    /// Takes a root out. Others may get new rows, which `moved` is told.
+    /// Starts loading a region's header, for [`Self::find_region`].
     #[inline(always)]
-    pub(super) fn unseat(
-        &mut self,
-        seat: Seat,
-        size: u32,
-        moved: impl FnMut(Slot, Row),
-    ) -> Entry<T> {
-        let entry = *self.rows.payload(seat.row);
-        let header = &mut self.headers[seat.bucket.0];
-        header.roots -= 1;
-        header.population -= size;
-        self.root_count -= 1;
-        if header.rows.len() > MOST_ROWS_WITH_GAPS {
-            self.rows.swap_remove(&mut header.rows, seat.row, moved);
-            return entry;
-        }
-
-        self.rows.vacate_with_note(seat.row, header.gap);
-        header.gap = seat.row;
-        if header.roots == 0 || header.gaps() >= header.roots + SPARE_GAPS {
-            self.rows.close_gaps(&mut header.rows, moved);
-        }
-        if header.roots == 0 && seat.bucket.0 as usize >= BucketId::FIRST_REGION {
-            self.of_region.remove(header.region.0);
-            self.headers.remove(seat.bucket.0);
-        }
-        entry
-    }
-
-    /// The first of three steps that load a destination, each of which waits for the one before.
-    #[inline(always)]
-    pub(super) fn prefetch_region(&self, region: RegionKey) -> Hashed {
+    pub(super) fn prefetch(&self, region: RegionKey) -> Hashed {
         self.of_region.prefetch(region.0)
     }
 
-    /// The second step.
     #[inline(always)]
-    pub(super) fn load_header(&self, region: Hashed) -> Option<BucketId> {
-        self.of_region
-            .get_hashed(region)
-            .map(BucketId)
-            .inspect(|&bucket| prefetch(self.header(bucket)))
+    pub(super) fn find_region(&self, region: Hashed) -> (Cell, Header) {
+        let (cell, header) = self.of_region.find(region);
+        (cell, header.unwrap_or(Header::EMPTY))
     }
 
-    /// The first two steps at once.
+    /// Changes a header. A region's is made if there is none, and dropped if it ends up with no root.
     #[inline(always)]
-    pub(super) fn look_up(&self, placement: Placement) -> Destination {
-        let last_seen =
-            placement.region().and_then(|region| self.load_header(self.of_region.hash(region.0)));
-        Destination { placement, last_seen }
+    pub(super) fn change<R>(&mut self, place: Place, change: impl FnOnce(&mut Header) -> R) -> R {
+        let (cell, header) = match place.placement {
+            Placement::Region(region) => {
+                let is_there = self.of_region.is_at(place.last_seen, region.0);
+                let cell = if is_there { place.last_seen } else { self.open(region) };
+                (Some(cell), self.of_region.value_at_mut(cell))
+            }
+            list => (None, &mut self.lists[list_number(list)]),
+        };
+        let result = change(header);
+        if let (Some(cell), List::EMPTY) = (cell, header.roots) {
+            self.close(cell);
+        }
+        result
     }
 
-    /// The third step: the row that the next arrival will get.
-    #[inline]
-    pub(super) fn prefetch_free_row(&self, bucket: Option<BucketId>) {
-        let Some(header) = bucket.map(|bucket| self.header(bucket)) else { return };
-        if header.gaps() > 0 {
-            self.rows.prefetch_row(header.gap);
-        } else {
-            self.rows.prefetch_end(header.rows);
+    #[inline(always)]
+    fn open(&mut self, region: RegionKey) -> Cell {
+        let (cell, header) = self.of_region.find(self.of_region.hash(region.0));
+        if header.is_none() {
+            self.insert(cell, region);
+        }
+        cell
+    }
+
+    #[cold]
+    fn insert(&mut self, cell: Cell, region: RegionKey) {
+        let header = Header { position: self.regions.len() as u32, ..Header::EMPTY };
+        self.regions.push(region);
+        self.of_region.insert_at(cell, region.0, header);
+    }
+
+    #[cold]
+    fn close(&mut self, cell: Cell) {
+        let position = self.of_region.value_at(cell).position;
+        self.of_region.remove_at(cell);
+        self.regions.swap_remove(position as usize);
+        if let Some(&moved) = self.regions.get(position as usize) {
+            let cell = self.open(moved);
+            self.of_region.value_at_mut(cell).position = position;
         }
     }
+}
 
-    #[inline]
-    pub(super) fn prefetch_seat(&self, seat: Seat) {
-        self.rows.prefetch_row(seat.row);
-        prefetch(self.header(seat.bucket));
-    }
-
-    /// The placement's bucket, which is made if there is none.
-    fn open(&mut self, placement: Placement) -> BucketId {
-        self.find(placement).unwrap_or_else(|| {
-            let region = placement.region().expect("the two lists always exist");
-            let bucket = self.headers.insert(Header { region, ..Header::EMPTY });
-            self.of_region.set(region.0, bucket);
-            BucketId(bucket)
-        })
-    }
+#[inline(always)]
+fn list_number(list: Placement) -> usize {
+    usize::from(list == Placement::Global)
 }

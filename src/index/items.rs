@@ -1,120 +1,82 @@
-//! From an id to its slot, and what the index knows about each slot.
+//! What the index knows about each id. It is stored in the id's own cell of the map, so that one
+//! cache miss brings all of it.
 
 use super::Placement;
-use super::buckets::{BucketId, Seat};
+use super::holds::HoldId;
 use crate::region::RegionKey;
-use crate::simd::prefetch;
-use crate::storage::{FlatMap, Hashed, NONE, Recyclable, Row, Slab, Slot};
-use crate::{EntityId, Result};
+use crate::storage::{Cell, MAX_SLOTS, NONE, Row, Spare};
 
-/// An item's own placement and, for a root, its seat.
-#[derive(Clone, Copy, Debug)]
+/// An item's cell in the map, until the next item is added or removed. It must not reach a result.
+pub(crate) type ItemCell = Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Item {
     own_region: RegionKey,
-    /// For a root, its bucket. For a rider it tells only the kind of its own placement.
-    bucket: BucketId,
-    /// `NONE` for a rider.
-    row: Row,
+    /// Where its entry is: in a bucket for a root, and in its carrier's hold for a rider.
+    pub(super) row: Row,
+    /// The flags below, and under them its [nearest hold](Self::nearest_hold).
+    bits: u32,
+}
+
+const HOLD: u32 = MAX_SLOTS as u32 - 1;
+const RIDES: u32 = 1 << 28;
+const CARRIES: u32 = 1 << 29;
+const WIDE: u32 = 1 << 30;
+const GLOBAL: u32 = 1 << 31;
+
+impl Spare for Item {
+    const UNUSED: Self = Self { row: NONE, ..Self::LONE };
+
+    #[inline(always)]
+    fn is_unused(self) -> bool {
+        self.row == NONE
+    }
 }
 
 impl Item {
-    #[inline]
-    pub(super) fn root(own: Placement, seat: Seat) -> Self {
-        Self { own_region: own.region().unwrap_or_default(), bucket: seat.bucket, row: seat.row }
-    }
+    /// One that is yet to be seated.
+    pub(super) const LONE: Self = Self { own_region: RegionKey(0), row: 0, bits: 0 };
 
-    #[inline]
-    pub(super) fn rider(own: Placement) -> Self {
-        Self::root(own, Seat { bucket: BucketId::of_kind(own), row: NONE })
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn own_placement(self) -> Placement {
-        self.bucket.placement(self.own_region)
-    }
-
-    /// Where its entry is, if it is a root.
-    #[inline]
-    pub(super) fn seat(self) -> Option<Seat> {
-        (self.row != NONE).then_some(Seat { bucket: self.bucket, row: self.row })
-    }
-}
-
-impl Recyclable for Item {
-    fn next_free(&mut self) -> &mut u32 {
-        &mut self.row
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Items {
-    slots: FlatMap<Slot>,
-    items: Slab<Item>,
-}
-
-impl Items {
-    #[inline]
-    pub(super) fn len(&self) -> usize {
-        self.slots.len()
-    }
-
-    #[inline]
-    pub(super) fn reserve(&mut self, count: usize) -> Result<()> {
-        self.items.reserve(count)?;
-        self.slots.reserve(count)
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.slots.clear();
-        self.items.clear();
-    }
-
-    #[inline]
-    pub(super) fn slot_of(&self, id: EntityId) -> Option<Slot> {
-        self.slots.get(id.0)
+        match self.bits & (WIDE | GLOBAL) {
+            0 => Placement::Region(self.own_region),
+            WIDE => Placement::Wide,
+            _ => Placement::Global,
+        }
     }
 
     #[inline(always)]
-    pub(super) fn slot_of_hashed(&self, id: Hashed) -> Option<Slot> {
-        self.slots.get_hashed(id)
+    pub(super) fn with_own_placement(self, own: Placement) -> Self {
+        let (own_region, kind) = match own {
+            Placement::Region(region) => (region, 0),
+            Placement::Wide => (RegionKey(0), WIDE),
+            Placement::Global => (RegionKey(0), GLOBAL),
+        };
+        Self { own_region, bits: self.bits & !(WIDE | GLOBAL) | kind, ..self }
     }
 
-    /// Gives a new id a slot, which the caller then seats.
+    /// Whether it has a present carrier.
     #[inline(always)]
-    pub(super) fn insert(&mut self, id: Hashed, own: Placement) -> Slot {
-        let slot = self.items.insert(Item::rider(own));
-        self.slots.set_hashed(id, slot);
-        slot
+    pub(super) fn rides(self) -> bool {
+        self.bits & RIDES != 0
     }
 
-    #[inline]
-    pub(super) fn remove(&mut self, id: EntityId, slot: Slot) {
-        self.slots.remove(id.0);
-        self.items.remove(slot);
+    /// The hold that its riders are in, if it has any.
+    #[inline(always)]
+    pub(super) fn own_hold(self) -> Option<HoldId> {
+        (self.bits & CARRIES != 0).then_some(self.bits & HOLD)
     }
 
-    #[inline]
-    pub(super) fn get(&self, slot: Slot) -> Item {
-        self.items[slot]
-    }
-
-    #[inline]
-    pub(super) fn set(&mut self, slot: Slot, item: Item) {
-        self.items[slot] = item;
-    }
-
-    #[inline]
-    pub(super) fn set_row(&mut self, slot: Slot, row: Row) {
-        self.items[slot].row = row;
+    /// Its own hold, or else the one that it rides in.
+    #[inline(always)]
+    pub(super) fn nearest_hold(self) -> Option<HoldId> {
+        (self.bits & (RIDES | CARRIES) != 0).then_some(self.bits & HOLD)
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_id(&self, id: EntityId) -> Hashed {
-        self.slots.prefetch(id.0)
-    }
-
-    #[inline]
-    pub(super) fn prefetch(&self, slot: Slot) {
-        prefetch(&self.items[slot]);
+    pub(super) fn with_holds(self, own: Option<HoldId>, riding_in: Option<HoldId>) -> Self {
+        let flags = own.map_or(0, |_| CARRIES) | riding_in.map_or(0, |_| RIDES);
+        Self { bits: self.bits & (WIDE | GLOBAL) | flags | own.or(riding_in).unwrap_or(0), ..self }
     }
 }

@@ -1,29 +1,33 @@
 //! Answers "what is in this region?", for items that may ride in one another.
 //!
-//! An id costs one hash lookup, which gives a dense slot. Only roots are listed in buckets; riders
-//! are listed under their carrier. So a ship moves as one entry, whatever is aboard.
+//! An id costs one hash lookup, which gives all that is known about it. Only roots are listed in
+//! buckets; riders are listed in their carrier's hold. So a ship moves as one entry, whatever is
+//! aboard.
 
 mod batch;
 mod buckets;
+mod carry;
 mod change;
+mod holds;
 mod items;
 mod pending;
-mod prefetch;
 mod query;
 mod read;
+mod room;
 mod stamp;
 
 use std::fmt;
-
-use parking_lot::Mutex;
+use std::sync::Mutex;
 
 use crate::EntityId;
-use crate::forest::Forest;
 use crate::region::RegionKey;
-use crate::storage::Slot;
+use crate::storage::{Ebb, FlatMap, Lists};
 use buckets::Buckets;
 pub(crate) use change::{Crossing, check_new_id};
-use items::Items;
+pub(crate) use holds::HoldId;
+use holds::Holds;
+use items::Item;
+pub(crate) use items::ItemCell;
 use pending::PendingLinks;
 pub use read::Bucket;
 pub(crate) use stamp::LinkStamp;
@@ -100,26 +104,31 @@ pub struct Entry<T> {
 /// # Ok::<(), nearcast::Error>(())
 /// ```
 pub struct InterestIndex<T> {
-    items: Items,
-    /// Holds the entries of roots.
-    buckets: Buckets<T>,
-    /// Holds the entries of riders.
-    forest: Forest<Entry<T>>,
+    items: FlatMap<Item>,
+    /// The entries of all buckets and all holds.
+    rows: Lists<Entry<T>>,
+    buckets: Buckets,
+    holds: Holds,
+    rider_count: usize,
     pending: PendingLinks,
     stamp: LinkStamp,
+    ebb: Ebb,
     /// Scratch for walks through a shared reference.
-    walk_queue: Mutex<Vec<Slot>>,
+    walk_queue: Mutex<Vec<HoldId>>,
 }
 
 impl<T: Copy> InterestIndex<T> {
     /// An empty index.
     pub fn new() -> Self {
         Self {
-            items: Items::default(),
-            buckets: Buckets::new(),
-            forest: Forest::default(),
+            items: FlatMap::default(),
+            rows: Lists::default(),
+            buckets: Buckets::default(),
+            holds: Holds::default(),
+            rider_count: 0,
             pending: PendingLinks::default(),
             stamp: LinkStamp::new(),
+            ebb: Ebb::default(),
             walk_queue: Mutex::default(),
         }
     }

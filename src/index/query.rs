@@ -1,14 +1,16 @@
 //! Questions about one item, and about what it carries.
 
 use std::iter;
+use std::sync::PoisonError;
 
-use super::{Entry, InterestIndex, LinkStamp, Placement};
+use super::{Entry, HoldId, InterestIndex, Item, ItemCell, LinkStamp, Placement};
 use crate::forest::Forest;
-use crate::storage::Slot;
+use crate::storage::{Chunk, Hashed};
 use crate::{EntityId, Result, memory};
 
 impl<T: Copy> InterestIndex<T> {
     /// The number of items.
+    #[inline]
     pub fn len(&self) -> usize {
         self.items.len()
     }
@@ -20,49 +22,45 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Whether the item is present.
     pub fn contains(&self, id: EntityId) -> bool {
-        self.slot_of(id).is_some()
+        self.cell_of(id).is_some()
     }
 
     /// An item's value.
     pub fn value(&self, id: EntityId) -> Option<T> {
-        self.slot_of(id).map(|slot| self.entry(slot).value)
+        self.items.get(id.0).map(|item| self.rows.get(item.row).value)
     }
 
     /// Where an item sits: at its root's own placement.
     pub fn placement(&self, id: EntityId) -> Option<Placement> {
-        self.slot_of(id).map(|slot| self.placement_of(slot))
+        self.items.get(id.0).map(|item| self.placement_of(item))
     }
 
     /// The placement that an item asked for.
     pub fn own_placement(&self, id: EntityId) -> Option<Placement> {
-        self.slot_of(id).map(|slot| self.items.get(slot).own_placement())
+        self.items.get(id.0).map(Item::own_placement)
     }
 
     /// An item's link, pending or not.
     pub fn carrier_of(&self, id: EntityId) -> Option<EntityId> {
-        let slot = self.slot_of(id)?;
-        self.forest
-            .carrier(slot)
-            .map(|carrier| self.id_of(carrier))
-            .or_else(|| self.pending.carrier_of(slot))
+        let hold = self.hold_ridden_at(self.cell_of(id)?);
+        hold.map(|hold| self.holds[hold].carrier).or_else(|| self.pending.carrier_of(id))
     }
 
     /// The outermost present carrier of an item. Without one, and for an absent id, it is `id`.
     pub fn root_of(&self, id: EntityId) -> EntityId {
-        self.slot_of(id).map_or(id, |slot| self.id_of(self.forest.root(slot)))
+        let hold = self.items.get(id.0).and_then(Item::nearest_hold);
+        hold.map_or(id, |hold| self.holds[self.holds.forest.root(hold)].carrier)
     }
 
     /// How many present carriers are above an item. The cost is that number.
     pub fn depth_of(&self, id: EntityId) -> usize {
-        iter::successors(self.slot_of(id), |&slot| self.forest.carrier(slot)).skip(1).count()
+        let hold = self.cell_of(id).and_then(|cell| self.hold_ridden_at(cell));
+        iter::successors(hold, |&hold| self.holds.forest.carrier(hold)).count()
     }
 
     /// Whether any item links to this id, which may be absent.
     pub fn has_carried(&self, id: EntityId) -> bool {
-        match self.slot_of(id) {
-            Some(slot) => self.forest.has_riders(slot),
-            None => self.pending.count_waiting_for(id) > 0,
-        }
+        self.hold_of(id).is_some() || self.pending.count_waiting_for(id) > 0
     }
 
     /// Appends everything aboard an item, or waiting for an absent one, and returns how many.
@@ -71,85 +69,156 @@ impl<T: Copy> InterestIndex<T> {
     pub fn collect_carried(&self, id: EntityId, into: &mut Vec<EntityId>) -> Result<usize> {
         let count = self.count_carried(id);
         memory::reserve(into, count)?;
-        self.for_each_carried(id, |_, rider| into.push(rider))?;
+        self.for_each_carried(id, |rider| into.push(rider))?;
         Ok(count)
     }
 
     /// How many ids [`Self::collect_carried`] would give.
     pub(crate) fn count_carried(&self, id: EntityId) -> usize {
-        match self.slot_of(id) {
-            Some(slot) => self.count_aboard(slot),
-            None => self.waiting_for(id).map(|root| self.forest.tree_size(root) as usize).sum(),
+        match self.cell_of(id) {
+            Some(cell) => self.count_aboard(cell),
+            None => self.waiting_for(id).map(|root| 1 + self.count_aboard(root)).sum(),
         }
     }
 
     /// Visits what [`Self::collect_carried`] would give. It fails before the first visit or not at all.
-    pub(crate) fn for_each_carried(
-        &self,
-        id: EntityId,
-        visit: impl FnMut(Slot, EntityId),
-    ) -> Result<()> {
-        let mut queue = self.walk_queue.lock();
+    pub(crate) fn for_each_carried(&self, id: EntityId, visit: impl FnMut(EntityId)) -> Result<()> {
+        let mut queue = self.walk_queue.lock().unwrap_or_else(PoisonError::into_inner);
         queue.clear();
-        memory::reserve(&mut queue, self.count_carried(id) + 1)?;
+        memory::reserve(&mut queue, self.count_carried(id))?;
         self.walk_carried(id, &mut queue, visit);
         Ok(())
     }
 
-    /// [`Self::for_each_carried`], with an empty queue that the caller has reserved.
+    /// [`Self::for_each_carried`], with an empty queue that has room for as many as it visits.
     pub(crate) fn walk_carried(
         &self,
         id: EntityId,
-        queue: &mut Vec<Slot>,
-        mut visit: impl FnMut(Slot, EntityId),
+        queue: &mut Vec<HoldId>,
+        mut visit: impl FnMut(EntityId),
     ) {
-        queue.extend(self.slot_of(id));
+        queue.extend(self.hold_of(id));
         for root in self.waiting_for(id) {
-            visit(root, self.id_of(root));
-            queue.push(root);
+            visit(self.id_at(root));
+            queue.extend(self.hold_at(root));
         }
-        self.forest.breadth_first(queue, |slot, entry| visit(slot, entry.id));
+        self.breadth_first(queue, |riders| riders.iter().for_each(|(rider, _)| visit(rider.id)));
+    }
+
+    /// Visits all that is in the holds of `queue`, level by level. Inner holds are pushed on it.
+    #[inline(always)]
+    pub(crate) fn breadth_first(
+        &self,
+        queue: &mut Vec<HoldId>,
+        mut visit: impl FnMut(Chunk<'_, Entry<T>>),
+    ) {
+        let mut next = 0;
+        while let Some(&hold) = queue.get(next) {
+            self.for_each_rider(hold, &mut visit, |inner| queue.push(inner));
+            next += 1;
+        }
+    }
+
+    /// Visits a hold's riders in link order, a few at a time, and the holds that they have.
+    #[inline(always)]
+    pub(crate) fn for_each_rider(
+        &self,
+        hold: HoldId,
+        mut visit: impl FnMut(Chunk<'_, Entry<T>>),
+        mut visit_inner: impl FnMut(HoldId),
+    ) {
+        for chunk in self.rows.chunks(self.holds[hold].riders) {
+            visit(chunk);
+            chunk.marked().for_each(|carrier| visit_inner(self.hold_of_marked(carrier)));
+        }
+    }
+
+    /// Starts loading the riders of a hold, in three steps that each wait for the one before.
+    #[inline(always)]
+    pub(crate) fn prefetch_riders(&self, hold: HoldId, step: usize) {
+        match step {
+            0 => self.holds.prefetch(hold),
+            1 => self.rows.prefetch_last(self.holds[hold].riders),
+            _ => self.rows.prefetch_neighbours(self.holds[hold].riders),
+        }
+    }
+
+    /// Starts loading what a change to an item touches first.
+    #[inline(always)]
+    pub(crate) fn prefetch_at(&self, cell: ItemCell) {
+        self.prefetch_item(self.item(cell));
     }
 
     #[inline]
-    pub(crate) fn count_aboard(&self, slot: Slot) -> usize {
-        match self.forest.carrier(slot) {
-            None => self.forest.tree_size(slot) as usize - 1,
-            Some(_) => self.forest.descendants(slot).count(),
-        }
+    pub(crate) fn count_aboard(&self, cell: ItemCell) -> usize {
+        let item = self.item(cell);
+        let load = |hold| if item.rides() { self.holds.weigh(hold) } else { self.holds[hold].load };
+        item.own_hold().map_or(0, load) as usize
     }
 
     /// The roots with a pending link to `carrier`, in the order in which they linked.
-    pub(crate) fn waiting_for(&self, carrier: EntityId) -> impl Iterator<Item = Slot> {
-        self.pending.waiting_for(carrier)
+    pub(crate) fn waiting_for(&self, carrier: EntityId) -> impl Iterator<Item = ItemCell> {
+        self.pending.waiting_for(carrier).map(|id| self.cell_of_listed(id))
     }
 
     /// How many items have a present carrier.
     pub(crate) fn rider_count(&self) -> usize {
-        self.len() - self.buckets.root_count()
+        self.rider_count
+    }
+
+    /// How many direct riders a hold has.
+    pub(crate) fn count_in_hold(&self, hold: HoldId) -> usize {
+        self.holds[hold].rider_count as usize
+    }
+
+    /// How many items have riders.
+    pub(crate) fn hold_count(&self) -> usize {
+        self.holds.len()
+    }
+
+    /// All cells are below this, until more than `adds` rows have been added.
+    pub(crate) fn cells_with(&self, adds: usize) -> usize {
+        self.items.cells_with(adds)
+    }
+
+    #[inline(always)]
+    pub(crate) fn cell_of(&self, id: EntityId) -> Option<ItemCell> {
+        self.cell_of_hashed(self.items.hash(id.0))
+    }
+
+    /// The cell of an id that a bucket, a hold or a pending link lists.
+    pub(crate) fn cell_of_listed(&self, id: EntityId) -> ItemCell {
+        self.cell_of(id).expect("only present items are listed")
+    }
+
+    #[inline(always)]
+    pub(crate) fn id_at(&self, cell: ItemCell) -> EntityId {
+        EntityId(self.items.key_at(cell))
+    }
+
+    #[inline(always)]
+    pub(crate) fn placement_at(&self, cell: ItemCell) -> Placement {
+        self.placement_of(self.item(cell))
+    }
+
+    #[inline(always)]
+    pub(crate) fn hold_at(&self, cell: ItemCell) -> Option<HoldId> {
+        self.item(cell).own_hold()
     }
 
     #[inline]
-    pub(crate) fn slot_of(&self, id: EntityId) -> Option<Slot> {
-        self.items.slot_of(id)
+    pub(crate) fn hold_ridden_at(&self, cell: ItemCell) -> Option<HoldId> {
+        self.holds.ridden_by(self.item(cell))
     }
 
-    #[inline]
-    pub(crate) fn id_of(&self, slot: Slot) -> EntityId {
-        self.entry(slot).id
+    pub(crate) fn hold_of(&self, id: EntityId) -> Option<HoldId> {
+        self.items.get(id.0)?.own_hold()
     }
 
+    /// How the holds nest.
     #[inline]
-    pub(crate) fn placement_of(&self, slot: Slot) -> Placement {
-        let item = self.items.get(slot);
-        let root =
-            if item.seat().is_some() { item } else { self.items.get(self.forest.root(slot)) };
-        root.own_placement()
-    }
-
-    #[inline]
-    pub(crate) fn forest(&self) -> &Forest<Entry<T>> {
-        &self.forest
+    pub(crate) fn forest(&self) -> &Forest<()> {
+        &self.holds.forest
     }
 
     #[inline]
@@ -157,11 +226,26 @@ impl<T: Copy> InterestIndex<T> {
         self.stamp
     }
 
-    #[inline]
-    fn entry(&self, slot: Slot) -> &Entry<T> {
-        match self.items.get(slot).seat() {
-            Some(seat) => self.buckets.rows.payload(seat.row),
-            None => self.forest.payload(slot),
+    #[inline(always)]
+    pub(super) fn item(&self, cell: ItemCell) -> Item {
+        self.items.value_at(cell)
+    }
+
+    #[inline(always)]
+    pub(super) fn cell_of_hashed(&self, id: Hashed) -> Option<ItemCell> {
+        let (cell, item) = self.items.find(id);
+        item.map(|_| cell)
+    }
+
+    #[inline(always)]
+    pub(super) fn placement_of(&self, item: Item) -> Placement {
+        match item.nearest_hold().filter(|_| item.rides()) {
+            Some(hold) => self.holds[self.holds.forest.root(hold)].placement,
+            None => item.own_placement(),
         }
+    }
+
+    pub(super) fn hold_of_marked(&self, carrier: &Entry<T>) -> HoldId {
+        self.hold_of(carrier.id).expect("only carriers are marked")
     }
 }

@@ -6,15 +6,16 @@
 
 use std::iter;
 
+use super::publication::Listing;
 use super::scratch::{Depths, SlotSet};
 use super::{
     EntityMask, GatewayMask, HandoverScope, Publication, Rebucket, RegionPublisher,
     RegionSubscriptionReceiver,
 };
-use crate::index::{CarrierLink, InterestIndex, Placement, check_new_id};
+use crate::index::{CarrierLink, Entry, InterestIndex, ItemCell, Placement, check_new_id};
 use crate::memory::{self, OrderedSet};
 use crate::region::RegionKey;
-use crate::storage::Slot;
+use crate::storage::Pace;
 use crate::{BatchReport, EntityId, Error, ErrorKind, Result};
 
 /// One row of [`RegionPublisher::publish`]. Each does what the call of the same name does.
@@ -53,7 +54,24 @@ enum Affected {
     Everything,
 }
 
-impl<T> Change<T> {
+impl<T: Copy> Change<T> {
+    fn is_link_in_place(&self, index: &InterestIndex<T>) -> bool {
+        let Self::SetCarrier { id, carrier } = *self else { return false };
+        let is_region =
+            |placement: Option<Placement>| placement.and_then(Placement::region).is_some();
+        match carrier {
+            EntityId::NONE => is_region(index.placement(id)) && is_region(index.own_placement(id)),
+            _ => index.placement(id) == index.placement(carrier),
+        }
+    }
+
+    fn is_for_index(&self) -> bool {
+        matches!(
+            self,
+            Self::Add { .. } | Self::Move { .. } | Self::SetCarrier { .. } | Self::Remove { .. }
+        )
+    }
+
     fn affected(&self) -> Affected {
         match *self {
             Self::Add { id, .. } => Affected::Arrival(id),
@@ -90,11 +108,11 @@ struct Ranked {
 #[derive(Default)]
 pub(super) struct ChangeScratch {
     watched: Vec<Watched>,
-    /// While watching, a slot is in here only if all that it carries is too.
-    seen_slots: SlotSet,
+    /// While watching, an item is in here only if all that it carries is too.
+    seen_items: SlotSet,
     /// Keeps a row that is repeated from searching a place again.
     seen_groups: OrderedSet<Affected>,
-    stack: Vec<Slot>,
+    stack: Vec<ItemCell>,
     depths: Depths,
     ranked: Vec<Ranked>,
 }
@@ -122,8 +140,10 @@ impl RegionPublisher {
                 check_new_id("id", id).map_err(|error| error.in_row(row))?;
             }
         }
-        let affected = changes.clone().map(|change| change.affected());
-        self.watch(index, affected.clone())?;
+        // Links within one place publish nothing, so a ship that docks need not be walked.
+        let is_quiet = changes.clone().all(|change| change.is_link_in_place(index));
+        let affected = changes.clone().filter(|_| !is_quiet).map(|change| change.affected());
+        let room = self.watch(index, affected.clone())?;
 
         let mut report = BatchReport::default();
         for (row, change) in changes.clone().enumerate() {
@@ -132,14 +152,16 @@ impl RegionPublisher {
                 Err(error) => report.skip(row, error),
             }
         }
-        for change in changes {
+        for change in changes.clone() {
             if let Change::Remove { id } = change
                 && !index.contains(id)
             {
-                self.drop_entity_masks(id);
+                self.audience.drop_entity_masks(id);
             }
         }
         self.compare(index, affected, handover, report);
+        index.end_batch(changes.clone().any(|change| change.is_for_index()));
+        self.give_back_memory(room, Pace::Tick);
         Ok(self.publication())
     }
 
@@ -151,7 +173,7 @@ impl RegionPublisher {
         receiver: Option<&RegionSubscriptionReceiver>,
     ) -> Result<&Publication> {
         let regions = receiver.into_iter().flat_map(|receiver| receiver.regions());
-        self.publish_link(index, regions, |publisher| publisher.add_gateway(gateway, receiver))
+        self.publish_link(index, regions, |publisher| publisher.link_whole(gateway, receiver))
     }
 
     /// [`Self::apply_changes`], published. Call it after each of the receiver's commits.
@@ -162,7 +184,7 @@ impl RegionPublisher {
         receiver: &RegionSubscriptionReceiver,
     ) -> Result<&Publication> {
         let regions = receiver.added().iter().chain(receiver.removed()).copied();
-        self.publish_link(index, regions, |publisher| publisher.apply_changes(gateway, receiver))
+        self.publish_link(index, regions, |publisher| publisher.link_changes(gateway, receiver))
     }
 
     fn publish_link<T: Copy>(
@@ -172,9 +194,10 @@ impl RegionPublisher {
         link: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<&Publication> {
         let places = regions.map(Placement::Region).chain([Placement::Global]);
-        self.watch(index, places.map(Affected::Place))?;
+        let room = self.watch(index, places.map(Affected::Place))?;
         link(self)?;
         self.compare(index, iter::empty(), None, BatchReport::default());
+        self.give_back_memory(room, Pace::Tick);
         Ok(self.publication())
     }
 
@@ -196,42 +219,48 @@ impl RegionPublisher {
                 CarrierLink::Cycle => return refuse(ErrorKind::Cycle, id, "would ride in itself"),
                 CarrierLink::Unchanged | CarrierLink::Linked | CarrierLink::Detached => {}
             },
-            Change::Subscribe { gateway, region } => self.subscribe(gateway, region)?,
-            Change::Unsubscribe { gateway, region } => self.unsubscribe(gateway, region),
-            Change::AddGateway { gateway } => self.add_gateway(gateway, None)?,
-            Change::RemoveGateway { gateway } => self.remove_gateway(gateway),
-            Change::SetEntityMask { id, which, mask } => self.set_entity_mask(id, which, mask)?,
+            Change::Subscribe { gateway, region } => self.audience.subscribe(gateway, region)?,
+            Change::Unsubscribe { gateway, region } => self.audience.unsubscribe(gateway, region),
+            Change::AddGateway { gateway } => self.link_whole(gateway, None)?,
+            Change::RemoveGateway { gateway } => self.unlink(gateway),
+            Change::SetEntityMask { id, which, mask } => {
+                self.audience.set_entity_mask(id, which, mask)?
+            }
         }
         Ok(None)
     }
 
-    /// Records the affected entities, and reserves all that [`Self::compare`] will need.
+    /// Records the affected entities, and reserves all that [`Self::compare`] will need. Returns
+    /// how much room that took.
     fn watch<T: Copy>(
         &mut self,
         index: &InterestIndex<T>,
         affected: impl Iterator<Item = Affected> + Clone,
-    ) -> Result<()> {
+    ) -> Result<usize> {
+        let rows = affected.clone().count();
+        self.expect_batch(rows, index);
         let arrivals = affected.clone().filter(|row| matches!(row, Affected::Arrival(_))).count();
         let scratch = &mut self.change_scratch;
-        scratch.seen_slots.reserve(index.forest().slot_count() + arrivals)?;
-        scratch.depths.reserve(index.forest().slot_count() + arrivals)?;
+        scratch.seen_items.reserve(index.cells_with(arrivals))?;
+        // A row opens at most one hold.
+        scratch.depths.reserve(index.forest().slot_count() + rows)?;
         scratch.watched.clear();
-        scratch.seen_slots.clear();
+        scratch.seen_items.clear();
         scratch.depths.clear();
         while scratch.seen_groups.pop().is_some() {}
 
-        for row in affected {
-            self.watch_row(index, row)?;
-        }
+        let outcome = { affected }.try_for_each(|row| self.watch_row(index, row));
         let most_listed = self.change_scratch.watched.len() + arrivals;
+        let room = self.expect_batch(rows + most_listed, index);
+        outcome?;
         memory::reserve_total(&mut self.change_scratch.ranked, 2 * most_listed)?;
-        self.publication.reserve(2 * most_listed)
+        self.publication.reserve(2 * most_listed, 0, 0).map(|()| room)
     }
 
     fn watch_row<T: Copy>(&mut self, index: &InterestIndex<T>, row: Affected) -> Result<()> {
         if let Affected::Tree(id) | Affected::Arrival(id) = row {
-            if let Some(slot) = index.slot_of(id) {
-                return self.watch_tree(index, slot);
+            if let Some(cell) = index.cell_of(id) {
+                return self.watch_tree(index, cell);
             } else if !index.has_carried(id) {
                 return Ok(());
             }
@@ -253,20 +282,22 @@ impl RegionPublisher {
         }
     }
 
-    fn watch_tree<T: Copy>(&mut self, index: &InterestIndex<T>, top: Slot) -> Result<()> {
-        let ChangeScratch { watched, seen_slots, stack, depths, .. } = &mut self.change_scratch;
-        let placement = index.placement_of(top);
+    fn watch_tree<T: Copy>(&mut self, index: &InterestIndex<T>, top: ItemCell) -> Result<()> {
+        let ChangeScratch { watched, seen_items, stack, depths, .. } = &mut self.change_scratch;
+        let placement = index.placement_at(top);
         stack.clear();
         memory::push(stack, top)?;
-        while let Some(slot) = stack.pop() {
-            if seen_slots.insert(slot) {
-                let id = index.id_of(slot);
+        while let Some(cell) = stack.pop() {
+            if seen_items.insert(cell) {
+                let id = index.id_at(cell);
                 let (holders, depth) =
-                    (self.audience.holders(id, placement), depths.of(index.forest(), slot));
+                    (self.audience.holders(id, placement), depths.of(index, cell));
                 memory::push(watched, Watched { id, holders, depth })?;
-                memory::reserve(stack, index.forest().rider_count(slot))?;
-                let first = stack.len();
-                stack.extend(index.forest().riders(slot).map(|(rider, _)| rider.slot()));
+                let Some(hold) = index.hold_at(cell) else { continue };
+                memory::reserve(stack, index.count_in_hold(hold))?;
+                let (first, cell_of) =
+                    (stack.len(), |(rider, _): (&Entry<T>, bool)| index.cell_of_listed(rider.id));
+                index.for_each_rider(hold, |riders| stack.extend(riders.iter().map(cell_of)), drop);
                 // So that riders come off the stack in the order in which they linked.
                 stack[first..].reverse();
             }
@@ -281,8 +312,8 @@ impl RegionPublisher {
         handover: Option<&HandoverScope>,
         report: BatchReport,
     ) {
-        let ChangeScratch { watched, seen_slots, depths, ranked, .. } = &mut self.change_scratch;
-        seen_slots.clear();
+        let ChangeScratch { watched, seen_items, depths, ranked, .. } = &mut self.change_scratch;
+        seen_items.clear();
         depths.clear();
         let newcomers = affected.filter_map(|row| match row {
             Affected::Arrival(id) => Some(Watched { id, holders: GatewayMask::NONE, depth: 0 }),
@@ -290,17 +321,17 @@ impl RegionPublisher {
         });
 
         for (before, turn) in watched.iter().copied().chain(newcomers).zip(0..) {
-            let (id, slot) = (before.id, index.slot_of(before.id));
-            let is_repeat = slot.is_some_and(|slot| !seen_slots.insert(slot));
+            let (id, cell) = (before.id, index.cell_of(before.id));
+            let is_repeat = cell.is_some_and(|cell| !seen_items.insert(cell));
             if is_repeat || handover.is_some_and(|handover| handover.follows(id)) {
                 continue;
             }
-            let holders = slot.map(|slot| self.audience.holders(id, index.placement_of(slot)));
+            let holders = cell.map(|cell| self.audience.holders(id, index.placement_at(cell)));
             let Rebucket { spawn, forget } =
                 Rebucket::between(before.holders, holders.unwrap_or_default(), GatewayMask::NONE);
             let mut rank = |depth, messages| ranked.push(Ranked { depth, turn, id, messages });
-            if let Some(slot) = slot.filter(|_| !spawn.is_empty()) {
-                rank(depths.of(index.forest(), slot), Rebucket { spawn, ..Rebucket::default() });
+            if let Some(cell) = cell.filter(|_| !spawn.is_empty()) {
+                rank(depths.of(index, cell), Rebucket { spawn, ..Rebucket::default() });
             }
             if !forget.is_empty() {
                 rank(before.depth, Rebucket { forget, ..Rebucket::default() });
@@ -310,6 +341,8 @@ impl RegionPublisher {
         ranked.sort_unstable_by_key(|row| (row.depth, row.turn));
         self.publication.clear();
         self.publication.report = report;
-        ranked.drain(..).for_each(|row| self.publication.push(row.messages, [row.id]));
+        let listings = ranked.drain(..).map(|Ranked { id, messages, .. }| Listing { id, messages });
+        self.publication.listings.extend(listings);
+        self.publication.count();
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{GatewayMask, RegionPublisher};
 use crate::index::{InterestIndex, Placement};
 use crate::region::RegionKey;
+use crate::storage::{Pace, Shrink};
 use crate::{Result, memory};
 
 /// The occupied regions that one set of gateways wants.
@@ -55,6 +56,12 @@ impl Groups {
         &self.regions
     }
 
+    pub(super) fn shrink(&mut self) {
+        self.groups.shrink();
+        self.regions.shrink();
+        self.sorting = Vec::new();
+    }
+
     pub(super) fn clear(&mut self) {
         self.groups.clear();
         self.regions.clear();
@@ -65,6 +72,7 @@ impl Groups {
 impl RegionPublisher {
     /// Groups the index's occupied regions by their mask. The result stays until the next call.
     pub fn build_groups<T: Copy>(&mut self, index: &InterestIndex<T>) -> Result<&Groups> {
+        let room = self.expect_batch(index.region_count(), index);
         let Self { audience, groups: result, .. } = self;
         result.sorting.clear();
         memory::reserve_total(&mut result.sorting, index.region_count())?;
@@ -86,7 +94,8 @@ impl RegionPublisher {
         }
         let unplaced = index.bucket(Placement::Wide).len() + index.bucket(Placement::Global).len();
         result.total_entities = index.len() - unplaced;
-        Ok(result)
+        self.give_back_memory(room, Pace::Tick);
+        Ok(&self.groups)
     }
 
     /// The result of the last [`Self::build_groups`].

@@ -2,6 +2,7 @@
 
 use crate::index::InterestIndex;
 use crate::memory::HashSet;
+use crate::storage::{Ebb, Pace};
 use crate::{EntityId, Error, ErrorKind, Result};
 
 /// Lists the *followers* of a handover, about which nothing is published.
@@ -13,6 +14,7 @@ use crate::{EntityId, Error, ErrorKind, Result};
 pub struct HandoverScope {
     depth: u32,
     followers: HashSet<EntityId>,
+    ebb: Ebb,
 }
 
 impl HandoverScope {
@@ -49,9 +51,10 @@ impl HandoverScope {
         index: &InterestIndex<T>,
         carrier: EntityId,
     ) -> Result<usize> {
-        self.followers.try_reserve(index.count_carried(carrier) + 1)?;
-        let before = self.followers.len();
-        index.for_each_carried(carrier, |_, id| _ = self.followers.insert(id))?;
+        let (before, most_new) = (self.followers.len(), index.count_carried(carrier) + 1);
+        self.ebb.rise_to(before + most_new);
+        self.followers.try_reserve(most_new)?;
+        index.for_each_carried(carrier, |id| _ = self.followers.insert(id))?;
         Ok(self.followers.len() - before)
     }
 
@@ -79,6 +82,9 @@ impl HandoverScope {
     /// Closes all handovers and drops the followers.
     pub fn clear(&mut self) {
         self.depth = 0;
+        if self.ebb.is_due(self.followers.len(), Pace::Tick) {
+            self.followers = HashSet::default();
+        }
         self.followers.clear();
     }
 }

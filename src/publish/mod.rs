@@ -7,6 +7,7 @@
 //! [`RegionPublisher::move_and_publish`] and [`RegionPublisher::publish`] do a tick's work in one
 //! call. [`CarriedTransition`] does it for one change at a time.
 
+mod audience;
 mod changes;
 mod groups;
 mod handover;

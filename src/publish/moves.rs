@@ -3,25 +3,25 @@
 //! Moves change no link, so depths need no working out. The roots that changed audience are listed
 //! first, then their riders level by level. That is the order of spawns, and forgets reverse it.
 
-use super::publisher::Audience;
+use super::audience::Audience;
+use super::publication::Listing;
 use super::scratch::SlotSet;
 use super::{GatewayMask, Publication, Rebucket, RegionPublisher};
-use crate::index::{Crossing, InterestIndex, Placement};
+use crate::index::{HoldId, InterestIndex, Placement};
 use crate::memory::{check_column, reserve_total};
 use crate::region::RegionKey;
-use crate::storage::Slot;
+use crate::storage::Pace;
 use crate::{EntityId, Result};
 
-/// How many rows ahead masks and riders are loaded.
-const LOOK_AHEAD: usize = 6;
+/// How many holds apart the steps of loading riders are taken.
+const LOOK_AHEAD: usize = 3;
 
 #[derive(Default)]
 pub(super) struct MoveScratch {
+    /// The cells of the roots that changed region.
     moved: SlotSet,
-    /// One for each root that changed region: from its first region to its last.
-    crossings: Vec<Crossing>,
-    /// The carriers whose riders are still to be listed, with what their region's change means.
-    carriers: Vec<(Slot, Rebucket)>,
+    /// The holds whose riders are still to be listed, with what their region's change means.
+    holds: Vec<(HoldId, Rebucket)>,
 }
 
 impl RegionPublisher {
@@ -36,85 +36,105 @@ impl RegionPublisher {
         regions: &[RegionKey],
     ) -> Result<&Publication> {
         check_column("regions", regions.len(), ids.len())?;
-        let (most_roots, riders) = (ids.len().min(index.len()), index.rider_count());
-        self.publication.reserve(most_roots + riders)?;
-        self.move_scratch.moved.reserve(index.forest().slot_count())?;
-        reserve_total(&mut self.move_scratch.crossings, most_roots)?;
-        reserve_total(&mut self.move_scratch.carriers, riders)?;
+        let (riders, holds) = (index.rider_count(), index.hold_count());
+        let room = self.expect_batch(ids.len() + riders, index);
+        // Riders share their carrier's listing, unless they may have masks of their own.
+        let (alone, shared) =
+            if self.audience.has_entity_masks() { (riders, 0) } else { (0, riders) };
+        self.publication.reserve(ids.len() + alone, shared, holds)?;
+        self.move_scratch.moved.reserve(index.cells_with(0))?;
+        reserve_total(&mut self.move_scratch.holds, if holds > 0 { holds + ids.len() } else { 0 })?;
 
         self.publication.clear();
-        self.move_roots(index, ids, regions)?;
-        self.list_roots();
+        if self.move_roots(index, ids, regions) {
+            self.merge_repeats(index);
+        }
         self.list_riders(index);
+        if self.audience.has_entity_masks() {
+            self.publication.listings.iter_mut().for_each(|row| spare_keepers(&self.audience, row));
+        }
+        self.publication.count();
+        index.end_batch(self.publication.report.skipped() < ids.len());
+        self.give_back_memory(room, Pace::Tick);
         Ok(&self.publication)
     }
 
+    /// Lists each crossing that changes a root's audience. Returns whether any root crossed twice.
     fn move_roots<T: Copy>(
         &mut self,
         index: &mut InterestIndex<T>,
         ids: &[EntityId],
         regions: &[RegionKey],
-    ) -> Result<()> {
-        let MoveScratch { moved, crossings, .. } = &mut self.move_scratch;
+    ) -> bool {
+        let Self { audience, publication, move_scratch: MoveScratch { moved, holds }, .. } = self;
         moved.clear();
-        crossings.clear();
-        let mut any_moved_twice = false;
-        self.publication.report = index.move_rows(ids, regions, |crossing| {
-            if moved.insert(crossing.member.slot()) {
-                crossings.push(crossing);
-            } else {
-                any_moved_twice = true;
-            }
-        })?;
-        if any_moved_twice {
+        holds.clear();
+        let mut has_repeats = false;
+        publication.report = index.move_rows(ids, regions, |crossings| {
             for crossing in crossings {
-                crossing.to =
-                    index.placement_of(crossing.member.slot()).region().expect("it has just moved");
+                audience.prefetch(crossing.from);
+                audience.prefetch(crossing.to);
+                has_repeats |= !moved.insert(crossing.cell);
             }
-        }
-        Ok(())
-    }
-
-    fn list_roots(&mut self) {
-        let MoveScratch { crossings, carriers, .. } = &mut self.move_scratch;
-        carriers.clear();
-        for (turn, &Crossing { member, id, from, to }) in crossings.iter().enumerate() {
-            if let Some(later) = crossings.get(turn + LOOK_AHEAD) {
-                self.audience.prefetch(later.from);
-                self.audience.prefetch(later.to);
-            }
-            let messages = self.audience.rebucket(from, to);
-            if messages != Rebucket::default() {
-                self.publication.push(less_keepers(&self.audience, id, messages), [id]);
-                if member.carries() {
-                    carriers.push((member.slot(), messages));
+            for crossing in crossings {
+                let messages = audience.rebucket(crossing.from, crossing.to);
+                if messages != Rebucket::default() {
+                    publication.listings.push(Listing { id: crossing.id, messages });
+                    holds.extend(crossing.hold.map(|hold| (hold, messages)));
                 }
             }
+        });
+        has_repeats
+    }
+
+    /// Leaves one listing for each root: the gateways that its crossings changed an odd number of times.
+    #[cold]
+    fn merge_repeats<T: Copy>(&mut self, index: &InterestIndex<T>) {
+        let (listings, holds) = (&mut self.publication.listings, &mut self.move_scratch.holds);
+        let changed = |listing: &Listing| (listing.messages.spawn | listing.messages.forget).0;
+        listings.sort_unstable_by_key(|listing| listing.id);
+        listings.dedup_by(|repeat, kept| {
+            if repeat.id == kept.id {
+                let spawn = GatewayMask(changed(kept) ^ changed(repeat));
+                kept.messages = Rebucket { spawn, forget: GatewayMask::NONE };
+            }
+            repeat.id == kept.id
+        });
+        holds.clear();
+        for listing in listings {
+            let cell = index.cell_of_listed(listing.id);
+            let after = self.audience.of_place(index.placement_at(cell));
+            let before = GatewayMask(after.0 ^ changed(listing));
+            listing.messages = Rebucket::between(before, after, GatewayMask::NONE);
+            holds.extend(index.hold_at(cell).map(|hold| (hold, listing.messages)));
         }
     }
 
     fn list_riders<T: Copy>(&mut self, index: &InterestIndex<T>) {
-        let (forest, carriers) = (index.forest(), &mut self.move_scratch.carriers);
+        let (publication, holds) = (&mut self.publication, &mut self.move_scratch.holds);
         let mut next = 0;
-        while let Some(&(carrier, messages)) = carriers.get(next) {
-            let ahead =
-                |steps: usize| carriers.get(next + steps * LOOK_AHEAD / 2).map(|&(slot, _)| slot);
-            ahead(3).inspect(|&slot| forest.prefetch(slot));
-            ahead(2).inspect(|&slot| forest.prefetch_records(slot));
-            ahead(1).inspect(|&slot| forest.prefetch_riders(slot));
-
-            let riders = forest.riders(carrier).map(|(member, entry)| {
-                if member.carries() {
-                    carriers.push((member.slot(), messages));
+        while let Some(&(hold, messages)) = holds.get(next) {
+            for step in 0..3 {
+                if let Some(&(later, _)) = holds.get(next + (3 - step) * LOOK_AHEAD) {
+                    index.prefetch_riders(later, step);
                 }
-                entry.id
-            });
+            }
+            let queue_inner = |inner| holds.push((inner, messages));
             if self.audience.has_entity_masks() {
-                riders.for_each(|id| {
-                    self.publication.push(less_keepers(&self.audience, id, messages), [id])
-                });
+                let listings = &mut publication.listings;
+                index.for_each_rider(
+                    hold,
+                    |riders| riders.append_to(listings, |rider| Listing { id: rider.id, messages }),
+                    queue_inner,
+                );
             } else {
-                self.publication.push(messages, riders);
+                publication.push_run(messages, |ids| {
+                    index.for_each_rider(
+                        hold,
+                        |riders| riders.append_to(ids, |rider| rider.id),
+                        queue_inner,
+                    );
+                });
             }
             next += 1;
         }
@@ -123,7 +143,7 @@ impl RegionPublisher {
 
 /// Leaves out the gateways that hold this entity in whatever region it is.
 #[inline]
-fn less_keepers(audience: &Audience, id: EntityId, messages: Rebucket) -> Rebucket {
-    let keepers: GatewayMask = audience.of_entity(id, Placement::Region(RegionKey::default()));
-    Rebucket::between(messages.forget, messages.spawn, keepers)
+fn spare_keepers(audience: &Audience, Listing { id, messages }: &mut Listing) {
+    let keepers = audience.of_entity(*id, Placement::Region(RegionKey::default()));
+    *messages = Rebucket::between(messages.forget, messages.spawn, keepers);
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{GatewayMask, Rebucket, RegionPublisher};
+use crate::storage::Shrink;
 use crate::{BatchReport, EntityId, Result, memory};
 
 /// One entity, and the gateways to tell about it.
@@ -12,6 +13,13 @@ pub struct Notice {
     pub id: EntityId,
     /// The gateways. It is never empty.
     pub gateways: GatewayMask,
+}
+
+/// An entity with messages of its own.
+#[derive(Clone, Copy)]
+pub(super) struct Listing {
+    pub(super) id: EntityId,
+    pub(super) messages: Rebucket,
 }
 
 /// Neighbours in [`Publication::ids`] that share their messages, as a ship's passengers do.
@@ -27,9 +35,10 @@ struct Run {
 /// Each entity's net change is listed once: who held it before the batch, against who holds it after.
 #[derive(Default)]
 pub struct Publication {
-    /// Both lists in one: spawns are read from its start, and forgets from its end.
-    ids: Vec<EntityId>,
+    /// These and then the runs are both lists in one: spawns are read forwards, forgets backwards.
+    pub(super) listings: Vec<Listing>,
     runs: Vec<Run>,
+    ids: Vec<EntityId>,
     spawn_count: usize,
     forget_count: usize,
     pub(super) report: BatchReport,
@@ -64,39 +73,64 @@ impl Publication {
     }
 
     /// Called before the index changes: a list cut short for lack of memory would lose messages.
-    pub(super) fn reserve(&mut self, pushes: usize) -> Result<()> {
-        memory::reserve_total(&mut self.ids, pushes)?;
-        memory::reserve_total(&mut self.runs, pushes)
+    pub(super) fn reserve(
+        &mut self,
+        listings: usize,
+        ids_in_runs: usize,
+        runs: usize,
+    ) -> Result<()> {
+        memory::reserve_total(&mut self.listings, listings)?;
+        memory::reserve_total(&mut self.ids, ids_in_runs)?;
+        memory::reserve_total(&mut self.runs, runs)
     }
 
     pub(super) fn clear(&mut self) {
-        self.ids.clear();
+        self.listings.clear();
         self.runs.clear();
+        self.ids.clear();
         (self.spawn_count, self.forget_count, self.report) = Default::default();
     }
 
-    /// Puts the ids last among the spawns, and first among the forgets.
-    #[inline]
-    pub(super) fn push(&mut self, messages: Rebucket, ids: impl IntoIterator<Item = EntityId>) {
-        let start = self.ids.len();
-        ids.into_iter().for_each(|id| self.ids.push(id));
-        self.runs.push(Run { messages, start: start as u32, end: self.ids.len() as u32 });
-        let count_for =
-            |gateways: GatewayMask| usize::from(!gateways.is_empty()) * (self.ids.len() - start);
-        self.spawn_count += count_for(messages.spawn);
-        self.forget_count += count_for(messages.forget);
+    pub(super) fn shrink(&mut self) {
+        self.listings.shrink();
+        self.runs.shrink();
+        self.ids.shrink();
+    }
+
+    /// Puts the ids that `append` adds last among the spawns, and first among the forgets.
+    #[inline(always)]
+    pub(super) fn push_run(&mut self, messages: Rebucket, append: impl FnOnce(&mut Vec<EntityId>)) {
+        let start = self.ids.len() as u32;
+        append(&mut self.ids);
+        self.runs.push(Run { messages, start, end: self.ids.len() as u32 });
+    }
+
+    /// Works out the lengths of the two lists, once they are complete.
+    pub(super) fn count(&mut self) {
+        let alone = self.listings.iter().map(|listing| (listing.messages, 1));
+        let shared = self.runs.iter().map(|run| (run.messages, (run.end - run.start) as usize));
+        (self.spawn_count, self.forget_count) =
+            alone.chain(shared).fold((0, 0), |(spawns, forgets), (messages, ids)| {
+                let count_for = |gateways: GatewayMask| usize::from(!gateways.is_empty()) * ids;
+                (spawns + count_for(messages.spawn), forgets + count_for(messages.forget))
+            });
     }
 
     #[inline]
     fn notices(
         &self,
-        side: impl Fn(Rebucket) -> GatewayMask,
+        side: impl Fn(Rebucket) -> GatewayMask + Copy,
     ) -> impl DoubleEndedIterator<Item = Notice> {
-        self.runs.iter().flat_map(move |&Run { messages, start, end }| {
+        let alone = self
+            .listings
+            .iter()
+            .map(move |row| Notice { id: row.id, gateways: side(row.messages) });
+        let shared = self.runs.iter().flat_map(move |&Run { messages, start, end }| {
             let gateways = side(messages);
             let end = if gateways.is_empty() { start } else { end };
             self.ids[start as usize..end as usize].iter().map(move |&id| Notice { id, gateways })
-        })
+        });
+        alone.filter(|notice| !notice.gateways.is_empty()).chain(shared)
     }
 }
 

@@ -1,9 +1,9 @@
-//! Which gateways want each region and each entity.
+//! The publisher: its gateways, their subscriptions, and the memory of its batches.
 
-use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{PoisonError, RwLock};
 
+use super::audience::Audience;
 use super::changes::ChangeScratch;
 use super::moves::MoveScratch;
 use super::receiver::{SharedWants, Wants};
@@ -11,78 +11,10 @@ use super::{
     EntityMask, GatewayMask, Groups, MAX_GATEWAYS, Publication, Rebucket,
     RegionSubscriptionReceiver,
 };
-use crate::index::Placement;
-use crate::memory::HashMap;
+use crate::index::InterestIndex;
 use crate::region::{InterestGrid, RegionKey, Salt};
-use crate::storage::{FlatMap, Spare};
+use crate::storage::{Ebb, Pace};
 use crate::{EntityId, Error, Result};
-
-impl Spare for GatewayMask {
-    const UNUSED: Self = Self::NONE;
-}
-
-/// An entity's stored masks, indexed by [`EntityMask`].
-type StoredMasks = [GatewayMask; 3];
-
-/// All that decides an entity's mask, besides where it sits.
-#[derive(Default)]
-pub(super) struct Audience {
-    linked: GatewayMask,
-    /// Neither map keeps an entry that is all zeros.
-    of_region: FlatMap<GatewayMask>,
-    of_entity: HashMap<EntityId, StoredMasks>,
-}
-
-impl Audience {
-    #[inline]
-    pub(super) fn of_region(&self, region: RegionKey) -> GatewayMask {
-        self.of_region.get(region.0).unwrap_or_default()
-    }
-
-    #[inline]
-    pub(super) fn prefetch(&self, region: RegionKey) {
-        self.of_region.prefetch(region.0);
-    }
-
-    #[inline]
-    pub(super) fn rebucket(&self, from: RegionKey, to: RegionKey) -> Rebucket {
-        Rebucket::between(self.of_region(from), self.of_region(to), GatewayMask::NONE)
-    }
-
-    #[inline]
-    pub(super) fn has_entity_masks(&self) -> bool {
-        !self.of_entity.is_empty()
-    }
-
-    /// The gateways that hold whatever sits at `placement`.
-    #[inline]
-    pub(super) fn of_place(&self, placement: Placement) -> GatewayMask {
-        match placement {
-            Placement::Region(region) => self.of_region(region),
-            Placement::Wide => GatewayMask::NONE,
-            Placement::Global => self.linked,
-        }
-    }
-
-    /// The gateways that hold an entity for its own sake while it sits at `placement`.
-    #[inline]
-    pub(super) fn of_entity(&self, id: EntityId, placement: Placement) -> GatewayMask {
-        let Some(&[sticky, wide, reach]) = self.of_entity.get(&id) else {
-            return GatewayMask::NONE;
-        };
-        match placement {
-            Placement::Region(_) => sticky | reach,
-            Placement::Wide => sticky | wide,
-            Placement::Global => sticky,
-        }
-    }
-
-    /// Everyone who holds an entity that sits at `placement`.
-    #[inline]
-    pub(super) fn holders(&self, id: EntityId, placement: Placement) -> GatewayMask {
-        self.of_place(placement) | self.of_entity(id, placement)
-    }
-}
 
 /// Knows which gateways want each region. It does not record what a gateway has been sent.
 ///
@@ -96,6 +28,7 @@ pub struct RegionPublisher {
     pub(super) publication: Publication,
     pub(super) move_scratch: MoveScratch,
     pub(super) change_scratch: ChangeScratch,
+    ebb: Ebb,
 }
 
 impl RegionPublisher {
@@ -108,6 +41,7 @@ impl RegionPublisher {
             publication: Publication::default(),
             move_scratch: MoveScratch::default(),
             change_scratch: ChangeScratch::default(),
+            ebb: Ebb::default(),
         }
     }
 
@@ -129,12 +63,7 @@ impl RegionPublisher {
         gateway: i32,
         receiver: Option<&RegionSubscriptionReceiver>,
     ) -> Result<()> {
-        self.link(
-            gateway,
-            receiver,
-            &[],
-            receiver.into_iter().flat_map(|receiver| receiver.regions()),
-        )
+        self.link_whole(gateway, receiver).map(|()| self.give_back_memory(0, Pace::Tick))
     }
 
     /// Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
@@ -143,32 +72,24 @@ impl RegionPublisher {
         gateway: i32,
         receiver: &RegionSubscriptionReceiver,
     ) -> Result<()> {
-        self.link(gateway, Some(receiver), receiver.removed(), receiver.added().iter().copied())
+        self.link_changes(gateway, receiver).map(|()| self.give_back_memory(0, Pace::Tick))
     }
 
     /// Unlinks a gateway and clears its bit everywhere, so that its next holder inherits nothing.
     pub fn remove_gateway(&mut self, gateway: i32) {
-        let Some(wants) = self.wants.get_mut(gateway as usize) else { return };
-        *wants = None;
-        let others = !GatewayMask::of(gateway);
-        self.audience.linked &= others;
-        self.audience.of_region.change_all(|mask| mask & others);
-        self.audience.of_entity.retain(|_, masks| {
-            *masks = masks.map(|mask| mask & others);
-            *masks != StoredMasks::default()
-        });
+        self.unlink(gateway);
+        self.give_back_memory(0, Pace::Tick);
     }
 
     /// Sets a gateway's bit in a region's mask. Calls are not counted, and need no link.
     pub fn subscribe(&mut self, gateway: i32, region: RegionKey) -> Result<()> {
-        self.audience.of_region.reserve(1)?;
-        self.audience.of_region.set(region.0, self.mask_of(region) | GatewayMask::of(gateway));
-        Ok(())
+        self.audience.subscribe(gateway, region).map(|()| self.give_back_memory(0, Pace::Change))
     }
 
     /// Clears a gateway's bit in a region's mask.
     pub fn unsubscribe(&mut self, gateway: i32, region: RegionKey) {
-        self.audience.of_region.set(region.0, self.mask_of(region) & !GatewayMask::of(gateway));
+        self.audience.unsubscribe(gateway, region);
+        self.give_back_memory(0, Pace::Change);
     }
 
     /// The gateways that want a region.
@@ -210,7 +131,7 @@ impl RegionPublisher {
 
     /// One of the masks stored for an entity.
     pub fn entity_mask(&self, id: EntityId, which: EntityMask) -> GatewayMask {
-        self.audience.of_entity.get(&id).map_or(GatewayMask::NONE, |masks| masks[which as usize])
+        self.audience.stored_masks(id)[which as usize]
     }
 
     /// Stores a mask for an entity, which need not be in any index, and publishes nothing.
@@ -222,36 +143,66 @@ impl RegionPublisher {
         which: EntityMask,
         mask: GatewayMask,
     ) -> Result<()> {
-        self.audience.of_entity.try_reserve(1)?;
-        let mut masks = match self.audience.of_entity.entry(id) {
-            Entry::Vacant(_) if mask.is_empty() => return Ok(()),
-            Entry::Vacant(vacant) => vacant.insert_entry(StoredMasks::default()),
-            Entry::Occupied(occupied) => occupied,
-        };
-        masks.get_mut()[which as usize] = mask;
-        if *masks.get() == StoredMasks::default() {
-            masks.remove();
-        }
+        self.audience.set_entity_mask(id, which, mask)?;
+        self.give_back_memory(0, Pace::Change);
         Ok(())
     }
 
     /// Goes back to the state of a new publisher. Receivers are untouched.
     pub fn clear(&mut self) {
-        self.audience.linked = GatewayMask::NONE;
-        self.audience.of_region.clear();
-        self.audience.of_entity.clear();
+        self.audience.clear();
         self.wants.fill(None);
         self.groups.clear();
         self.publication.clear();
+        self.give_back_memory(0, Pace::Tick);
     }
 
     /// The regions that some gateway wants, in an order that must not reach a result.
     pub(crate) fn wanted_regions(&self) -> impl Iterator<Item = RegionKey> {
-        self.audience.of_region.keys().map(RegionKey)
+        self.audience.of_region.iter().map(|(region, _)| RegionKey(region))
     }
 
-    pub(super) fn drop_entity_masks(&mut self, id: EntityId) {
-        self.audience.of_entity.remove(&id);
+    /// Notes that a batch is about to reserve lists of `rows`, and returns how much room it takes.
+    pub(super) fn expect_batch<T: Copy>(&mut self, rows: usize, index: &InterestIndex<T>) -> usize {
+        // Its notes take a bit for each of the index's cells, and a number for each hold.
+        let room = rows + (index.cells_with(0) + index.forest().slot_count()) / 16;
+        self.ebb.rise_to(self.audience.len() + room);
+        room
+    }
+
+    /// Ends a call that took `room` for its lists. No batch may be half done, since its lists shrink.
+    #[inline]
+    pub(super) fn give_back_memory(&mut self, room: usize, pace: Pace) {
+        if self.ebb.is_due(self.audience.len() + room, pace) {
+            self.audience.shrink();
+            self.groups.shrink();
+            self.publication.shrink();
+            (self.move_scratch, self.change_scratch) = Default::default();
+        }
+    }
+
+    pub(super) fn link_whole(
+        &mut self,
+        gateway: i32,
+        receiver: Option<&RegionSubscriptionReceiver>,
+    ) -> Result<()> {
+        let regions = receiver.into_iter().flat_map(|receiver| receiver.regions());
+        self.link(gateway, receiver, &[], regions)
+    }
+
+    pub(super) fn link_changes(
+        &mut self,
+        gateway: i32,
+        receiver: &RegionSubscriptionReceiver,
+    ) -> Result<()> {
+        self.link(gateway, Some(receiver), receiver.removed(), receiver.added().iter().copied())
+    }
+
+    pub(super) fn unlink(&mut self, gateway: i32) {
+        if let Some(wants) = self.wants.get_mut(gateway as usize) {
+            *wants = None;
+            self.audience.keep_only(!GatewayMask::of(gateway));
+        }
     }
 
     fn link(
@@ -262,11 +213,13 @@ impl RegionPublisher {
         mut added: impl Iterator<Item = RegionKey> + Clone,
     ) -> Result<()> {
         let Some(wants) = self.wants.get_mut(gateway as usize) else { return Ok(()) };
-        self.audience.of_region.reserve(added.clone().count() + 1)?;
+        let most_new = added.clone().count() + 1;
+        self.ebb.rise_to(self.audience.len() + most_new);
+        self.audience.of_region.reserve(most_new)?;
         *wants = receiver.map(RegionSubscriptionReceiver::share_wants);
         self.audience.linked |= GatewayMask::of(gateway);
-        removed.iter().for_each(|&region| self.unsubscribe(gateway, region));
-        added.try_for_each(|region| self.subscribe(gateway, region))
+        removed.iter().for_each(|&region| self.audience.unsubscribe(gateway, region));
+        added.try_for_each(|region| self.audience.subscribe(gateway, region))
     }
 
     fn gateways_that(&self, want_it: impl Fn(&Wants) -> bool) -> GatewayMask {

@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use crate::memory::{HashSet, OrderedSet, reserve_total};
 use crate::mix::splitmix;
 use crate::region::{InterestGrid, RegionKey};
+use crate::storage::{Ebb, Pace, Shrink};
 use crate::{EntityId, Error, Result};
 
 /// The hash by which both ends check a set of regions: the XOR of each one's SplitMix64.
@@ -146,6 +147,7 @@ pub struct RegionSubscriptionReceiver {
     foci_regions: Vec<RegionKey>,
     entities: Vec<EntityId>,
     wants: SharedWants,
+    ebb: Ebb,
 }
 
 impl RegionSubscriptionReceiver {
@@ -211,11 +213,21 @@ impl RegionSubscriptionReceiver {
 
     /// Takes in one message. A rejection is an answer; the only error is a lack of memory.
     pub fn apply(&mut self, message: &SubscribeMessage<'_>) -> Result<Applied> {
+        let lists = message.add.len()
+            + message.remove.len()
+            + message.foci_regions.len()
+            + message.entities.len();
+        let used = self.set.regions.len() + self.set.removed.len() + lists;
+        self.ebb.rise_to(used);
         self.reserve_for(message)?;
-        Ok(self.stage(message).unwrap_or_else(|rejection| {
+        let applied = self.stage(message).unwrap_or_else(|rejection| {
             self.abandon();
             Applied::Rejected(rejection)
-        }))
+        });
+        if !self.is_staging() && self.ebb.is_due(used, Pace::Tick) {
+            self.shrink();
+        }
+        Ok(applied)
     }
 
     /// Empties the set and the lists, closes any update and sets `seq` to 0. The grid stays.
@@ -267,6 +279,19 @@ impl RegionSubscriptionReceiver {
         }
         self.commit(message);
         Ok(Applied::Committed)
+    }
+
+    #[cold]
+    fn shrink(&mut self) {
+        let StagedSet { regions, added, removed, .. } = &mut self.set;
+        [regions, added, removed].into_iter().for_each(OrderedSet::shrink);
+        [&mut self.added, &mut self.removed, &mut self.foci_regions]
+            .into_iter()
+            .for_each(Vec::shrink);
+        self.entities.shrink();
+        let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
+        wants.foci.shrink();
+        wants.entities.shrink();
     }
 
     fn abandon(&mut self) {

@@ -3,6 +3,7 @@
 use std::iter;
 
 use crate::forest::Forest;
+use crate::index::{InterestIndex, ItemCell};
 use crate::storage::Slot;
 use crate::{Result, memory};
 
@@ -37,7 +38,7 @@ impl SlotSet {
     }
 }
 
-/// Remembers depths, so that asking for every slot of a chain climbs it only once.
+/// Remembers the depths of holds, so that asking for every item of a chain climbs it only once.
 #[derive(Default)]
 pub(super) struct Depths {
     known: SlotSet,
@@ -55,7 +56,12 @@ impl Depths {
         self.known.clear();
     }
 
-    pub(super) fn of<P: Copy>(&mut self, forest: &Forest<P>, slot: Slot) -> u32 {
+    /// The number of carriers above an item.
+    pub(super) fn of<T: Copy>(&mut self, index: &InterestIndex<T>, item: ItemCell) -> u32 {
+        index.hold_ridden_at(item).map_or(0, |hold| 1 + self.of_hold(index.forest(), hold))
+    }
+
+    fn of_hold(&mut self, forest: &Forest<()>, slot: Slot) -> u32 {
         let upwards = || iter::successors(Some(slot), |&slot| forest.carrier(slot));
         let (mut unknown, mut depth) = (0, 0);
         for above in upwards() {

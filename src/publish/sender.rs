@@ -5,6 +5,7 @@ use std::mem;
 use super::{SubscribeMessage, subscription_hash};
 use crate::memory::{self, OrderedSet, reserve_total};
 use crate::region::{InterestGrid, RegionKey};
+use crate::storage::{Ebb, Pace, Shrink};
 use crate::{EntityId, Error, Result};
 
 /// Turns what a gateway wants from one worker into the snapshots and deltas that a
@@ -40,6 +41,7 @@ pub struct RegionSubscriptionSender {
     removed: Vec<RegionKey>,
     foci_regions: Vec<RegionKey>,
     entities: Vec<EntityId>,
+    ebb: Ebb,
 }
 
 /// The least that the next update must send.
@@ -73,6 +75,7 @@ impl RegionSubscriptionSender {
             removed: Vec::new(),
             foci_regions: Vec::new(),
             entities: Vec::new(),
+            ebb: Ebb::default(),
         })
     }
 
@@ -86,40 +89,20 @@ impl RegionSubscriptionSender {
         foci_regions: &[RegionKey],
         entities: &[EntityId],
     ) -> Result<usize> {
-        self.collect_and_reserve(regions, foci_regions, entities)?;
-
-        let full = self.owed == Owed::Snapshot;
-        if full {
-            self.regions.clear();
+        let reserved = self.collect_and_reserve(regions, foci_regions, entities);
+        let used =
+            self.regions.len() + self.next_regions.len() + foci_regions.len() + entities.len();
+        self.ebb.rise_to(used);
+        reserved?;
+        self.compose(foci_regions, entities);
+        if self.ebb.is_due(used, Pace::Tick) {
+            self.next_regions = OrderedSet::default();
+            self.regions.shrink();
+            [&mut self.added, &mut self.removed, &mut self.foci_regions]
+                .into_iter()
+                .for_each(Vec::shrink);
+            self.entities.shrink();
         }
-        self.added.clear();
-        self.added.extend(self.next_regions.difference(&self.regions));
-        self.removed.clear();
-        self.removed.extend(self.regions.difference(&self.next_regions));
-        mem::swap(&mut self.regions, &mut self.next_regions);
-
-        let changes = self.added.len() + self.removed.len();
-        let has_news =
-            changes > 0 || self.foci_regions != foci_regions || self.entities != entities;
-        if mem::replace(&mut self.owed, Owed::Nothing) == Owed::Nothing && !has_news {
-            self.message_count = 0;
-            return Ok(0);
-        }
-        foci_regions.clone_into(&mut self.foci_regions);
-        entities.clone_into(&mut self.entities);
-        self.header = SubscribeMessage {
-            // To a receiver, 0 means that it has had no update.
-            seq: self.header.seq.wrapping_add(1).max(1),
-            base_seq: self.header.seq,
-            full,
-            set_count: self.regions.len() as u32,
-            set_hash: subscription_hash(self.regions.iter().copied()),
-            ..self.header
-        };
-        if full {
-            self.last_snapshot_seq = self.header.seq;
-        }
-        self.message_count = changes.div_ceil(self.regions_per_message).max(1);
         Ok(self.message_count)
     }
 
@@ -154,6 +137,42 @@ impl RegionSubscriptionSender {
     /// [`Self::messages`] by position, in constant time.
     pub(crate) fn message_at(&self, index: usize) -> Option<SubscribeMessage<'_>> {
         (index < self.message_count).then(|| self.message(index))
+    }
+
+    /// Makes the collected regions the present ones, and works out the messages that say so.
+    fn compose(&mut self, foci_regions: &[RegionKey], entities: &[EntityId]) {
+        let full = self.owed == Owed::Snapshot;
+        if full {
+            self.regions.clear();
+        }
+        self.added.clear();
+        self.added.extend(self.next_regions.difference(&self.regions));
+        self.removed.clear();
+        self.removed.extend(self.regions.difference(&self.next_regions));
+        mem::swap(&mut self.regions, &mut self.next_regions);
+
+        let changes = self.added.len() + self.removed.len();
+        let has_news =
+            changes > 0 || self.foci_regions != foci_regions || self.entities != entities;
+        if mem::replace(&mut self.owed, Owed::Nothing) == Owed::Nothing && !has_news {
+            self.message_count = 0;
+            return;
+        }
+        foci_regions.clone_into(&mut self.foci_regions);
+        entities.clone_into(&mut self.entities);
+        self.header = SubscribeMessage {
+            // To a receiver, 0 means that it has had no update.
+            seq: self.header.seq.wrapping_add(1).max(1),
+            base_seq: self.header.seq,
+            full,
+            set_count: self.regions.len() as u32,
+            set_hash: subscription_hash(self.regions.iter().copied()),
+            ..self.header
+        };
+        if full {
+            self.last_snapshot_seq = self.header.seq;
+        }
+        self.message_count = changes.div_ceil(self.regions_per_message).max(1);
     }
 
     /// Messages are cut from one run of changes: the removals, then the additions.

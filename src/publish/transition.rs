@@ -1,9 +1,9 @@
 //! Who heard each entity of a ship before a change, and who hears it after.
 
 use super::{GatewayMask, HandoverScope, RegionPublisher};
-use crate::index::{InterestIndex, LinkStamp, Placement};
+use crate::index::{HoldId, InterestIndex, ItemCell, LinkStamp, Placement};
 use crate::region::RegionKey;
-use crate::storage::Slot;
+use crate::storage::{Ebb, Pace};
 use crate::{EntityId, Result, memory};
 
 /// A mask that only the host knows. See [`CarriedTransition::supply_masks`].
@@ -45,12 +45,13 @@ pub struct CarriedTransition {
     states: Vec<TransitionSlot>,
     is_resolved: bool,
     /// While the index has this stamp, all ids sit wherever this one item does.
-    unit: Option<(LinkStamp, Slot)>,
-    queue: Vec<Slot>,
+    unit: Option<(LinkStamp, ItemCell)>,
+    queue: Vec<HoldId>,
+    ebb: Ebb,
 }
 
 /// The mask of a place, as far as the publisher knows it, and what the host may add.
-#[inline]
+#[inline(always)]
 fn audience(
     publisher: Option<&RegionPublisher>,
     placement: Placement,
@@ -128,20 +129,28 @@ impl CarriedTransition {
         root: EntityId,
         publisher: Option<&RegionPublisher>,
     ) -> Result<()> {
-        let Some(slot) = index.load(index.slot_of(root)) else {
+        let Some(cell) = index.cell_of(root) else {
             return self.capture_waiting(index, root, publisher);
         };
         // The host is about to change this item, so its entry is loaded along with its riders.
-        index.prefetch_entry(slot);
-        index.forest().prefetch_riders(slot);
-        let captured = TransitionSlot::captured(root, index.placement_of(slot), publisher);
-        self.restart(1 + index.count_aboard(slot))?;
-        self.unit = Some((index.stamp(), slot));
+        index.prefetch_at(cell);
+        let hold = index.hold_at(cell);
+        if let (Some(_), Some(publisher), Placement::Region(region)) =
+            (hold, publisher, index.placement_at(cell))
+        {
+            publisher.audience.prefetch(region);
+        }
+        hold.inspect(|&hold| (1..3).for_each(|step| index.prefetch_riders(hold, step)));
+        let captured = TransitionSlot::captured(root, index.placement_at(cell), publisher);
+        self.restart(1 + index.count_aboard(cell))?;
+        self.unit = Some((index.stamp(), cell));
         self.ids.push(root);
         self.states.push(captured);
-        if index.forest().has_riders(slot) {
-            self.queue.push(slot);
-            index.forest().breadth_first(&mut self.queue, |_, rider| self.ids.push(rider.id));
+        if let Some(hold) = hold {
+            self.queue.push(hold);
+            index.breadth_first(&mut self.queue, |riders| {
+                riders.append_to(&mut self.ids, |rider| rider.id)
+            });
         }
         Ok(())
     }
@@ -156,8 +165,12 @@ impl CarriedTransition {
     ) {
         self.is_resolved = true;
         let at = |placement| (placement, audience(publisher, placement));
-        if let Some((_, item)) = self.unit.filter(|&(stamp, _)| stamp == index.stamp()) {
-            let now = at(index.placement_of(item));
+        // An add can give the item another cell, and leave the stamp as it was.
+        if let Some((stamp, item)) = self.unit
+            && stamp == index.stamp()
+            && index.id_at(item) == self.ids[0]
+        {
+            let now = at(index.placement_at(item));
             self.states.iter_mut().for_each(|slot| (slot.to, (slot.after, slot.need)) = now);
         } else {
             for slot in self.separate_states() {
@@ -205,9 +218,10 @@ impl CarriedTransition {
         publisher: Option<&RegionPublisher>,
     ) -> Result<()> {
         self.restart(index.count_carried(carrier))?;
-        let mut capture = |slot, id| {
+        let mut capture = |id| {
+            let placement = index.placement_at(index.cell_of_listed(id));
             self.ids.push(id);
-            self.states.push(TransitionSlot::captured(id, index.placement_of(slot), publisher));
+            self.states.push(TransitionSlot::captured(id, placement, publisher));
         };
         index.walk_carried(carrier, &mut self.queue, &mut capture);
         Ok(())
@@ -222,13 +236,32 @@ impl CarriedTransition {
     }
 
     /// Drops the slots, once there is room for `count` new ones.
-    #[inline]
+    #[inline(always)]
     fn restart(&mut self, count: usize) -> Result<()> {
-        memory::reserve_total(&mut self.ids, count)?;
-        memory::reserve_total(&mut self.states, count)?;
-        memory::reserve_total(&mut self.queue, count)?;
+        if self.ebb.is_due(count, Pace::Change) {
+            self.shrink_to(count);
+        }
+        if count > self.ids.capacity().min(self.states.capacity()).min(self.queue.capacity()) {
+            self.reserve(count)?;
+        }
         self.clear();
         self.queue.clear();
         Ok(())
+    }
+
+    #[cold]
+    fn reserve(&mut self, count: usize) -> Result<()> {
+        memory::reserve_total(&mut self.ids, count)?;
+        memory::reserve_total(&mut self.states, count)?;
+        memory::reserve_total(&mut self.queue, count)
+    }
+
+    /// Drops the slots along with their memory, unless there is none for `count` new ones.
+    #[cold]
+    fn shrink_to(&mut self, count: usize) {
+        let mut smaller = Self { ebb: self.ebb.clone(), ..Self::default() };
+        if smaller.reserve(count).is_ok() {
+            *self = smaller;
+        }
     }
 }

@@ -168,13 +168,21 @@ impl<'a> Cover<'a> {
                 (coordinate, self.grid.sqr_gap(axis, coordinate, far, self.center[axis]))
             })
         };
+        // Every row needs the same gaps along z, so the first few are worked out once.
+        let (mut known_gaps, mut other_gaps) = ([0.0; 16], gaps(2));
+        let known = known_gaps
+            .iter_mut()
+            .zip(&mut other_gaps)
+            .map(|(known, (_, gap))| *known = gap)
+            .count();
         for (x, x_gap) in gaps(0) {
             for (y, y_gap) in gaps(1) {
-                for (z, z_gap) in gaps(2) {
+                let z_gaps = (spans[2].first..).zip(known_gaps[..known].iter().copied());
+                z_gaps.chain(other_gaps.clone()).for_each(|(z, z_gap)| {
                     if (x_gap + y_gap) + z_gap <= self.sqr_radius {
                         visit([x, y, z]);
                     }
-                }
+                });
             }
         }
     }

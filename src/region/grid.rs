@@ -87,11 +87,9 @@ impl InterestGrid {
         if !world_cell.is_finite() {
             return Err(Error::invalid("world_cell", "must be finite"));
         }
-        Ok(if world_cell > 0.0 {
-            world_cell / (world_cell / wanted).round().max(1.0)
-        } else {
-            wanted
-        })
+        // More parts than an `f64` can count would each be `wanted` to the last bit.
+        let parts = (world_cell / wanted).round().max(1.0);
+        Ok(if world_cell > 0.0 && parts.is_finite() { world_cell / parts } else { wanted })
     }
 
     /// Whether, on each axis in use, the edge is finite and above 0 and the offset is finite.

@@ -42,10 +42,10 @@ impl Agenda {
 
     /// Takes out the due slot with the lowest wake, and among those the lowest id.
     #[inline]
-    pub(super) fn pop(&mut self, clock: i64, records: &[Record]) -> Option<usize> {
+    pub(super) fn pop(&mut self, clock: i64, budget: u32, records: &[Record]) -> Option<usize> {
         let horizon = self.due.earliest().unwrap_or(clock);
         if self.waiting.earliest() <= horizon {
-            self.order_due(horizon, records);
+            self.order_due(horizon, budget, records);
         }
         self.due.pop()
     }
@@ -56,11 +56,12 @@ impl Agenda {
         self.waiting.set(slot, wake);
     }
 
-    fn order_due(&mut self, horizon: i64, records: &[Record]) {
+    fn order_due(&mut self, horizon: i64, budget: u32, records: &[Record]) {
         let slots = self.waiting.take_due(horizon, |slot| records[slot].prefetch());
-        self.due.extend(slots.iter().map(|&slot| {
+        let entries = slots.iter().map(|&slot| {
             let record = &records[slot as usize];
             Entry { wake: record.wake(), id: record.id(), slot }
-        }));
+        });
+        self.due.extend(entries, budget as usize);
     }
 }

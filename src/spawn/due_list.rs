@@ -7,6 +7,9 @@ use crate::{Result, memory};
 
 const ABSENT: u32 = u32::MAX;
 
+/// Only a tie brings more than this many at once.
+const MOST_SORTED_AHEAD: usize = 1024;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub(super) wake: i64,
@@ -48,8 +51,14 @@ impl DueList {
         memory::grow_to(&mut self.places, slots, ABSENT)
     }
 
-    pub(super) fn extend(&mut self, entries: impl Iterator<Item = Entry>) {
-        if self.is_empty() {
+    /// `most_taken` is how many this tick may still take. A heap leaves the cost of ordering the
+    /// others to the ticks that take them.
+    pub(super) fn extend(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = Entry>,
+        most_taken: usize,
+    ) {
+        if self.is_empty() && entries.len() <= most_taken.saturating_mul(4).max(MOST_SORTED_AHEAD) {
             self.is_heap = false;
             self.entries.extend(entries);
             self.entries.sort_unstable_by_key(|entry| Reverse(entry.rank()));

@@ -238,7 +238,8 @@ impl RespawnQueue {
         check_time("now", now)?;
         let clock = self.clock + (now - self.last_now).max(0);
         if clock >= TIME_LIMIT {
-            return Err(Error::new(ErrorKind::Limit, "now", "would take the clock to 2^62"));
+            let cause = "would take the time passed to 2^62: if an earlier `now` was far too large, move the spawners to a new queue";
+            return Err(Error::new(ErrorKind::Limit, "now", cause));
         }
         (self.clock, self.last_now) = (clock, now);
         Ok(Due { roster: &mut self.roster, clock, budget })

@@ -1,14 +1,10 @@
 //! The queue's spawners, found by id or by who is due next.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
-
 use super::agenda::Agenda;
 use super::spawner::Record;
 use super::time::NEVER;
 use super::{SpawnerId, is_mostly_empty};
-use crate::memory::RandomState;
+use crate::storage::{FlatMap, Hashed};
 use crate::{Error, ErrorKind, Result, memory};
 
 /// How many rows are fetched into the cache together, before any of them is used.
@@ -27,20 +23,13 @@ impl Guess {
 pub(super) struct Roster {
     /// Dense: removal moves the last record into the hole.
     records: Vec<Record>,
-    /// Ids are compared in the records, which keeps this table small enough to stay in cache.
-    slots: HashTable<u32>,
-    hasher: RandomState,
+    slots: FlatMap<u32>,
     agenda: Agenda,
 }
 
 impl Roster {
     pub(super) fn new() -> Self {
-        Self {
-            records: Vec::new(),
-            slots: HashTable::new(),
-            hasher: RandomState::default(),
-            agenda: Agenda::new(),
-        }
+        Self { records: Vec::new(), slots: FlatMap::default(), agenda: Agenda::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -53,8 +42,7 @@ impl Roster {
 
     #[inline]
     fn find(&self, id: SpawnerId) -> Option<usize> {
-        let is_match = |&slot: &u32| self.records[slot as usize].id() == id;
-        self.slots.find(self.hasher.hash_one(id), is_match).map(|&slot| slot as usize)
+        self.slots.get(id.0).map(|slot| slot as usize)
     }
 
     pub(super) fn get(&self, id: SpawnerId) -> Result<&Record> {
@@ -70,18 +58,16 @@ impl Roster {
     /// short loop of its own, so that the processor waits for many cache misses at once.
     #[inline]
     pub(super) fn look_ahead(&self, ids: impl Iterator<Item = SpawnerId>, guesses: &mut [Guess]) {
-        let mut hashes = [0; PREFETCH_ROWS];
-        for (hash, id) in hashes.iter_mut().zip(ids) {
-            *hash = self.hasher.hash_one(id);
+        let mut hashed = [Hashed::default(); PREFETCH_ROWS];
+        for (hashed, id) in hashed.iter_mut().zip(ids) {
+            *hashed = self.slots.prefetch(id.0);
         }
-        for (guess, &hash) in guesses.iter_mut().zip(&hashes) {
-            *guess = self.slots.find(hash, |_| true).map_or(Guess::NONE, |&slot| Guess(slot));
-        }
-        for &Guess(slot) in &*guesses {
-            if let Some(record) = self.records.get(slot as usize) {
-                record.prefetch();
+        for (guess, &id) in guesses.iter_mut().zip(&hashed) {
+            *guess = self.slots.get_hashed(id).map_or(Guess::NONE, |slot| {
+                self.records[slot as usize].prefetch();
                 self.agenda.prefetch(slot as usize);
-            }
+                Guess(slot)
+            });
         }
     }
 
@@ -107,16 +93,14 @@ impl Roster {
 
     pub(super) fn make_room(&mut self, additional: usize) -> Result<()> {
         memory::reserve(&mut self.records, additional)?;
-        let rehash = |&slot: &u32| self.hasher.hash_one(self.records[slot as usize].id());
-        self.slots.try_reserve(additional, rehash).map_err(|_| Error::out_of_memory())?;
+        self.slots.reserve(additional)?;
         self.agenda.make_room(self.len() + additional)
     }
 
     /// Appends a record with a new id, for which room was made.
     pub(super) fn push(&mut self, record: Record) {
         let slot = self.len();
-        let rehash = |&slot: &u32| self.hasher.hash_one(self.records[slot as usize].id());
-        self.slots.insert_unique(self.hasher.hash_one(record.id()), slot as u32, rehash);
+        self.slots.set(record.id().0, slot as u32);
         self.agenda.set(slot, record.wake());
         self.records.push(record);
     }
@@ -129,16 +113,13 @@ impl Roster {
     }
 
     pub(super) fn remove(&mut self, id: SpawnerId) {
-        let is_match = |&slot: &u32| self.records[slot as usize].id() == id;
-        let Ok(entry) = self.slots.find_entry(self.hasher.hash_one(id), is_match) else { return };
-        let (hole, _) = entry.remove();
+        let Some(hole) = self.slots.get(id.0) else { return };
+        self.slots.remove(id.0);
         self.records.swap_remove(hole as usize);
         let last = self.records.len();
         self.agenda.set(last, NEVER);
         if let Some(moved) = self.records.get(hole as usize) {
-            let hash = self.hasher.hash_one(moved.id());
-            *self.slots.find_mut(hash, |&slot| slot as usize == last).expect("it has a slot") =
-                hole;
+            self.slots.set(moved.id().0, hole);
             self.agenda.set(hole as usize, moved.wake());
         }
     }
@@ -162,7 +143,7 @@ impl Roster {
     /// Spawns up to `budget` objects at the spawner that is next. Says where, and how many.
     #[inline]
     pub(super) fn spawn_next(&mut self, clock: i64, budget: u32) -> Option<(SpawnerId, u32)> {
-        let slot = self.agenda.pop(clock, &self.records)?;
+        let slot = self.agenda.pop(clock, budget, &self.records)?;
         let record = &mut self.records[slot];
         let count = record.spawn_due(clock, budget);
         if record.wake() != NEVER {

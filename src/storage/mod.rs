@@ -3,18 +3,16 @@
 //! Each has a `reserve` that can fail and changes that cannot. A caller reserves first, and so
 //! never leaves a change half made.
 
-mod chunks;
-#[expect(dead_code, reason = "only World uses it so far")]
 mod ebb;
 mod flat_map;
-mod rosters;
+mod lists;
 mod runs;
 mod slab;
 
-pub(crate) use chunks::{Chunks, List, Member, Row};
+use crate::{Error, ErrorKind};
 pub(crate) use ebb::{Ebb, Pace, Shrink};
-pub(crate) use flat_map::{FlatMap, Hashed, Spare};
-pub(crate) use rosters::{Roster, Rosters};
+pub(crate) use flat_map::{Cell, FlatMap, Hashed, Spare};
+pub(crate) use lists::{Chunk, List, Lists, Row};
 pub(crate) use runs::{Run, Runs};
 pub(crate) use slab::{Recyclable, Slab};
 
@@ -26,3 +24,6 @@ pub(crate) const NONE: u32 = u32::MAX;
 
 /// The most items that one container holds. It leaves a slot's top bits free for flags.
 pub(crate) const MAX_SLOTS: usize = 1 << 28;
+
+pub(crate) const TOO_MANY_SLOTS: Error =
+    Error::new(ErrorKind::Limit, "", "one object holds at most 2^28 items");

@@ -2,8 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::{MAX_SLOTS, NONE};
-use crate::{Error, ErrorKind, Result, memory};
+use super::{MAX_SLOTS, NONE, TOO_MANY_SLOTS};
+use crate::{Result, memory};
 
 /// An item that lends one of its fields to the free list while it is removed.
 pub(crate) trait Recyclable {
@@ -28,14 +28,28 @@ impl<T: Recyclable> Slab<T> {
     /// Makes room for `count` insertions.
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize) -> Result<()> {
-        let spare = self.free_count + self.items.capacity().min(MAX_SLOTS) - self.items.len();
-        if count <= spare { Ok(()) } else { self.grow(count - self.free_count) }
+        if count <= self.capacity() - self.len() {
+            Ok(())
+        } else {
+            self.grow(count - self.free_count)
+        }
+    }
+
+    /// How many items have been inserted and not removed.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.items.len() - self.free_count
+    }
+
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.items.capacity().min(MAX_SLOTS)
     }
 
     #[cold]
     fn grow(&mut self, fresh: usize) -> Result<()> {
         if fresh > MAX_SLOTS - self.items.len() {
-            return Err(Error::new(ErrorKind::Limit, "", "one object holds at most 2^28 items"));
+            return Err(TOO_MANY_SLOTS);
         }
         memory::reserve(&mut self.items, fresh)
     }
@@ -61,10 +75,21 @@ impl<T: Recyclable> Slab<T> {
         self.free_count += 1;
     }
 
+    /// `None` for [`NONE`]. A removed item is still there.
+    #[inline(always)]
+    pub(crate) fn get(&self, at: u32) -> Option<&T> {
+        self.items.get(at as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_mut(&mut self, at: u32) -> Option<&mut T> {
+        self.items.get_mut(at as usize)
+    }
+
     /// The removed item that the next insertion will overwrite.
     #[inline]
-    pub(crate) fn next_reused(&self) -> Option<&T> {
-        self.items.get(self.first_free as usize)
+    pub(crate) fn next_reused(&self) -> Option<u32> {
+        (self.first_free != NONE).then_some(self.first_free)
     }
 
     pub(crate) fn clear(&mut self) {

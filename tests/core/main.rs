@@ -9,6 +9,7 @@ mod publishing;
 mod random;
 mod regions;
 mod shapes;
+mod spikes;
 mod subscriptions;
 mod threads;
 mod transition;

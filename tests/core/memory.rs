@@ -188,3 +188,51 @@ fn a_batch_too_large_for_memory_is_refused_whole() {
     assert_eq!(added.unwrap_err().kind(), ErrorKind::OutOfMemory);
     assert!(index.is_empty());
 }
+
+#[test]
+fn a_batch_that_finds_no_memory_changes_nothing() {
+    let mut refusals = [0; 3];
+    for seed in 0..120 {
+        let (mut dice, mut model, mut index) =
+            (Dice::new(seed), Model::default(), InterestIndex::new());
+        for _ in 0..30 {
+            // Single calls leave little to spare, so that a batch has to grow.
+            match dice.change() {
+                Change::SetCarrier { id, carrier } => {
+                    assert_eq!(index.set_carrier(id, carrier), Ok(model.set_carrier(id, carrier)));
+                }
+                _ => {
+                    let (id, placement) = (dice.id(), dice.placement());
+                    assert_eq!(index.add(id, placement, 0), Ok(model.add(id, placement, 0)));
+                }
+            }
+        }
+        for _ in 0..4 {
+            let (kind, rows) =
+                (dice.rng.usize(..3), if seed % 40 == 0 { 2000 } else { dice.rng.usize(..60) });
+            let (ids, regions) = (dice.column(rows, Dice::id), dice.column(rows, Dice::region));
+            let (carriers, values) = (dice.column(rows, Dice::carrier), vec![1; rows]);
+            // The first amount that is enough leaves the least for any row that needs more.
+            for spare_bytes in (0..).map(|step| step * step * 20) {
+                let outcome = allocations::with_spare_memory(spare_bytes, || match kind {
+                    0 => index.add_batch(&ids, &regions, &values, |_, _| {}),
+                    1 => index.set_carrier_batch(&ids, &carriers, |_, _| {}),
+                    _ => index.remove_batch(&ids, |_, _| {}),
+                });
+                let Err(error) = outcome else { break };
+                assert_eq!((error.kind(), error.row()), (ErrorKind::OutOfMemory, None));
+                model.assert_matches(&index, dice.last_id);
+                refusals[kind] += 1;
+            }
+            for row in 0..rows {
+                match kind {
+                    0 => _ = model.add(ids[row], Placement::Region(regions[row]), 1),
+                    1 => _ = model.set_carrier(ids[row], carriers[row]),
+                    _ => _ = model.remove(ids[row]),
+                }
+            }
+            model.assert_matches(&index, dice.last_id);
+        }
+    }
+    assert!(refusals.iter().all(|&count| count > 20), "{refusals:?}");
+}

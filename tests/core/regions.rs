@@ -78,6 +78,12 @@ fn a_huge_cover_is_refused_before_anything_is_listed() {
 }
 
 #[test]
+fn a_cell_too_large_to_count_its_parts_leaves_the_edge_as_wanted() {
+    assert_eq!(InterestGrid::snap_edge(1e-300, 1e300), Ok(1e-300));
+    assert_eq!(InterestGrid::snap_edge(1e300, 1e-300), Ok(1e-300));
+}
+
+#[test]
 fn snapping_refuses_what_has_no_answer() {
     for (wanted, cell) in
         [(0.0, 100.0), (-1.0, 0.0), (NAN, 1.0), (INFINITY, 1.0), (1.0, NAN), (1.0, -INFINITY)]

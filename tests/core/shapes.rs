@@ -96,6 +96,19 @@ fn a_batch_that_names_every_link_of_a_chain_looks_at_each_once() {
 }
 
 #[test]
+fn a_published_link_within_one_region_does_not_walk_the_load() {
+    let (mut index, mut publisher) = (crowd(), RegionPublisher::new());
+    publisher.subscribe(0, HERE).unwrap();
+    let upwards = (2..=COUNT / 3).rev().map(|id| (id, id - 1));
+    for (id, carrier) in upwards.chain((2..=COUNT / 3).map(|id| (id, 0))) {
+        let link = Change::SetCarrier { id: EntityId(id), carrier: EntityId(carrier) };
+        let publication = publisher.publish(&mut index, [link], None, |_, ()| {}).unwrap();
+        assert_eq!((publication.spawn_count(), publication.forget_count()), (0, 0));
+        assert_eq!(index.carrier_of(EntityId(id)).unwrap_or_default().0, carrier);
+    }
+}
+
+#[test]
 fn a_full_update_replaces_a_large_set() {
     let mut receiver = RegionSubscriptionReceiver::new();
     for seq in 1..=2 {

@@ -175,6 +175,12 @@ impl<T: Copy> Buffer<'_, T> {
         }
     }
 
+    /// Takes back the items past `len`, for later ones to replace.
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.written = self.written.min(len);
+    }
+
     /// The items written so far.
     #[inline]
     pub(crate) fn written(&mut self) -> &mut [T] {

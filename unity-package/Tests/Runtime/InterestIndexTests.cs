@@ -162,6 +162,23 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void AWalkOfALargeBucketMayStopAtItsFirstEntryOrGoOn()
+        {
+            for (ulong id = 100; id < 2100; id++) index.Add(id, Sea, $"item {id}");
+            var sea = index.Region(Sea);
+            var (whole, changed) = (sea.GetEnumerator(), sea.GetEnumerator());
+            var ids = new HashSet<ulong>();
+            while (whole.MoveNext()) Assert.IsTrue(ids.Add(whole.Current.Id));
+            Assert.AreEqual(sea.Count, ids.Count);
+
+            Assert.IsTrue(changed.MoveNext());
+            index.Remove(changed.Current.Id);
+            Assert.Throws<InvalidOperationException>(() => changed.MoveNext());
+            for (var walk = sea.GetEnumerator(); walk.MoveNext(); walk = sea.GetEnumerator()) Assert.IsTrue(index.Remove(walk.Current.Id));
+            Assert.AreEqual(0, sea.Count);
+        }
+
+        [Test]
         public void BatchesAnswerForEachRow()
         {
             BatchReport report = index.MoveBatch(new[] { Ship, Cat, Stranger }, new[] { Sea, Sea, Sea });

@@ -9,12 +9,16 @@ namespace Nearcast
     /// <summary>The buckets that have been read since an index last changed, and the list of its regions.</summary>
     /// <remarks>
     /// Each is copied once, however many observers scan it, and lies still until the next change. So walks nest and
-    /// own no buffer, and the copies never outgrow the index. All but the epoch needs the index's gate.
+    /// own no buffer, and the copies never outgrow the index. All but the epoch and <see cref="TryFindCopy"/>
+    /// needs the index's gate.
     /// </remarks>
     internal sealed unsafe class IndexCopies
     {
         /// <summary>What a native call costs, in entries copied.</summary>
         private const int CallCost = 32;
+
+        /// <summary>A walk of a bucket of more entries than this starts before the bucket is copied.</summary>
+        private const int MostCopiedUnasked = 256;
 
         private static readonly ulong Seed = (uint)Guid.NewGuid().GetHashCode();
 
@@ -41,7 +45,43 @@ namespace Nearcast
         public Run Read(InterestPlacement placement, ulong region)
         {
             ref Run run = ref Find(placement, region);
-            return run.Epoch == latestEpoch ? run : Copy(ref run, placement, region);
+            return run.Epoch == latestEpoch ? run : Copy(ref run, placement, region, int.MaxValue);
+        }
+
+        /// <summary><see cref="Read"/>, but of a large bucket it may give only the first entry, since a walk may want no more.</summary>
+        public Run ReadStart(InterestPlacement placement, ulong region, out bool isPartial)
+        {
+            isPartial = false;
+            ref Run cell = ref Find(placement, region);
+            if (cell.Epoch == latestEpoch) return cell;
+            Run run = Copy(ref cell, placement, region, MostCopiedUnasked);
+            if (run.Epoch == latestEpoch) return run;
+            if (uncopiedReadCost >= run.Count) return Read(placement, region);
+            isPartial = true;
+            Buffers.Reserve(ref Entries, entryCount + 1);
+            Entries[entryCount] = ReadUncopied(placement, region, 0);
+            return new Run { Epoch = latestEpoch, Start = entryCount++, Count = 1 };
+        }
+
+        /// <summary>Finds a region that has been copied. It takes no lock, whose fence would keep the cache misses of one region from overlapping the next's.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        public bool TryFindCopy(ulong region, out Run run, out nearcast_entry[] entries)
+        {
+            long epoch = Volatile.Read(ref Epoch);
+            Run[] table = Volatile.Read(ref cells);
+            for (int i = HomeOf(region); epoch != 0; i++)
+            {
+                ref Run cell = ref table[i & (table.Length - 1)];
+                if (Volatile.Read(ref cell.Epoch) != epoch) break;
+                if (Volatile.Read(ref cell.Region) != region) continue;
+                run = new Run { Epoch = epoch, Start = Volatile.Read(ref cell.Start), Count = Volatile.Read(ref cell.Count) };
+                entries = Volatile.Read(ref Entries);
+                // A cell is written again only in a later epoch.
+                return Volatile.Read(ref Epoch) == epoch;
+            }
+            run = default;
+            entries = null;
+            return false;
         }
 
         public int Count(InterestPlacement placement, ulong region)
@@ -58,13 +98,7 @@ namespace Nearcast
         {
             int count = Count(placement, region);
             if ((uint)i >= (uint)count) throw new ArgumentOutOfRangeException(nameof(i));
-            if (Find(placement, region).Epoch != latestEpoch && uncopiedReadCost < count)
-            {
-                uncopiedReadCost += i + CallCost;
-                nearcast_entry entry;
-                Status.Check(nearcast_index_bucket_entry(index, (uint)placement, region, (nuint)i, &entry));
-                return entry;
-            }
+            if (Find(placement, region).Epoch != latestEpoch && uncopiedReadCost < count) return ReadUncopied(placement, region, i);
             Run run = Read(placement, region);
             return i < run.Count ? Entries[run.Start + i] : throw new ArgumentOutOfRangeException(nameof(i));
         }
@@ -89,21 +123,34 @@ namespace Nearcast
         private ref Run Find(InterestPlacement placement, ulong region)
         {
             if (Volatile.Read(ref Epoch) == 0) BeginEpoch();
-            if (placement == InterestPlacement.Region) return ref CellOf(region);
+            if (placement == InterestPlacement.Region) return ref CellOf(cells, region);
             return ref placement == InterestPlacement.Wide ? ref wide : ref global;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private ref Run CellOf(ulong region)
+        private ref Run CellOf(Run[] table, ulong region)
         {
-            const ulong Odd = 0x9E3779B97F4A7C15;
-            Run[] table = cells;
-            ulong hash = unchecked((region ^ seed) * Odd);
-            for (int i = unchecked((int)((hash ^ hash >> 32) * Odd >> 33)); ; i++)
+            for (int i = HomeOf(region); ; i++)
             {
                 ref Run cell = ref table[i & (table.Length - 1)];
                 if (cell.Epoch != latestEpoch || cell.Region == region) return ref cell;
             }
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private int HomeOf(ulong region)
+        {
+            const ulong Odd = 0x9E3779B97F4A7C15;
+            ulong hash = unchecked((region ^ seed) * Odd);
+            return unchecked((int)((hash ^ hash >> 32) * Odd >> 33));
+        }
+
+        private nearcast_entry ReadUncopied(InterestPlacement placement, ulong region, int i)
+        {
+            uncopiedReadCost += i + CallCost;
+            nearcast_entry entry;
+            Status.Check(nearcast_index_bucket_entry(index, (uint)placement, region, (nuint)i, &entry));
+            return entry;
         }
 
         private void BeginEpoch()
@@ -113,21 +160,25 @@ namespace Nearcast
             Interlocked.Exchange(ref Epoch, ++latestEpoch);
         }
 
-        private Run Copy(ref Run vacant, InterestPlacement placement, ulong region)
+        /// <summary>A bucket of more than <paramref name="most"/> entries is only counted, and its run has no epoch.</summary>
+        private Run Copy(ref Run vacant, InterestPlacement placement, ulong region, int most)
         {
             nuint count;
             int status;
             do
             {
                 fixed (nearcast_entry* entries = Entries)
-                    status = nearcast_index_read_bucket(index, (uint)placement, region, entries + entryCount, (nuint)(Entries.Length - entryCount), &count);
+                    status = nearcast_index_read_bucket(index, (uint)placement, region, entries + entryCount, (nuint)Math.Min(Entries.Length - entryCount, most), &count);
+                if (status == NEARCAST_ERROR_BUFFER_TOO_SMALL && count > (nuint)most) return new Run { Count = (int)count };
             }
             while (status != NEARCAST_OK && Buffers.MustRetry(status, ref Entries, (nuint)entryCount + count));
 
             var run = new Run { Region = region, Epoch = latestEpoch, Start = entryCount, Count = (int)count };
             // There is no end of empty regions, so they are not remembered.
             if (count == 0) return run;
-            vacant = run;
+            (vacant.Region, vacant.Start, vacant.Count) = (region, run.Start, run.Count);
+            // Last, for readers that hold no lock.
+            Volatile.Write(ref vacant.Epoch, latestEpoch);
             entryCount += run.Count;
             if (2 * ++cellCount > cells.Length) GrowCells();
             return run;
@@ -135,10 +186,10 @@ namespace Nearcast
 
         private void GrowCells()
         {
-            Run[] old = cells;
-            cells = new Run[2 * old.Length];
-            foreach (Run run in old)
-                if (run.Epoch == latestEpoch) CellOf(run.Region) = run;
+            var larger = new Run[2 * cells.Length];
+            foreach (Run run in cells)
+                if (run.Epoch == latestEpoch) CellOf(larger, run.Region) = run;
+            Volatile.Write(ref cells, larger);
         }
 
         internal struct Run

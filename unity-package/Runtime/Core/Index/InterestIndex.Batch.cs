@@ -30,7 +30,7 @@ namespace Nearcast
                 int status;
                 fixed (ulong* idRows = ids.Rows(), regionRows = regions.Rows(), slotRows = newSlots, old = oldSlots)
                     status = nearcast_index_add_batch(handle, idRows, regionRows, slotRows, (nuint)rows, old);
-                SettleSlots(status, rows, rows != 0, status == NEARCAST_OK ? null : ids.ToArray());
+                SettleSlots(status, rows, rows != 0);
             }
             finally
             {
@@ -56,7 +56,7 @@ namespace Nearcast
         {
             Status.CheckColumn(carriers.Length, ids.Length, nameof(carriers));
             if (!links.IsEmpty) Status.CheckColumn(links.Length, ids.Length, nameof(links));
-            bool changed = true;
+            bool changed = false;
             gate.Enter();
             try
             {
@@ -64,7 +64,6 @@ namespace Nearcast
                 fixed (ulong* idRows = ids.Rows(), carrierRows = carriers.Rows())
                 fixed (uint* answers = linkAnswers)
                     Check(nearcast_index_set_carrier_batch(handle, idRows, carrierRows, (nuint)ids.Length, answers));
-                changed = false;
                 for (int row = 0; row < ids.Length && !changed; row++) changed = IsChange(linkAnswers[row]);
                 for (int row = 0; row < links.Length; row++) links[row] = (CarrierLink)linkAnswers[row];
             }
@@ -86,7 +85,8 @@ namespace Nearcast
                 int status;
                 fixed (ulong* idRows = ids.Rows(), old = oldSlots)
                     status = nearcast_index_remove_batch(handle, idRows, (nuint)ids.Length, &removed, old);
-                SettleSlots(status, ids.Length, status != NEARCAST_OK || removed != 0, null);
+                Check(status);
+                SettleSlots(status, ids.Length, removed != 0);
                 return (int)removed;
             }
             finally
@@ -167,8 +167,8 @@ namespace Nearcast
                 fixed (nearcast_change* nativeRows = changeRows)
                 fixed (ulong* old = oldSlots)
                     status = nearcast_publisher_publish(publisher, handle, handover, nativeRows, (nuint)rows, &publication, old);
-                bool mayLackAdds = status != NEARCAST_OK || publication.report.first_status is NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT;
-                SettleSlots(status, rows, touchesItems, mayLackAdds ? Array.ConvertAll(changeRows, change => change.id) : null);
+                SettleSlots(status, rows, touchesItems);
+                if (publication.report.first_status is NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT) ReleaseSkippedAdds(rows);
                 return publication;
             }
             finally
@@ -197,24 +197,22 @@ namespace Nearcast
             oldSlots.AsSpan(0, rows).Fill(NoSlot);
         }
 
-        /// <summary>Frees the slots that a batch displaced, and throws if it failed.</summary>
-        /// <param name="status">The batch's status.</param>
-        /// <param name="rows">Its length.</param>
-        /// <param name="touchedItems">False if it cannot have changed a bucket.</param>
-        /// <param name="idsOfFailedAdds">The rows' ids, if it took new slots and failed.</param>
-        private void SettleSlots(int status, int rows, bool touchedItems, ulong[] idsOfFailedAdds)
+        /// <summary>Frees the slots that a batch displaced or, if it was refused, frees those that it took and throws.</summary>
+        private void SettleSlots(int status, int rows, bool touchedItems)
         {
-            // Only a lack of memory stops a batch part of the way.
-            if (touchedItems && status is NEARCAST_OK or NEARCAST_ERROR_OUT_OF_MEMORY or NEARCAST_ERROR_LIMIT) copies.Expire();
+            if (touchedItems && status == NEARCAST_OK) copies.Expire();
+            ulong[] unused = status == NEARCAST_OK ? oldSlots : newSlots;
             for (int row = 0; row < rows; row++)
-                if (oldSlots[row] != NoSlot) slots.Release((int)oldSlots[row]);
-            if (idsOfFailedAdds != null)
-            {
-                var displaced = new HashSet<ulong>(new ArraySegment<ulong>(oldSlots, 0, rows)) { NoSlot };
-                for (int row = 0; row < rows; row++)
-                    if (!displaced.Contains(newSlots[row]) && SlotOf(idsOfFailedAdds[row]) != newSlots[row]) slots.Release((int)newSlots[row]);
-            }
+                if (unused[row] != NoSlot) slots.Release((int)unused[row]);
             Check(status);
+        }
+
+        /// <summary>The rows of a published batch stand alone, so an add that found no memory has left its slot unused.</summary>
+        private void ReleaseSkippedAdds(int rows)
+        {
+            var displaced = new HashSet<ulong>(new ArraySegment<ulong>(oldSlots, 0, rows)) { NoSlot };
+            for (int row = 0; row < rows; row++)
+                if (!displaced.Contains(newSlots[row]) && SlotOf(changeRows[row].id) != newSlots[row]) slots.Release((int)newSlots[row]);
         }
     }
 }

@@ -23,14 +23,31 @@ namespace Nearcast
         /// <summary>The items that sit in a region, riders included.</summary>
         public Bucket Region(ulong region) => new(this, InterestPlacement.Region, region);
 
-        private IndexCopies.Run ReadBucket(InterestPlacement placement, ulong region, out nearcast_entry[] entries)
+        private Bucket.Enumerator StartWalk(InterestPlacement placement, ulong region)
         {
             gate.Enter();
             try
             {
+                IndexCopies.Run run = copies.ReadStart(placement, region, out bool isPartial);
+                return new Bucket.Enumerator(this, copies.Entries, run, isPartial);
+            }
+            finally
+            {
+                gate.Exit();
+            }
+        }
+
+        /// <summary>Copies the bucket whose first entry a walk has passed, and gives a walk of the rest.</summary>
+        private Bucket.Enumerator ContinueWalk(ulong firstId, long epoch)
+        {
+            gate.Enter();
+            try
+            {
+                TryGetPlacement(firstId, out InterestPlacement placement, out ulong region);
                 IndexCopies.Run run = copies.Read(placement, region);
-                entries = copies.Entries;
-                return run;
+                if (run.Epoch != epoch) ThrowChanged();
+                (run.Start, run.Count) = (run.Start + 1, run.Count - 1);
+                return new Bucket.Enumerator(this, copies.Entries, run, isPartial: false);
             }
             finally
             {
@@ -113,8 +130,9 @@ namespace Nearcast
             public Enumerator GetEnumerator()
             {
                 if (index == null) return default;
-                IndexCopies.Run run = index.ReadBucket(placement, region, out nearcast_entry[] entries);
-                return new Enumerator(index, entries, run);
+                return placement == InterestPlacement.Region && index.copies.TryFindCopy(region, out IndexCopies.Run run, out nearcast_entry[] entries)
+                    ? new Enumerator(index, entries, run, isPartial: false)
+                    : index.StartWalk(placement, region);
             }
 
             /// <summary>A walk of a bucket.</summary>
@@ -124,14 +142,16 @@ namespace Nearcast
                 private readonly nearcast_entry[] entries;
                 private readonly long epoch;
                 private readonly int end;
+                private readonly bool isPartial;
                 private int next;
                 private Entry current;
 
                 [MethodImpl(MethodImplOptions.AggressiveInlining)]
-                internal Enumerator(InterestIndex<T> index, nearcast_entry[] entries, IndexCopies.Run run)
+                internal Enumerator(InterestIndex<T> index, nearcast_entry[] entries, IndexCopies.Run run, bool isPartial)
                 {
                     this.index = index;
                     this.entries = entries;
+                    this.isPartial = isPartial;
                     epoch = run.Epoch;
                     next = run.Start;
                     end = run.Start + run.Count;
@@ -146,6 +166,7 @@ namespace Nearcast
                 [MethodImpl(MethodImplOptions.AggressiveInlining)]
                 public bool MoveNext()
                 {
+                    if (next >= end && isPartial) this = index.ContinueWalk(current.Id, epoch);
                     bool hasNext = next < end;
                     if (hasNext)
                     {

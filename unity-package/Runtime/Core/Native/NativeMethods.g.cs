@@ -670,8 +670,7 @@ namespace Nearcast.Native
         ///  `nearcast_index_add` for each row.
         ///
         ///  An id of 0 refuses the whole batch. `old_values[i]` is written only if row i replaced a value;
-        ///  `old_values` may be null. Memory for the rows is reserved first. Should it still run out, the
-        ///  message names the row, and the rows before it have been added.
+        ///  `old_values` may be null. There must be room for every row to be a new item.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_index_add_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_index_add_batch(nearcast_index index, ulong* ids, ulong* regions, ulong* values, nuint count, ulong* old_values);
@@ -689,7 +688,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  `nearcast_index_set_carrier` for each row. `links[i]` gets row i's answer; `links` may be null.
         ///
-        ///  Should memory run out, the message names the row, and the rows before it have taken effect.
+        ///  It first sets aside the most that the rows could need, so a lack of memory changes nothing.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_index_set_carrier_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_index_set_carrier_batch(nearcast_index index, ulong* ids, ulong* carriers, nuint count, uint* links);
@@ -698,8 +697,7 @@ namespace Nearcast.Native
         ///  `nearcast_index_remove` for each row.
         ///
         ///  `*removed` gets the number that were present, and `old_values[i]` is written only for those.
-        ///  Both may be null. Should memory run out, the message names the row, and the rows before it have
-        ///  taken effect.
+        ///  Both may be null. A lack of memory for their riders to get off changes nothing.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_index_remove_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_index_remove_batch(nearcast_index index, ulong* ids, nuint count, nuint* removed, ulong* old_values);

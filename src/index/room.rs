@@ -1,0 +1,144 @@
+//! How much memory each change may need, and giving it back after a spike.
+//!
+//! A batch sets aside the most that all its rows can need, so that none of their own reservations
+//! can fail. What the rows do not use is address space that is never touched.
+
+use super::{Bucket, Entry, HoldId, InterestIndex, Item, ItemCell, Placement};
+use crate::region::RegionKey;
+use crate::storage::{MAX_SLOTS, Pace, TOO_MANY_SLOTS};
+use crate::{EntityId, Result};
+
+/// A batch of adds that may grow the index by over a quarter, and has this many rows, counts its
+/// regions. Room for a region in each row would be more than the whole index takes.
+const FEWEST_ROWS_COUNTED: usize = 1024;
+
+impl<T: Copy> InterestIndex<T> {
+    /// Makes room to seat `roots` roots in at most `buckets` different buckets.
+    #[inline(always)]
+    pub(super) fn reserve_seats(&mut self, roots: usize, buckets: usize) -> Result<()> {
+        self.rows.reserve(roots, buckets)?;
+        self.buckets.reserve(buckets)
+    }
+
+    /// Makes room for a rider to become a root.
+    #[inline(always)]
+    pub(super) fn reserve_landing(&mut self, item: Item) -> Result<()> {
+        self.reserve_seats(1, 1)?;
+        if item.own_hold().is_some() { self.holds.forest.reserve_cuts(1) } else { Ok(()) }
+    }
+
+    /// A link can open a hold and link that, and relink the hold of the rider.
+    pub(super) fn reserve_holds_for_links(&mut self, links: usize) -> Result<()> {
+        self.holds.reserve(links, 2 * links)
+    }
+
+    /// Makes room for the entries of `items` new items in `buckets` buckets, and for the `waiting`
+    /// items that then board them.
+    pub(super) fn reserve_arrivals(
+        &mut self,
+        items: usize,
+        buckets: usize,
+        waiting: usize,
+    ) -> Result<()> {
+        let holds = items.min(waiting);
+        self.rows.reserve(items + waiting, buckets + holds)?;
+        self.holds.reserve(holds, waiting)
+    }
+
+    /// Makes room for all riders of a hold to get off.
+    pub(super) fn reserve_unloading(&mut self, carrier: ItemCell, hold: HoldId) -> Result<()> {
+        let riders = self.count_in_hold(hold);
+        self.holds.forest.reserve_cuts(self.holds.forest.rider_count(hold))?;
+        // In a region, riders stay there or go to one of the two lists. Elsewhere they scatter.
+        let is_in_region = self.placement_at(carrier).region().is_some();
+        self.reserve_seats(riders, if is_in_region { riders.min(3) } else { riders })
+    }
+
+    pub(super) fn reserve_adds(&mut self, ids: &[EntityId], regions: &[RegionKey]) -> Result<()> {
+        let rows = ids.len();
+        if self.len() + rows > MAX_SLOTS {
+            return Err(TOO_MANY_SLOTS);
+        }
+        self.ebb.rise_to(self.len() + rows);
+        self.items.set_aside(rows)?;
+        // Rows beyond those that must be new may all be updates.
+        self.items.reserve(rows.saturating_sub(self.len()))?;
+        let buckets = if rows >= FEWEST_ROWS_COUNTED.max(self.len() / 4) {
+            self.buckets.reserve_for(regions)? + self.region_count()
+        } else {
+            self.buckets.set_aside(rows).map(|()| rows)?
+        };
+        let waiting = match self.pending.is_empty() {
+            true => 0,
+            false => self.count_within_len(ids, |id| self.pending.count_waiting_for(id)),
+        };
+        // The last row reserves for two lists, whatever those before it took.
+        self.reserve_arrivals(rows, buckets + 2, waiting)
+    }
+
+    pub(super) fn reserve_links(&mut self, rows: usize) -> Result<()> {
+        // There is never more of anything than there are items, whatever the rows repeat.
+        let most = rows.min(self.len() + 1);
+        self.set_aside_seats(most)?;
+        self.reserve_holds_for_links(most)?;
+        self.pending.set_aside(most)
+    }
+
+    pub(super) fn reserve_removals(&mut self, ids: &[EntityId]) -> Result<()> {
+        if self.rider_count == 0 {
+            return Ok(());
+        }
+        let riders = self.count_within_len(ids, |id| {
+            self.hold_of(id).map_or(0, |hold| self.count_in_hold(hold))
+        });
+        self.set_aside_seats(riders)?;
+        self.holds.forest.reserve_cuts(riders.min(self.holds.len()))
+    }
+
+    /// Counts a call that has changed the index, which is the only time that buckets may be reordered.
+    #[inline(always)]
+    pub(crate) fn give_back_memory(&mut self, pace: Pace) {
+        if self.ebb.is_due(self.len(), pace) {
+            self.shrink();
+        }
+    }
+
+    fn set_aside_seats(&mut self, roots: usize) -> Result<()> {
+        self.rows.reserve(roots, roots)?;
+        self.buckets.set_aside(roots)
+    }
+
+    /// A sum of riders over `ids`, which must not count one many times because an id is repeated.
+    fn count_within_len(&self, ids: &[EntityId], riders_of: impl Fn(EntityId) -> usize) -> usize {
+        ids.iter().fold(0, |count, &id| (count + riders_of(id)).min(self.len()))
+    }
+
+    /// Moves to a new index, if there is memory for one. Rows cannot move, so nothing less would do.
+    #[cold]
+    fn shrink(&mut self) {
+        if let Ok(smaller) = self.copy() {
+            *self = Self { ebb: self.ebb.clone(), ..smaller };
+        }
+    }
+
+    fn copy(&self) -> Result<Self> {
+        let mut copy = Self::new();
+        copy.items.reserve(self.len())?;
+        let lists = [Placement::Wide, Placement::Global].map(|list| self.bucket(list));
+        let buckets = self.regions().map(|(_, bucket)| bucket).chain(lists);
+        // A bucket lists each carrier before its riders, and those in the order in which they linked.
+        for Entry { id, value } in buckets.flat_map(Bucket::iter) {
+            let item = self.item(self.cell_of_listed(id));
+            copy.add(id, item.own_placement(), value)?;
+            if let Some(hold) = self.holds.ridden_by(item) {
+                copy.set_carrier(id, self.holds[hold].carrier)?;
+            }
+        }
+        for carrier in self.pending.carriers() {
+            for id in self.pending.waiting_for(carrier) {
+                copy.set_carrier(id, carrier)?;
+            }
+        }
+        Ok(copy)
+    }
+}
