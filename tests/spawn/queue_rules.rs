@@ -87,3 +87,29 @@ fn an_error_names_the_row_the_argument_and_the_cause() {
         ]
     );
 }
+
+#[test]
+fn a_large_tie_drains_by_rising_id_under_any_budget() {
+    for budget in [1, 50, u32::MAX] {
+        let mut queue = RespawnQueue::new(1, 0).unwrap();
+        let scattered = (0..3000).map(|row| SpawnerId(row * 1009 % 3000));
+        queue.add(scattered.map(|id| Spawner { id, ..camp(1, 0) })).unwrap();
+        let mut drained = Vec::new();
+        while queue.tick(100, 0).unwrap().has_more() {
+            drained.extend(queue.tick(100, budget).unwrap().map(|respawn| respawn.id.0));
+        }
+        assert!(drained.into_iter().eq(0..3000));
+    }
+}
+
+#[test]
+fn a_queue_whose_clock_has_run_out_says_what_to_do_and_can_still_be_saved() {
+    let mut queue = queue_with(camp(2, 2));
+    queue.tick(TIME_LIMIT - 1, 0).unwrap();
+    queue.tick(0, 0).unwrap();
+    let error = queue.tick(1, 0).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+    assert!(error.to_string().ends_with("move the spawners to a new queue"));
+    die_after(&mut queue, [5]);
+    assert_eq!(times_left(&queue), [5]);
+}
