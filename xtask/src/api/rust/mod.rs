@@ -9,7 +9,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use quote::ToTokens;
-use syn::{Attribute, Fields, FnArg, Generics, ImplItem, Item, ItemImpl, Signature, Visibility};
+use syn::{
+    Attribute, Fields, FnArg, Generics, ImplItem, Item, ItemImpl, ItemTrait, Signature,
+    TypeParamBound, Visibility,
+};
 
 use super::{Facts, tokens};
 use crate::{files, native};
@@ -40,6 +43,9 @@ fn of_crate(root: &Path, import: &str) -> Result<Facts> {
     let mut lister = Lister::default();
     for (path, place) in &exports {
         match tree.definition(place) {
+            Some(Item::Trait(item)) if is_sealed_marker(item, &tree, place, &exports) => {
+                lister.state(path, format!("trait{}", bounds(&item.generics)));
+            }
             Some(item) => lister.item(path, item)?,
             None => bail!("{path} has no definition"),
         }
@@ -60,6 +66,22 @@ fn of_crate(root: &Path, import: &str) -> Result<Facts> {
     fs::write(&source, format!("{PROBE}{import}\nfn main() {{\n{}}}\n", lister.probes))?;
     lister.facts.extend(native::run_rust(&source)?.lines().map(str::to_owned));
     Ok(lister.facts)
+}
+
+/// A trait with no members and a private supertrait promises only who implements it.
+fn is_sealed_marker(
+    item: &ItemTrait,
+    tree: &Tree,
+    place: &Place,
+    exports: &[(String, Place)],
+) -> bool {
+    let is_private = |bound: &TypeParamBound| {
+        let TypeParamBound::Trait(bound) = bound else { return false };
+        let path: Place = bound.path.segments.iter().map(|step| step.ident.to_string()).collect();
+        let above = tree.resolve(&place[..place.len() - 1], &path);
+        above.is_some_and(|above| exports.iter().all(|(_, exported)| *exported != above))
+    };
+    item.items.is_empty() && item.supertraits.iter().any(is_private)
 }
 
 /// The public type that an `impl` is about, unless it has none or also names a private type or trait.
