@@ -9,6 +9,5 @@ mod memory;
 #[path = "../../src/ffi/boundary/tests/rig.rs"]
 mod rig;
 #[path = "../../src/ffi/boundary/tests/script.rs"]
-#[allow(dead_code, reason = "the unit tests use more of it")]
 mod script;
 mod soak;

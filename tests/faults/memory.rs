@@ -177,3 +177,8 @@ fn an_oversized_request_is_refused_at_once() {
     assert_eq!(with_spare_memory(1 << 20, update), NEARCAST_ERROR_OUT_OF_MEMORY);
     assert!(r.describe() == expected);
 }
+
+#[test]
+fn an_index_is_unchanged_by_any_failed_allocation() {
+    check_every_allocation(&script::index());
+}

@@ -344,7 +344,7 @@ static const struct {
     {"publish_chain_from_the_top", publish_tree<from_the_top>, MILLION},
     {"publish_chain_from_the_bottom", publish_tree<from_the_bottom>, MILLION},
     {"publish_chain_from_the_top_one_at_a_time", publish_tree<from_the_top, ONE_AT_A_TIME>},
-    {"publish_chain_from_the_bottom_one_at_a_time", publish_tree<from_the_bottom, ONE_AT_A_TIME>, 1000, 2},
+    {"publish_chain_from_the_bottom_one_at_a_time", publish_tree<from_the_bottom, ONE_AT_A_TIME>},
     {"publish_passengers_one_at_a_time", publish_tree<passengers, ONE_AT_A_TIME>, MILLION},
     {"publish_one_region_same_low_bits", publish_crowd<same_low_bits>},
     {"publish_one_region_same_high_bits", publish_crowd<same_high_bits>},
