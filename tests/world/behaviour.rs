@@ -1,6 +1,8 @@
 //! Promises that brute force cannot check: work, limits, words and hostile shapes.
 
-use nearcast::world::{Focus, ObserverId, Reason, World, WorldOptions};
+use nearcast::world::{
+    EntityOptions, Focus, ObserverId, ObserverOptions, Reason, World, WorldOptions,
+};
 use nearcast::{EntityId, ErrorKind};
 
 use crate::town::Town;
@@ -82,6 +84,41 @@ fn a_passenger_that_leaves_does_not_take_its_ship_past_the_budget() {
     assert_eq!((change.leaves, change.enters), (&[stowaway][..], &[near][..]));
     let change = world.tick().unwrap().of(VIEWER);
     assert_eq!((change.leaves, change.enters), (&[][..], &[ship][..]));
+}
+
+#[test]
+fn a_few_movers_that_everyone_watches_make_everyone_scan_instead() {
+    let mut world = row_of(3000, 1000.0, 100, &Default::default());
+    let beacons = || (1..=50).map(EntityId);
+    beacons().for_each(|id| world.set_entity_radius(id, 60_000.0).unwrap());
+    assert_eq!(world.tick().unwrap().enter_count(), 50 * 100);
+    world.set_positions(beacons().map(|id| (id, [id.0 as f64 * 1000.0, 0.0, 1.0]))).unwrap();
+    assert_eq!(world.tick().unwrap().iter().len(), 0);
+    assert!(world.stats().blocks_scanned >= 100);
+}
+
+#[test]
+fn spectators_of_many_scopes_each_see_all_of_their_own() {
+    let mut options = WorldOptions::default();
+    options.cell_size = 128.0;
+    let mut world = World::new(&options).unwrap();
+    let (mut entity, mut observer) = (EntityOptions::default(), ObserverOptions::default());
+    for round in 0..3 {
+        for scope in 2..40 {
+            (entity.scope, observer.scope) = (scope, scope);
+            let at = [round as f64 * 5000.0, 0.0, scope as f64 * 100.0];
+            world.add_entity(EntityId(100 * round + scope), at, &entity).unwrap();
+            if round == 0 {
+                world.add_observer(ObserverId(scope), &observer).unwrap();
+                let focus = Focus::at([0.0; 3]).with_radius(1e5);
+                world.set_foci(ObserverId(scope), &[focus]).unwrap();
+            }
+        }
+        let changes = world.tick().unwrap();
+        for scope in 2..40 {
+            assert_eq!(changes.of(ObserverId(scope)).enters, [EntityId(100 * round + scope)]);
+        }
+    }
 }
 
 #[test]

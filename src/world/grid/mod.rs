@@ -250,9 +250,8 @@ impl Grid {
         self.blocks.all()
     }
 
-    /// No tick lists more enters by distance or reach than this.
-    pub(super) fn lanes_in_sight(&self) -> usize {
-        self.sight_count.saturating_mul(LANES)
+    pub(super) fn sight_count(&self) -> usize {
+        self.sight_count
     }
 
     pub(super) fn root_count(&self) -> usize {

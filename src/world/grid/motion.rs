@@ -88,6 +88,11 @@ impl Grid {
         }
     }
 
+    /// Has everyone scan on this tick.
+    pub(in crate::world) fn stir_everything(&mut self) {
+        self.stirred.len = self.stirred.room.len();
+    }
+
     /// The seats that changed since the last tick, while the grid is quiet. Nothing if so many did
     /// that it is quicker for every observer to scan its cells.
     #[inline]

@@ -12,10 +12,17 @@ use crate::{Result, memory};
 /// A window of more cells than this watches only those that have roots.
 const MOST_EMPTY_CELLS: u64 = 256;
 
+/// This many searches of all cells cost about as much as sorting them by scope.
+const SEARCHES_PER_SORT: usize = 8;
+
 #[derive(Debug, Default)]
 pub(in crate::world) struct WindowScratch {
     keys: Vec<CellKey>,
     draft: Draft,
+    /// How many windows have had to search all cells on this tick.
+    searches: usize,
+    /// The scope and number of each cell with roots, sorted, once there have been enough searches.
+    by_scope: Vec<(u64, u32)>,
 }
 
 /// A box of cells in one level and scope.
@@ -77,7 +84,7 @@ impl Grid {
                 memory::push(&mut scratch.keys, CellKey::new(level, scope, [0; 3]))?;
             }
         }
-        let WindowScratch { keys, draft } = scratch;
+        let WindowScratch { keys, draft, .. } = scratch;
         keys.iter().for_each(|key| self.cells.prefetch(key));
         for key in keys {
             memory::push(&mut draft.ranks, Rank::new(self.cells.find_or_add(key)?, key.level))?;
@@ -121,10 +128,16 @@ impl Grid {
         range
     }
 
+    /// For when the roots are seated, and before any window is looked at.
+    pub(in crate::world) fn ready_windows(&mut self, scratch: &mut WindowScratch) {
+        self.populated.sort_unstable_by_key(|key| key.scope);
+        scratch.searches = 0;
+    }
+
     /// Whether a cell in an eye's plain window got its first root on this tick.
     pub(in crate::world) fn has_new_cell(&self, scope: u64, eye: &Eye) -> bool {
         let window = self.window(self.levels.plain(), scope, eye, eye.radius + self.margin);
-        self.populated.iter().any(|key| window.contains(key))
+        of_scope(&self.populated, scope, |key| key.scope).iter().any(|key| window.contains(key))
     }
 
     fn axis_count(&self) -> usize {
@@ -157,10 +170,23 @@ impl Grid {
             _ => Ok(()),
         };
         if window.len() < all.len() as u64 {
-            window.for_each_key(|key| self.cells.find(&key).map_or(Ok(()), &mut list_if_populated))
-        } else {
-            (0..all.len() as u32).try_for_each(list_if_populated)
+            return window
+                .for_each_key(|key| self.cells.find(&key).map_or(Ok(()), &mut list_if_populated));
         }
+        scratch.searches += 1;
+        if scratch.searches < SEARCHES_PER_SORT {
+            return (0..all.len() as u32).try_for_each(list_if_populated);
+        }
+        let by_scope = &mut scratch.by_scope;
+        if scratch.searches == SEARCHES_PER_SORT {
+            by_scope.clear();
+            memory::reserve(by_scope, all.len())?;
+            let populated = (0..).zip(all).filter(|(_, cell)| cell.roots != 0);
+            by_scope.extend(populated.map(|(number, cell)| (cell.key.scope, number)));
+            by_scope.sort_unstable();
+        }
+        let mut cells = of_scope(by_scope, window.scope, |&(scope, _)| scope).iter();
+        cells.try_for_each(|&(_, number)| list_if_populated(number))
     }
 
     /// A number by which neighbours sort together, so that their scans share the cache.
@@ -173,4 +199,10 @@ impl Grid {
         });
         interleaved ^ (mix(scope) as u32 & 0xFFFF_0000)
     }
+}
+
+/// The items of one scope, from some that are sorted by it.
+fn of_scope<T>(items: &[T], scope: u64, scope_of: impl Fn(&T) -> u64) -> &[T] {
+    let rest = &items[items.partition_point(|item| scope_of(item) < scope)..];
+    &rest[..rest.partition_point(|item| scope_of(item) == scope)]
 }

@@ -21,6 +21,7 @@ impl Scene {
                 }
             }
         }
+        self.grid.ready_windows(scratch);
         self.grid.announce_reshaped(&mut self.observers);
 
         let mut next = 0;

@@ -2,6 +2,7 @@
 
 use super::Round;
 use crate::simd::prefetch;
+use crate::simd::proximity::LANES;
 use crate::storage::{NONE, Slot};
 use crate::world::Stats;
 use crate::world::entities::{Pending, Role};
@@ -65,7 +66,8 @@ impl Scene {
     fn most_enters(&self) -> usize {
         let passengers = self.entities.len() - self.grid.root_count();
         let aboard = passengers.saturating_mul(self.observers.len());
-        aboard.saturating_add(self.grid.lanes_in_sight()).saturating_add(self.ties.len())
+        let in_sight = self.grid.sight_count().saturating_mul(LANES);
+        aboard.saturating_add(in_sight).saturating_add(self.ties.len())
     }
 
     /// Lists the roots that must make way, for a cell to shrink or for all to change their width.

@@ -13,6 +13,11 @@ use crate::{Result, memory};
 /// How many seats ahead each link of their chain of cache misses is loaded.
 const LOOKAHEAD: usize = 4;
 
+// What things cost, in tests of one watcher.
+const SUSPECT_COST: usize = 16;
+const SIGHT_COST: usize = 6;
+const SMALLEST_ALLOWANCE: usize = 1024;
+
 /// Watchers' eyes, laid out as a block of roots is.
 #[derive(Default)]
 struct Gathered {
@@ -28,7 +33,8 @@ pub(super) struct Suspect {
     observer: u32,
 }
 
-/// Lists the suspects. It is the scan with the roles swapped: the root is the probe.
+/// Lists the suspects. It is the scan with the roles swapped: the root is the probe. Gives up, and
+/// returns false, once it has cost more than it would for everyone to scan.
 struct Canvass<'a> {
     scene: &'a Scene,
     stirs: &'a [Stir],
@@ -46,15 +52,16 @@ enum Measure {
 }
 
 impl Task for Canvass<'_> {
-    type Output = Result<()>;
+    type Output = Result<bool>;
 
     #[inline(always)]
-    fn run(mut self, kernel: impl Kernel) -> Result<()> {
+    fn run(mut self, kernel: impl Kernel) -> Result<bool> {
         let (Scene { grid, observers, settings, .. }, stirs) = (self.scene, self.stirs);
         let of_foci = match Coarseness::exact_radii(settings.radius, settings.margin) {
             Some(radii) if observers.unusual_glances == 0 => Measure::Same(radii),
             _ => Measure::OfEachWatcher,
         };
+        let (allowance, mut tests) = (SIGHT_COST * grid.sight_count() + SMALLEST_ALLOWANCE, 0);
         for (index, &stir) in stirs.iter().enumerate() {
             prefetch_stirs(grid, &stirs[index..]);
             let (block, at) = (grid.block(stir.seat.block()), grid.position(stir.seat));
@@ -68,6 +75,10 @@ impl Task for Canvass<'_> {
                 Level::Scope | Level::World => Measure::None,
             };
             for watchers in grid.watchers(stir.seat).chunks(LANES) {
+                tests += watchers.len();
+                if tests + SUSPECT_COST * self.suspects.len() > allowance {
+                    return Ok(false);
+                }
                 let path = [stir.from, at];
                 let crossed = match measure {
                     Measure::None => u32::MAX,
@@ -84,7 +95,7 @@ impl Task for Canvass<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(true)
     }
 }
 
@@ -140,7 +151,10 @@ impl Scene {
         let Some(stirs @ [_, ..]) = self.grid.stirred() else { return Ok(()) };
         suspects.clear();
         let gathered = Gathered::default();
-        self.settings.kernel.run(Canvass { scene: self, stirs, suspects, gathered })?;
+        if !self.settings.kernel.run(Canvass { scene: self, stirs, suspects, gathered })? {
+            self.grid.stir_everything();
+            return Ok(());
+        }
         for batch in suspects.chunks(4 * LOOKAHEAD) {
             for suspect in batch {
                 self.observers.prefetch(suspect.observer);
