@@ -20,6 +20,7 @@
 {"mmo-teleports", 100000, 2000, 4000, 16, 200, 1, 100, 1, TELEPORTS, {2793164, 0x22aa9dc9730d42a9, 1762370, 0xb5ae3792c409d81b}},
 {"mmo-layers", 100000, 2000, 4000, 16, 200, 1, 100, 1, LAYER_CHANGES, {1320687, 0xdfc3c3ea43c8bc71, 699578, 0x5e297bbc455ff1b6}},
 {"mmo-shuffled", 100000, 2000, 4000, 16, 200, 1, 100, 1, SHUFFLED, {1233565, 0xe50f1c02be12680a, 320376, 0x3941ea34882ecade}},
+{"crowd-corner", 2000, 2000, 40, 0, 0, 1, 2, 0, ON_A_CORNER, {4396000, 0x984538c974be9620, 396000, 0x0ad2bb2c565c2339}},
 
 /* A tenth and ten times the counts, and the area. A count that would not be whole is rounded up. */
 {"town-tenth", 1000, 20, 158, 0, 0, 1, 1, 1, PLAIN, {7380, 0xdc49280159858b1c, 1473, 0xd9b549b37878e803}},

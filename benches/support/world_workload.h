@@ -26,7 +26,9 @@ typedef enum workload_variant {
     /* On each tick, 1% of the entities swap between layers 1 and 2. */
     LAYER_CHANGES,
     /* Ids are random, and the rows come in a new order on each tick. */
-    SHUFFLED
+    SHUFFLED,
+    /* The origin is shifted to where four cells meet, which is the worst place for a crowd. */
+    ON_A_CORNER
 } workload_variant;
 
 typedef struct workload_sums {
@@ -239,6 +241,7 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     options.axes = shape->variant == IN_3D ? NEARCAST_AXES_XYZ : NEARCAST_AXES_XZ;
     options.linger = 10;
     MUST(nearcast_world_create(&options, &w->world));
+    if (shape->variant == ON_A_CORNER) MUST(nearcast_world_set_origin(w->world, 128.0 / 3, 0, 128.0 / 3));
     for (uint32_t cluster = 0; cluster < shape->clusters; cluster++) {
         for (int axis = 0; axis < 2; axis++) w->centres[cluster][axis] = draw_around(&w->random, workload_edge(w));
     }

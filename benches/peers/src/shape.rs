@@ -72,7 +72,7 @@ impl Shape {
             respawns: fields[6].parse()?,
             has_extras: fields[7] != "0",
             variant: match fields[8] {
-                "PLAIN" => Variant::Plain,
+                "PLAIN" | "ON_A_CORNER" => Variant::Plain,
                 "IN_3D" => Variant::In3d,
                 "MANY_SCOPES" => Variant::ManyScopes,
                 "TWO_FOCI_AND_BUDGET" => Variant::TwoFociAndBudget,

@@ -103,6 +103,9 @@ pub fn run(arguments: &[&str]) -> Result<()> {
         ["--build"] => build(&SUITES, Profile::Release).map(drop),
         ["--write-docs"] => docs::write(&SUITES),
         ["--write-counts"] => instructions::write_tables(),
+        [flag, ..] if flag.starts_with('-') => bail!(
+            "bench takes NAME [CASE...], or just one of --all, --build, --write-docs and --write-counts"
+        ),
         [name, cases @ ..] => {
             let Some(position) = SUITES.iter().position(|suite| suite.name == *name) else {
                 bail!("`{name}` is not a benchmark: {}", SUITES.map(|suite| suite.name).join(", "));

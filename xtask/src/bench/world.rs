@@ -38,6 +38,8 @@ pub const VARIANTS: [&str; 7] = [
     "mmo-shuffled",
 ];
 
+const CROWD_ON_A_CORNER: &str = "crowd-corner";
+
 /// Nearcast, driven from C.
 pub fn entrant(key: Key, turns: Turns, profile: Profile) -> Result<Entrant> {
     let mut command = Program::from_folder("benches/world")?.build(profile)?;
@@ -51,7 +53,7 @@ fn work(profile: Profile) -> Result<Work> {
         entrants.push(entrant(Key::ours(name), turns, profile)?);
         entrants.push(entrant(Key::on_two_threads(name), turns, profile)?);
     }
-    for name in VARIANTS {
+    for name in VARIANTS.into_iter().chain([CROWD_ON_A_CORNER]) {
         entrants.push(entrant(Key::ours(name), Turns::of(2, 1), profile)?);
     }
     Ok(Work { entrants, yardstick_takes_turns: true, ..Work::of(&["benches/due"], profile)? })
@@ -78,7 +80,8 @@ fn tick_times(figures: &Figures) -> Table {
             "peak memory",
         ],
     );
-    for name in ["tiny"].into_iter().chain(WORKLOADS.map(|workload| workload.name)) {
+    let names = ["tiny"].into_iter().chain(WORKLOADS.map(|workload| workload.name));
+    for name in names.chain([CROWD_ON_A_CORNER]) {
         let of = |figure| figures.get(&Key::ours(name), figure);
         let [entities, observers] = ["entities", "observers"].map(|figure| count(of(figure)));
         let [mean, median, worst, first] = ["ns", "median", "worst", "first"].map(|f| time(of(f)));
