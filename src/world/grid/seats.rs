@@ -26,6 +26,16 @@ impl Grid {
         CellKey::new(self.levels.for_root(root.reach, self.own_leave(root)), root.scope, at)
     }
 
+    /// Makes room at once for the blocks that many new roots are likely to need. Growing step by
+    /// step would copy them several times, since the allocator cannot extend what is so aligned.
+    pub(in crate::world) fn expect_roots(&mut self, count: usize) -> Result<()> {
+        let blocks = self.block_count + count / (LANES / 4);
+        memory::reserve_total(&mut self.tenants, blocks)?;
+        memory::reserve_total(&mut self.planar, blocks)?;
+        memory::reserve_total(&mut self.radii, blocks)?;
+        memory::reserve_total(&mut self.heights, if self.has_height { blocks } else { 0 })
+    }
+
     /// Starts loading what [`Self::seat`] reads first.
     #[inline]
     pub(in crate::world) fn prefetch_key(&self, key: &CellKey) {

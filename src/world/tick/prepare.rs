@@ -94,6 +94,9 @@ impl Scene {
     /// Takes each pending entity's seat, and gives it a new one if it is a root. Returns how many are.
     fn reseat(&mut self) -> Result<usize> {
         let (count, mut seated) = (self.entities.pending.len(), 0);
+        let newcomers = count.min(self.entities.len().saturating_sub(self.grid.root_count()));
+        // It is only a guess, so the tick may do without.
+        let _ = self.grid.expect_roots(newcomers);
         for start in (0..count).step_by(BATCH) {
             let batch = start..count.min(start + BATCH);
             let cells = self.open_cells(batch.clone())?;

@@ -113,7 +113,10 @@ impl Verdicts {
         };
         let enter_count = enters.len();
         memory::push(&mut self.summaries, summary)?;
-        memory::reserve(ids, leaves.len() + enter_count)?;
+        if ids.capacity() - ids.len() < leaves.len() + enter_count {
+            // Doubled, since a mass join would otherwise copy them many times.
+            memory::reserve(ids, (leaves.len() + enter_count).max(ids.len()))?;
+        }
 
         if !leaves.passengers.is_empty() {
             leaves.passengers.sort_unstable_by_key(|&(depth, id)| (Reverse(depth), id));
