@@ -9,8 +9,7 @@ namespace Nearcast
     /// <summary>The buckets that have been read since an index last changed, and the list of its regions.</summary>
     /// <remarks>
     /// Each is copied once, however many observers scan it, and lies still until the next change. So walks nest and
-    /// own no buffer, and the copies never outgrow the index. All but the epoch and <see cref="TryFindCopy"/>
-    /// needs the index's gate.
+    /// own no buffer, and the copies never outgrow the index. All but the epoch needs the index's gate.
     /// </remarks>
     internal sealed unsafe class IndexCopies
     {
@@ -61,27 +60,6 @@ namespace Nearcast
             Buffers.Reserve(ref Entries, entryCount + 1);
             Entries[entryCount] = ReadUncopied(placement, region, 0);
             return new Run { Epoch = latestEpoch, Start = entryCount++, Count = 1 };
-        }
-
-        /// <summary>Finds a region that has been copied. It takes no lock, whose fence would keep the cache misses of one region from overlapping the next's.</summary>
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public bool TryFindCopy(ulong region, out Run run, out nearcast_entry[] entries)
-        {
-            long epoch = Volatile.Read(ref Epoch);
-            Run[] table = Volatile.Read(ref cells);
-            for (int i = HomeOf(region); epoch != 0; i++)
-            {
-                ref Run cell = ref table[i & (table.Length - 1)];
-                if (Volatile.Read(ref cell.Epoch) != epoch) break;
-                if (Volatile.Read(ref cell.Region) != region) continue;
-                run = new Run { Epoch = epoch, Start = Volatile.Read(ref cell.Start), Count = Volatile.Read(ref cell.Count) };
-                entries = Volatile.Read(ref Entries);
-                // A cell is written again only in a later epoch.
-                return Volatile.Read(ref Epoch) == epoch;
-            }
-            run = default;
-            entries = null;
-            return false;
         }
 
         public int Count(InterestPlacement placement, ulong region)
@@ -176,9 +154,7 @@ namespace Nearcast
             var run = new Run { Region = region, Epoch = latestEpoch, Start = entryCount, Count = (int)count };
             // There is no end of empty regions, so they are not remembered.
             if (count == 0) return run;
-            (vacant.Region, vacant.Start, vacant.Count) = (region, run.Start, run.Count);
-            // Last, for readers that hold no lock.
-            Volatile.Write(ref vacant.Epoch, latestEpoch);
+            vacant = run;
             entryCount += run.Count;
             if (2 * ++cellCount > cells.Length) GrowCells();
             return run;
@@ -189,7 +165,7 @@ namespace Nearcast
             var larger = new Run[2 * cells.Length];
             foreach (Run run in cells)
                 if (run.Epoch == latestEpoch) CellOf(larger, run.Region) = run;
-            Volatile.Write(ref cells, larger);
+            cells = larger;
         }
 
         internal struct Run

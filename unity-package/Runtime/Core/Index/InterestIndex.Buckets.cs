@@ -23,13 +23,14 @@ namespace Nearcast
         /// <summary>The items that sit in a region, riders included.</summary>
         public Bucket Region(ulong region) => new(this, InterestPlacement.Region, region);
 
-        private Bucket.Enumerator StartWalk(InterestPlacement placement, ulong region)
+        private IndexCopies.Run StartWalk(InterestPlacement placement, ulong region, out nearcast_entry[] entries, out bool isPartial)
         {
             gate.Enter();
             try
             {
-                IndexCopies.Run run = copies.ReadStart(placement, region, out bool isPartial);
-                return new Bucket.Enumerator(this, copies.Entries, run, isPartial);
+                IndexCopies.Run run = copies.ReadStart(placement, region, out isPartial);
+                entries = copies.Entries;
+                return run;
             }
             finally
             {
@@ -37,17 +38,18 @@ namespace Nearcast
             }
         }
 
-        /// <summary>Copies the bucket whose first entry a walk has passed, and gives a walk of the rest.</summary>
-        private Bucket.Enumerator ContinueWalk(ulong firstId, long epoch)
+        /// <summary>Copies the large bucket whose first entry a walk has passed, and gives the second.</summary>
+        private IndexCopies.Run ContinueWalk(ulong firstId, long epoch, out nearcast_entry[] entries, out Entry second)
         {
             gate.Enter();
             try
             {
                 TryGetPlacement(firstId, out InterestPlacement placement, out ulong region);
                 IndexCopies.Run run = copies.Read(placement, region);
-                if (run.Epoch != epoch) ThrowChanged();
-                (run.Start, run.Count) = (run.Start + 1, run.Count - 1);
-                return new Bucket.Enumerator(this, copies.Entries, run, isPartial: false);
+                if (run.Epoch != epoch || run.Count < 2) ThrowChanged();
+                entries = copies.Entries;
+                second = new Entry { Id = entries[run.Start + 1].id, Value = slots.Values[entries[run.Start + 1].value] };
+                return run;
             }
             finally
             {
@@ -130,20 +132,18 @@ namespace Nearcast
             public Enumerator GetEnumerator()
             {
                 if (index == null) return default;
-                return placement == InterestPlacement.Region && index.copies.TryFindCopy(region, out IndexCopies.Run run, out nearcast_entry[] entries)
-                    ? new Enumerator(index, entries, run, isPartial: false)
-                    : index.StartWalk(placement, region);
+                IndexCopies.Run run = index.StartWalk(placement, region, out nearcast_entry[] entries, out bool isPartial);
+                return new Enumerator(index, entries, run, isPartial);
             }
 
             /// <summary>A walk of a bucket.</summary>
             public struct Enumerator
             {
                 private readonly InterestIndex<T> index;
-                private readonly nearcast_entry[] entries;
                 private readonly long epoch;
-                private readonly int end;
-                private readonly bool isPartial;
-                private int next;
+                private nearcast_entry[] entries;
+                private bool isPartial;
+                private int next, end;
                 private Entry current;
 
                 [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -166,13 +166,23 @@ namespace Nearcast
                 [MethodImpl(MethodImplOptions.AggressiveInlining)]
                 public bool MoveNext()
                 {
-                    if (next >= end && isPartial) this = index.ContinueWalk(current.Id, epoch);
                     bool hasNext = next < end;
                     if (hasNext)
                     {
                         ref nearcast_entry entry = ref entries[next++];
                         current.Id = entry.id;
                         current.Value = index.slots.Values[(int)entry.value];
+                    }
+                    else if (isPartial)
+                    {
+                        // Through locals, since a field whose address is taken keeps the whole walk out of registers.
+                        IndexCopies.Run run = index.ContinueWalk(current.Id, epoch, out nearcast_entry[] all, out Entry second);
+                        entries = all;
+                        current = second;
+                        next = run.Start + 2;
+                        end = run.Start + run.Count;
+                        isPartial = false;
+                        hasNext = true;
                     }
                     else if (index == null)
                     {
