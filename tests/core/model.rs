@@ -8,20 +8,20 @@ use nearcast::publish::{Change, EntityMask, GatewayMask};
 use nearcast::region::RegionKey;
 
 #[derive(Clone, Copy)]
-struct Item {
-    value: u64,
-    own: Placement,
-    link: EntityId,
+pub(crate) struct Item {
+    pub(crate) value: u64,
+    pub(crate) own: Placement,
+    pub(crate) link: EntityId,
     linked_at: u64,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Model {
-    items: BTreeMap<EntityId, Item>,
+    pub(crate) items: BTreeMap<EntityId, Item>,
     clock: u64,
-    linked: BTreeSet<i32>,
-    subscriptions: BTreeSet<(i32, RegionKey)>,
-    masks: HashMap<(EntityId, EntityMask), GatewayMask>,
+    pub(crate) linked: BTreeSet<i32>,
+    pub(crate) subscriptions: BTreeSet<(i32, RegionKey)>,
+    pub(crate) masks: HashMap<(EntityId, EntityMask), GatewayMask>,
 }
 
 impl Model {

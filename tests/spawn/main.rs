@@ -6,5 +6,6 @@ mod memory;
 mod queue_model;
 mod queue_properties;
 mod queue_rules;
+mod scheduler_model;
 mod scheduler_properties;
 mod scheduler_rules;

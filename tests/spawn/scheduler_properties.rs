@@ -3,6 +3,8 @@
 use fastrand::Rng;
 use nearcast::spawn::{Scheduler, SpawnerId};
 
+use crate::scheduler_model::DirectSweep;
+
 trait List {
     fn refresh(&mut self, id: SpawnerId, has_work: bool);
     fn unregister(&mut self, id: SpawnerId);
@@ -65,49 +67,25 @@ impl Game {
     }
 }
 
-#[derive(Default)]
-struct DirectSweep {
-    members: Vec<SpawnerId>,
-    cursor: usize,
-}
-
 impl List for DirectSweep {
     fn refresh(&mut self, id: SpawnerId, has_work: bool) {
-        if !has_work {
-            self.unregister(id);
-        } else if !self.members.contains(&id) {
-            self.members.push(id);
-        }
+        self.refresh(id, has_work);
     }
 
     fn unregister(&mut self, id: SpawnerId) {
-        if let Some(position) = self.members.iter().position(|&member| member == id) {
-            self.members.swap_remove(position);
-        }
+        self.unregister(id);
     }
 
     fn clear(&mut self) {
-        *self = Self::default();
+        self.clear();
     }
 }
 
-impl DirectSweep {
-    fn tick(&mut self, game: &mut Game) {
-        for _ in 0..self.members.len().div_ceil(60) {
-            if self.members.is_empty() {
-                return;
-            }
-            if self.cursor >= self.members.len() {
-                self.cursor = 0;
-            }
-            let id = self.members[self.cursor];
-            game.visit(id, self);
-            match self.members.get(self.cursor) == Some(&id) {
-                true if game.has_work(id) => self.cursor += 1,
-                true => self.unregister(id),
-                false => {}
-            }
-        }
+fn tick_directly(sweep: &mut DirectSweep, game: &mut Game) {
+    for _ in 0..sweep.visits_per_tick() {
+        let Some(id) = sweep.begin_visit() else { return };
+        game.visit(id, sweep);
+        sweep.end_visit(id, game.has_work(id));
     }
 }
 
@@ -143,7 +121,7 @@ fn plans_of_any_size_give_the_visits_of_a_direct_sweep() {
         let (mut scheduler, mut game) = (Scheduler::new(), Game::new(seed));
         for _ in 0..150 {
             direct_game.between_ticks(&mut direct);
-            direct.tick(&mut direct_game);
+            tick_directly(&mut direct, &mut direct_game);
             game.between_ticks(&mut scheduler);
             tick_by_plans(&mut scheduler, &mut game, capacity);
             assert_eq!(scheduler.active_count(), direct.members.len(), "seed {seed}");

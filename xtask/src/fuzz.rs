@@ -3,9 +3,9 @@
 #[path = "../../fuzz/corpus.rs"]
 mod corpus;
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitCode};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -13,6 +13,9 @@ use crate::test::Tally;
 use crate::{files, shell, tools};
 
 const CARGO_FUZZ_VERSION: &str = "0.13.2";
+
+/// Set while Cargo runs xtask in place of the compiler.
+pub const AS_COMPILER: &str = "NEARCAST_FUZZ_COMPILER";
 
 pub fn run(options: &[&str]) -> Result<()> {
     let all: Vec<String> = files::under("fuzz/targets")?.iter().map(|f| files::stem(f)).collect();
@@ -43,6 +46,7 @@ pub fn run(options: &[&str]) -> Result<()> {
         let found = unpack(target)?;
         let mut fuzz = libfuzzer(target, &[&found])?;
         fuzz.args(["-max_len=1024", "-len_control=0", "-timeout=60", "-print_final_stats=1"]);
+        fuzz.arg("-entropic_scale_per_exec_time=1");
         shell::run(fuzz.arg(format!("-max_total_time={seconds}"))).with_context(|| {
             format!("to see the calls of a failing input: cargo xtask fuzz {target} --replay FILE")
         })?;
@@ -51,6 +55,26 @@ pub fn run(options: &[&str]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Compiles the drivers without instrumentation, which cargo-fuzz cannot be asked for. The models
+/// do most of the work, and their branches would only distract the fuzzer from the library's.
+pub fn compile(command: &[&str]) -> Result<ExitCode> {
+    let (compiler, arguments) = command.split_first().context("no compiler is named")?;
+    let is_drivers = arguments.contains(&"nearcast_drivers");
+    let instruments = |flag: &str| {
+        ["-Cpasses=sancov", "-Cllvm-args=-sanitizer", "-Zsanitizer"]
+            .iter()
+            .any(|s| flag.starts_with(s))
+    };
+    let kept = arguments.iter().filter(|flag| !(is_drivers && instruments(flag)));
+    let status = Command::new(compiler).args(kept).status()?;
+    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Plays the corpus through the drivers, which needs no fuzzer.
+pub fn replay_corpus(tally: &mut Tally) -> Result<()> {
+    tally.count(&mut shell::cargo(&["test", "--quiet", "--package", "nearcast-drivers"]))
 }
 
 pub fn format(tally: &mut Tally) -> Result<()> {
@@ -79,6 +103,9 @@ fn libfuzzer(target: &str, inputs: &[&Path]) -> Result<Command> {
     let mut command = Command::new(cargo_fuzz()?);
     // Sanitizers are unstable, and this lets a stable compiler use them.
     command.current_dir(files::root()).env("RUSTC_BOOTSTRAP", "1");
+    command.env("RUSTC_WRAPPER", env::current_exe()?).env(AS_COMPILER, "1");
+    // Recording who made each allocation would take most of the time.
+    command.env("ASAN_OPTIONS", "malloc_context_size=0:quarantine_size_mb=16");
     // An input is a list of choices, with no magic numbers for traced comparisons to find.
     command.args(["run", "--no-trace-compares", "--codegen-units=16", "--target-dir"]);
     command.arg(folder()?).arg(target).args(inputs).arg("--");

@@ -58,6 +58,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[&str]) -> Result<ExitCode> {
     match arguments {
+        _ if env::var_os(fuzz::AS_COMPILER).is_some() => return fuzz::compile(arguments),
         ["demo"] => shell::run(&mut native::demo(Profile::Release)?)?,
         ["test", options @ ..] => return test::run(options),
         ["replay", suite, files @ ..] => return replay::run(suite, files),

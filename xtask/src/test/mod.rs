@@ -55,6 +55,7 @@ const STEPS: &[Step] = &[
     Step::new("clippy", rust::clippy),
     Step::new("rustdoc", rust::documentation),
     Step::new("rust", rust::tests),
+    Step::new("fuzz-corpus", crate::fuzz::replay_corpus),
     Step::new("exports", |tally| tally.check(generate::check_exports())).linux_only(),
     Step::new("headers", headers::check).linux_only(),
     Step::new("c", native::tests),

@@ -38,6 +38,7 @@ impl Call {
     }
 
     /// `right`, or if this is the argument to get wrong, one of the `wrong` values.
+    #[inline(never)]
     fn choose<T: Copy>(&mut self, right: T, wrong: &[(T, nearcast_status)]) -> T {
         let Some(mistake) = self.mistake.as_mut().filter(|_| !wrong.is_empty()) else {
             return right;
@@ -52,21 +53,30 @@ impl Call {
     }
 
     fn pointer<T>(&mut self, right: *const T, is_required: bool) -> *const T {
-        let wrong = [
-            (ptr::null(), NEARCAST_ERROR_NULL),
-            (right.wrapping_byte_add(1), NEARCAST_ERROR_INVALID),
-        ];
-        self.choose(right, &wrong[usize::from(!is_required)..align_of::<T>().min(2)])
+        self.address(right.cast(), align_of::<T>(), is_required).cast()
+    }
+
+    #[inline(never)]
+    fn address(&mut self, right: *const u8, alignment: usize, is_required: bool) -> *const u8 {
+        let wrong =
+            [(ptr::null(), NEARCAST_ERROR_NULL), (right.wrapping_add(1), NEARCAST_ERROR_INVALID)];
+        self.choose(right, &wrong[usize::from(!is_required)..alignment.min(2)])
+    }
+
+    #[inline(never)]
+    fn watch(&mut self, first: *const u8, bytes: &[u8]) {
+        self.outputs.push((first, bytes.to_vec()));
     }
 
     fn output<T>(&mut self, items: &mut [T], is_required: bool) -> *mut T {
         let (size, first) = (size_of_val(items), items.as_mut_ptr());
         // SAFETY: the library's structs have no padding, so all their bytes are initialised.
         let bytes = unsafe { slice::from_raw_parts(first.cast::<u8>(), size) };
-        self.outputs.push((first.cast(), bytes.to_vec()));
+        self.watch(first.cast(), bytes);
         self.pointer(first, is_required).cast_mut()
     }
 
+    #[inline(never)]
     fn handle(&mut self, right: u64, may_be_zero: bool) -> u64 {
         let [first, second] = self.strangers;
         let stranger = if first >> 56 == right >> 56 { second } else { first };
@@ -121,7 +131,7 @@ macro_rules! handles {
     )* } };
 }
 
-as_they_are!(u32, i32, u64, i64, usize, f64);
+as_they_are!(u32, i32, u64, i64, usize, f32, f64);
 
 handles!(
     handover::nearcast_handover,
@@ -137,7 +147,6 @@ handles!(
 );
 
 /// A handle where zero means "none".
-#[allow(dead_code)]
 pub(crate) struct OrZero<T>(pub(crate) T);
 
 /// An output whose type is inferred from the function, as a bare reference's cannot be.

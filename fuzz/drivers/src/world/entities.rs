@@ -3,9 +3,10 @@
 use nearcast::ffi::world::entities::*;
 use nearcast::world::{EntityOptions, ObserverId, Reach};
 
-use super::super::host::*;
 use super::Trial;
 use super::model::Point;
+use super::scale::EDGE;
+use crate::host::*;
 
 /// In the order of their constants.
 const REACHES: [Reach; 3] = [Reach::Near, Reach::Scope, Reach::World];
@@ -62,12 +63,23 @@ impl Trial {
         });
     }
 
+    /// Adds roots in cells of their own, which take the most memory, and returns their ids.
+    pub(super) fn add_strangers(&mut self, host: &mut Host, count: usize) -> Vec<u64> {
+        let mut added = Vec::new();
+        host.repeat(count, |host| {
+            let id = self.game.ids.nth(20_000 + added.len());
+            let at = [(); 3].map(|()| host.within(EDGE));
+            added.extend(self.add_entity_as(host, id, at).map(|()| id));
+        });
+        added
+    }
+
     pub(super) fn remove_entity(&mut self, host: &mut Host) -> Step {
         let id = self.entity(host);
         self.remove(host, id)
     }
 
-    fn remove(&mut self, host: &mut Host, id: u64) -> Step {
+    pub(super) fn remove(&mut self, host: &mut Host, id: u64) -> Step {
         host.spend(self.model.entities.len() / 8);
         call!(
             host,

@@ -2,9 +2,9 @@
 
 use nearcast::ffi::world::tick::*;
 
-use super::super::host::*;
 use super::Trial;
 use super::model::{Model, News};
+use crate::host::*;
 
 fn enters(news: &[News]) -> usize {
     news.iter().map(|(_, _, enters)| enters.len()).sum()

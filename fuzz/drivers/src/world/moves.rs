@@ -2,9 +2,9 @@
 
 use nearcast::ffi::world::entities::*;
 
-use super::super::host::*;
 use super::Trial;
 use super::scale::Scale;
+use crate::host::*;
 
 type Row = (u64, [f64; 3]);
 
@@ -31,7 +31,7 @@ impl Trial {
     /// Sends every entity, mostly in the same order as last time. Perhaps only a few have moved.
     pub(super) fn move_many(&mut self, host: &mut Host) -> Step {
         let (stride, movers) = (self.stride(host), host.pick(&[1, 1, 4, 30]));
-        let strays = host.rarely(4, usize::MAX, &[3, 20]);
+        let strays = host.rarely(4, NEVER, &[3, 20]);
         let mut ids = self.model.entities.keys().copied();
         let mut rows = host.rows(ids.len(), |host| {
             let usual = ids.next().unwrap();
@@ -55,7 +55,7 @@ impl Trial {
     fn set_positions(&mut self, host: &mut Host, rows: &[Row]) -> Step {
         let (ids, mut positions): (Vec<u64>, Vec<[f64; 3]>) = rows.iter().copied().unzip();
         let id_rows = Strided::new(host, &ids);
-        let mut report = (!host.one_in(8)).then(blank);
+        let mut report = host.optional();
         macro_rules! send {
             ($function:ident, $positions:expr) => {{
                 let positions = Strided::new(host, $positions);
@@ -75,9 +75,7 @@ impl Trial {
             }};
         }
         if host.one_in(3) {
-            let narrow: Vec<_> = positions.iter().map(|at| at.map(|value| value as f32)).collect();
-            send!(nearcast_world_set_positions_f32, &narrow);
-            positions = narrow.iter().map(|at| at.map(f64::from)).collect();
+            send!(nearcast_world_set_positions_f32, &narrow(&mut positions));
         } else {
             send!(nearcast_world_set_positions_f64, &positions);
         }

@@ -1,5 +1,6 @@
 //! What a call should answer, and where it puts the answer.
 
+use std::fmt::Debug;
 use std::mem::MaybeUninit;
 use std::ops::BitOr;
 use std::slice;
@@ -65,6 +66,7 @@ pub(crate) fn blank<T: Copy>() -> T {
     }
 }
 
+#[inline(never)]
 fn is_blank<T: Copy>(items: &[T]) -> bool {
     // SAFETY: the types of the C API have no padding.
     let bytes = unsafe { slice::from_raw_parts(items.as_ptr().cast::<u8>(), size_of_val(items)) };
@@ -80,11 +82,13 @@ pub(crate) struct Buffer<T> {
 }
 
 impl<T: Copy> Buffer<T> {
+    #[inline(never)]
     pub(crate) fn new(input: &mut Input, expected: usize) -> Self {
         let odd = [expected + 1, expected + 9, expected.saturating_sub(1), expected / 2, 0];
         Self::with_capacity(input.rarely(4, expected, &odd), expected)
     }
 
+    #[inline(never)]
     pub(crate) fn with_capacity(capacity: usize, expected: usize) -> Self {
         Self { items: vec![blank(); capacity], capacity, count: blank(), expected }
     }
@@ -95,6 +99,7 @@ impl<T: Copy> Buffer<T> {
 
     /// Checks the count, and that nothing else was written than the list.
     #[track_caller]
+    #[inline(never)]
     pub(crate) fn take(mut self, outcome: Step) -> Step<Vec<T>> {
         if matches!(outcome, Ok(()) | Err(NEARCAST_ERROR_BUFFER_TOO_SMALL)) {
             assert_eq!(self.count, self.expected, "the length of a list");
@@ -106,7 +111,17 @@ impl<T: Copy> Buffer<T> {
     }
 }
 
+/// Checks an output, unless it was declined.
+#[track_caller]
+#[inline(never)]
+pub(crate) fn agree<T: Debug + PartialEq>(found: Option<T>, expected: T) {
+    if let Some(found) = found {
+        assert_eq!(found, expected);
+    }
+}
+
 /// For a list that comes in no promised order.
+#[inline(never)]
 pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.into_iter().collect();
     items.sort_unstable();
@@ -115,6 +130,7 @@ pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 
 /// Checks a report against what each row of its batch has earned.
 #[track_caller]
+#[inline(never)]
 pub(crate) fn check_report(report: Option<nearcast_batch_report>, rows: &[Refusal]) {
     let Some(report) = report else { return };
     let first = rows.iter().position(|&row| row != Refusal::NONE);

@@ -6,10 +6,10 @@ use nearcast::ffi::picture::*;
 use nearcast::ffi::world::queries::*;
 use nearcast::world::Reason;
 
-use super::super::host::*;
-use super::super::picture;
 use super::Trial;
 use super::model::Model;
+use crate::host::*;
+use crate::picture;
 
 fn constant_and_name(reason: Reason) -> (u32, &'static str) {
     match reason {

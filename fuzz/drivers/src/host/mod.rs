@@ -4,6 +4,8 @@
 //! if the call succeeded. Now and then the host gets a handle, a pointer or a size wrong behind the
 //! driver's back. The call must then be refused, so the model stays as it is, and later answers show
 //! whether the object did too.
+//!
+//! There are hundreds of calls, so their helpers are `#[inline(never)]` to keep the build short.
 
 mod arguments;
 mod input;
@@ -14,6 +16,7 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 use std::fmt::Debug;
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use fastrand::Rng;
@@ -22,10 +25,12 @@ pub(crate) use nearcast::ffi::library::*;
 use nearcast::ffi::scheduler::*;
 
 use arguments::Mistake;
-pub(crate) use arguments::{Answer, Argument, Call, Options, Rows, Size, Unaligned};
-pub(crate) use input::{Ids, Input};
-pub(crate) use outputs::{Buffer, Refusal, blank, check_report, invalid, sorted, unknown, when};
-pub(crate) use strided::Strided;
+pub(crate) use arguments::{Answer, Argument, Call, Options, OrZero, Rows, Size, Unaligned};
+pub(crate) use input::{Input, NEVER, Pool};
+pub(crate) use outputs::{
+    Buffer, Refusal, agree, blank, check_report, invalid, sorted, unknown, when,
+};
+pub(crate) use strided::{Strided, narrow};
 
 /// Makes a call that has earned a [`Refusal`]. Counts must fit the arrays passed with them.
 macro_rules! call {
@@ -45,6 +50,14 @@ macro_rules! ask {
     ($host:ident, $refusal:expr, $function:ident($($argument:expr),*)) => {{
         let mut answer = blank();
         call!($host, $refusal, $function($($argument,)* Answer(&mut answer))).map(|()| answer)
+    }};
+}
+
+/// Like [`ask!`], for an answer that the caller may decline.
+macro_rules! offer {
+    ($host:ident, $refusal:expr, $function:ident($($argument:expr),*)) => {{
+        let mut answer = $host.optional();
+        call!($host, $refusal, $function($($argument,)* answer.as_mut())).map(|()| answer)
     }};
 }
 
@@ -100,6 +113,9 @@ pub(crate) trait Driver: Sized {
 
     fn step(&mut self, host: &mut Host) -> Step;
 
+    /// Grows the object, then keeps it small for so long that it gives the memory back.
+    fn spike(&mut self, host: &mut Host) -> Step;
+
     /// Compares all that can be read.
     fn audit(&mut self, host: &mut Host) -> Step;
 
@@ -109,19 +125,33 @@ pub(crate) trait Driver: Sized {
 /// Bounds the time that an input takes. A unit is about one row of a model's work.
 const FUEL: usize = 100_000;
 
+/// More items than an object keeps memory for, and more calls than it waits to give it back.
+pub(crate) const SPIKE: usize = 600;
+pub(crate) const LULL: usize = 1100;
+
+/// libFuzzer treats these as coverage, so it keeps an input that gets to a new state.
+#[cfg_attr(target_os = "linux", unsafe(link_section = "__libfuzzer_extra_counters"))]
+static STATES: [AtomicU8; 8192] = [const { AtomicU8::new(0) }; _];
+
 static IS_TRACING: LazyLock<bool> = LazyLock::new(|| std::env::var_os("NEARCAST_TRACE").is_some());
 
 /// Prints an input on the line of the coming call, if calls are being traced.
-fn traced<T: Debug>(value: T) -> T {
+pub(crate) fn traced<T: Debug>(value: T) -> T {
+    print_input(&value);
+    value
+}
+
+#[inline(never)]
+fn print_input(value: &dyn Debug) {
     if *IS_TRACING {
         eprint!("{value:?} ");
     }
-    value
 }
 
 pub(crate) struct Host {
     input: Input,
     fuel: usize,
+    has_spiked: bool,
     mistake: Option<Mistake>,
     stale: u64,
     strangers: [u64; 2],
@@ -136,6 +166,7 @@ pub(crate) fn run<D: Driver>(bytes: &[u8]) -> Reached {
     let host = &mut Host {
         input: Input::new(bytes),
         fuel: FUEL,
+        has_spiked: false,
         mistake: None,
         stale: 1,
         strangers: [1; 2],
@@ -159,19 +190,27 @@ pub(crate) fn run<D: Driver>(bytes: &[u8]) -> Reached {
 }
 
 fn live<D: Driver>(mut driver: D, host: &mut Host) {
-    let mut step = |host: &mut Host| {
-        host.begin_step();
-        let _ = driver.step(host);
-    };
     while host.has_more() {
+        let mut step = |host: &mut Host| {
+            host.begin_step();
+            let _ = driver.step(host);
+        };
         match host.byte() {
             0..245 => step(host),
             245..254 => {
                 let steps = host.below(64);
-                host.repeat(steps, &mut step);
+                host.repeat(steps, step);
             }
-            254.. if host.one_in(2) => break,
-            254.. => {}
+            254 => break,
+            // It takes as long as many other inputs, so it is rare.
+            255 if host.byte() == 90 && !host.has_spiked => {
+                let fuel = std::mem::replace(&mut host.fuel, 10 * FUEL);
+                (host.has_spiked, host.mistake) = (true, None);
+                let outcome = driver.spike(host);
+                host.reach_if(outcome.is_ok(), "a spike");
+                host.fuel = fuel;
+            }
+            255 => {}
         }
     }
     host.take_care();
@@ -186,6 +225,7 @@ impl Host {
         self.fuel > 0 && !self.input.is_empty()
     }
 
+    #[inline(never)]
     fn begin_step(&mut self) {
         self.spend(20);
         self.mistake =
@@ -201,33 +241,56 @@ impl Host {
         self.fuel = self.fuel.saturating_sub(work);
     }
 
-    /// Does something many times on a few bytes of input, while the fuel lasts.
-    pub(crate) fn repeat(&mut self, times: usize, mut action: impl FnMut(&mut Self)) {
+    /// Makes any number of choices from two bytes of input.
+    #[inline(never)]
+    fn expand(&mut self, action: &mut dyn FnMut(&mut Self)) {
         let seed = self.up_to(0xFFFF);
         let outer = self.input.expansion.replace(Rng::with_seed(seed));
-        for _ in 0..times {
-            if self.fuel > 0 {
-                self.spend(1);
-                action(self);
-            }
-        }
+        action(self);
         self.input.expansion = outer;
     }
 
-    /// Up to `count` rows. The fuzzer chooses the fields of a few, and only a seed for many.
+    /// Does something many times, while the fuel lasts.
+    pub(crate) fn repeat(&mut self, times: usize, mut action: impl FnMut(&mut Self)) {
+        self.expand(&mut |host| {
+            for _ in 0..times {
+                if host.fuel > 0 {
+                    host.spend(4);
+                    action(host);
+                }
+            }
+        });
+    }
+
+    /// The fuzzer chooses the fields of a few rows, and only a seed for many.
     pub(crate) fn rows<T>(&mut self, count: usize, mut row: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        self.spend(2 * count);
+        let mut rows = Vec::with_capacity(count);
+        let fill: &mut dyn FnMut(&mut Self) =
+            &mut |host| (0..count).for_each(|_| rows.push(row(host)));
         if count <= 3 {
-            return (0..count).map(|_| row(self)).collect();
+            fill(self)
+        } else {
+            self.expand(fill)
         }
-        let mut rows = Vec::new();
-        self.repeat(count, |host| rows.push(row(host)));
         rows
     }
 
+    /// Creates an object that the one under test works with.
+    pub(crate) fn companion<D: Driver>(&mut self) -> D {
+        self.take_care();
+        D::create(self).unwrap()
+    }
+
     /// Notes a function or a state, so that a test can show that the corpus gets there.
+    #[inline(never)]
     pub(crate) fn reach(&mut self, what: &'static str) {
         if cfg!(test) {
             self.reached.insert(what);
+        } else {
+            let hash =
+                what.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(33) ^ usize::from(byte));
+            STATES[hash % STATES.len()].store(1, Relaxed);
         }
     }
 
@@ -241,6 +304,7 @@ impl Host {
         self.stale = bits;
     }
 
+    #[inline(never)]
     pub(crate) fn begin(&mut self) -> Call {
         Call::new(self.mistake.take(), self.stale, self.strangers)
     }
@@ -249,6 +313,7 @@ impl Host {
     ///
     /// The call's outputs must still be alive.
     #[track_caller]
+    #[inline(never)]
     pub(crate) unsafe fn finish(
         &mut self,
         function: &'static str,

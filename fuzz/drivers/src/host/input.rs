@@ -2,6 +2,11 @@
 
 use fastrand::Rng;
 
+use super::{Host, blank};
+
+/// As the odds of [`Input::one_in`].
+pub(crate) const NEVER: usize = 0;
+
 const EXTREME_F64: [f64; 14] = [
     f64::NAN,
     f64::INFINITY,
@@ -34,6 +39,7 @@ impl Input {
         self.bytes.len() == 0
     }
 
+    #[inline(never)]
     pub(crate) fn byte(&mut self) -> u8 {
         match &mut self.expansion {
             Some(random) => random.u8(..),
@@ -42,6 +48,7 @@ impl Input {
     }
 
     /// From 0 to `most`, using as few bytes as that takes.
+    #[inline(never)]
     pub(crate) fn up_to(&mut self, most: u64) -> u64 {
         if let Some(random) = &mut self.expansion {
             return random.u64(..=most);
@@ -56,13 +63,15 @@ impl Input {
     }
 
     /// From `-spread` to `spread`.
+    #[inline(never)]
     pub(crate) fn within(&mut self, spread: i64) -> i64 {
         let zigzag = self.up_to(2 * spread as u64);
         (zigzag / 2) as i64 * if zigzag.is_multiple_of(2) { 1 } else { -1 } - (zigzag % 2) as i64
     }
 
+    #[inline(never)]
     pub(crate) fn one_in(&mut self, count: usize) -> bool {
-        self.below(count) == count - 1
+        count != NEVER && self.below(count) == count - 1
     }
 
     pub(crate) fn pick<T: Copy>(&mut self, values: &[T]) -> T {
@@ -79,21 +88,58 @@ impl Input {
         items.nth(self.below(items.len().max(1)))
     }
 
+    /// Mostly a few rows, and at times enough to name most of `ids`.
+    #[inline(never)]
+    pub(crate) fn batch_length(&mut self, ids: usize) -> usize {
+        let most = self.rarely(4, 4, &[ids, ids + 70]);
+        self.below(most)
+    }
+
+    /// An output that the caller may decline, and sometimes does.
+    pub(crate) fn optional<T: Copy>(&mut self) -> Option<T> {
+        (!self.one_in(8)).then(blank)
+    }
+
+    pub(crate) fn optional_column<T: Copy>(&mut self, rows: usize) -> Option<Vec<T>> {
+        self.optional().map(|blank| vec![blank; rows])
+    }
+
+    #[inline(never)]
     pub(crate) fn extreme_f64(&mut self) -> f64 {
         if self.one_in(4) { f64::from_bits(self.up_to(u64::MAX)) } else { self.pick(&EXTREME_F64) }
     }
 }
 
-/// A way to spread small numbers over the 64 bits of an id. Each keeps them distinct, and 0 as 0.
+/// Ids or keys to draw from: few enough that calls often meet, and spread over the 64 bits in one
+/// of several ways. The first is always 0.
 #[derive(Clone, Copy)]
-pub(crate) struct Ids(u64);
+pub(crate) struct Pool {
+    pub(crate) count: usize,
+    spacing: u64,
+}
 
-impl Ids {
-    pub(crate) fn new(input: &mut Input) -> Self {
-        Self(input.pick(&[1, 0xD1B5_4A32_D192_ED03, 1 << 32, 1 << 48, u64::MAX]))
+impl Pool {
+    pub(crate) fn new(input: &mut Input, count: usize) -> Self {
+        Self { count, spacing: input.pick(&[1, 0xD1B5_4A32_D192_ED03, 1 << 32, 1 << 48, u64::MAX]) }
     }
 
     pub(crate) fn nth(self, number: usize) -> u64 {
-        (number as u64).wrapping_mul(self.0)
+        (number as u64).wrapping_mul(self.spacing)
+    }
+
+    #[inline(never)]
+    pub(crate) fn any(self, input: &mut Input) -> u64 {
+        self.nth(input.below(self.count))
+    }
+
+    #[inline(never)]
+    pub(crate) fn few(self, input: &mut Input) -> Vec<u64> {
+        (0..input.below(4)).map(|_| self.any(input)).collect()
+    }
+
+    #[inline(never)]
+    pub(crate) fn some(self, host: &mut Host) -> Vec<u64> {
+        let count = host.batch_length(self.count);
+        host.rows(count, |host| self.any(host))
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use nearcast::ffi::picture::*;
 
-use super::host::*;
+use crate::host::*;
 
 /// Options with a chosen frame, and what that frame has earned.
 pub(crate) fn framed(host: &mut Host) -> Step<(nearcast_picture_options, Refusal)> {

@@ -2,7 +2,7 @@
 
 mod choices;
 mod entities;
-#[path = "../../../tests/world/model.rs"]
+#[path = "../../../../tests/world/model.rs"]
 mod model;
 mod moves;
 mod observers;
@@ -10,10 +10,11 @@ mod queries;
 mod scale;
 mod ticks;
 
+use nearcast::ffi::world::entities::nearcast_world_remove_entity;
 use nearcast::ffi::world::*;
 use nearcast::world::{Axes, WorldOptions};
 
-use super::host::*;
+use crate::host::*;
 use choices::Game;
 use model::{Model, News};
 use scale::{EDGE, Scale};
@@ -37,7 +38,7 @@ fn choose_game(host: &mut Host) -> Game {
     let radii = [100, 100, 7680, 7680, 5, 1, 1000, 16_384, 30_000, 32_750, 70_000, 600_000_000];
     let radius = host.pick(&radii);
     Game {
-        ids: Ids::new(host),
+        ids: Pool::new(host, 0),
         radius,
         margin: host.pick(&[radius / 6, radius / 6, 0, 1, radius, radius * 5]).min(EDGE),
         extent: radius * host.pick(&[6, 6, 1, 3, 12, 40]) / 4 + 2,
@@ -165,6 +166,36 @@ impl Driver for Trial {
             52 => self.change_many(host),
             _ => return self.query(host),
         }
+        Ok(())
+    }
+
+    fn spike(&mut self, host: &mut Host) -> Step {
+        for id in Vec::from_iter(self.model.observers.keys().copied().skip(2)) {
+            self.remove_observer(host, id)?;
+        }
+        for id in Vec::from_iter(self.model.entities.keys().copied().skip(6)) {
+            self.remove(host, id)?;
+        }
+        // Those who come in the middle of the spike are stored after it, and must be moved.
+        let strangers = self.add_strangers(host, 3 * SPIKE);
+        self.tick(host)?;
+        self.add_crowd(host, 8);
+        let _ = self.add_observer(host);
+        self.tick(host)?;
+        for id in strangers {
+            call!(host, Refusal::NONE, nearcast_world_remove_entity(self.world, id))?;
+            self.model.entities.remove(&id);
+        }
+        host.repeat(LULL, |host| {
+            let _ = match host.below(16) {
+                0 if self.model.entities.len() < 20 => self.edit(host),
+                0 => self.remove_entity(host),
+                1 => self.query(host),
+                2..6 => self.move_few(host),
+                _ => Ok(()),
+            };
+            let _ = self.tick(host);
+        });
         Ok(())
     }
 

@@ -2,15 +2,15 @@
 
 use nearcast::ffi::world::entities::*;
 
-use super::super::host::*;
 use super::Trial;
 use super::model::{Anchor, Point};
 use super::scale::EDGE;
+use crate::host::*;
 
 /// The kind of game. Lengths are in steps.
 #[derive(Clone, Copy)]
 pub(super) struct Game {
-    pub(super) ids: Ids,
+    pub(super) ids: Pool,
     pub(super) radius: i64,
     pub(super) margin: i64,
     /// Most places are at most this far from the centre, along each axis.

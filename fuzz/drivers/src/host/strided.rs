@@ -39,3 +39,9 @@ impl<T: Copy + Debug> Strided<T> {
         Unaligned(self.first.cast())
     }
 }
+
+/// The positions as floats. They are left as the library will read those.
+pub(crate) fn narrow(positions: &mut [[f64; 3]]) -> Vec<[f32; 3]> {
+    positions.as_flattened_mut().iter_mut().for_each(|value| *value = f64::from(*value as f32));
+    positions.iter().map(|position| position.map(|value| value as f32)).collect()
+}

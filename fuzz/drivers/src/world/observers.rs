@@ -3,9 +3,9 @@
 use nearcast::ffi::world::observers::*;
 use nearcast::world::Override;
 
-use super::super::host::*;
 use super::Trial;
 use super::model::{Anchor, Observer};
+use crate::host::*;
 
 /// In the order of their constants.
 const OVERRIDES: [Option<Override>; 4] =
@@ -50,14 +50,18 @@ impl Trial {
         self.set_foci_of(host, id)
     }
 
+    pub(super) fn remove_observer(&mut self, host: &mut Host, id: u64) -> Step {
+        let refusal = self.busy() | self.no_observer(id);
+        call!(host, refusal, nearcast_world_remove_observer(self.world, id))?;
+        self.model.observers.remove(&id);
+        Ok(())
+    }
+
     pub(super) fn change_observer(&mut self, host: &mut Host) -> Step {
         let (world, id, new) = (self.world, self.observer(host), self.observer_options(host, 2));
         let refusal = self.busy() | self.no_observer(id);
         match host.below(6) {
-            0 => {
-                call!(host, refusal, nearcast_world_remove_observer(world, id))?;
-                self.model.observers.remove(&id);
-            }
+            0 => self.remove_observer(host, id)?,
             1 => {
                 call!(host, refusal, nearcast_world_resync(world, id))?;
                 self.model.resync(id);

@@ -1,13 +1,25 @@
 //! Each driver turns bytes into C calls on one kind of object, and compares every answer with a
 //! naive model. libFuzzer runs them through `fuzz/targets`, and `cargo test` through
-//! `tests/calls.rs`.
+//! `replay.rs`.
 
 #![allow(unsafe_code)]
 
 #[macro_use]
 mod host;
 
+mod handover;
+mod index;
+mod owners;
 mod picture;
+mod publisher;
+mod queue;
+mod receiver;
+mod regions;
+#[cfg(test)]
+mod replay;
+mod scheduler;
+mod sender;
+mod transition;
 mod world;
 
 pub use host::Reached;
@@ -21,4 +33,4 @@ macro_rules! targets {
     )*};
 }
 
-targets!(world);
+targets!(handover, index, owners, publisher, queue, receiver, scheduler, sender, transition, world);
