@@ -20,6 +20,15 @@ impl<T: Copy> InterestIndex<T> {
     /// the smaller of the two trees that it joins or leaves.
     #[inline]
     pub fn set_carrier(&mut self, id: EntityId, carrier: EntityId) -> Result<CarrierLink> {
+        let link = self.link_row(id, carrier)?;
+        if link.is_change() {
+            self.give_back_memory(Pace::Change);
+        }
+        Ok(link)
+    }
+
+    #[inline(always)]
+    pub(crate) fn link_row(&mut self, id: EntityId, carrier: EntityId) -> Result<CarrierLink> {
         let hashed = self.items.prefetch(id.0);
         let carrier_cell = if carrier == EntityId::NONE { None } else { self.cell_of(carrier) };
         let host = carrier_cell.map(|cell| self.item(cell));
@@ -29,11 +38,7 @@ impl<T: Copy> InterestIndex<T> {
         if let Some(hold) = host.and_then(Item::own_hold) {
             self.rows.prefetch_last(self.holds[hold].riders);
         }
-        let link = self.link(cell, carrier, carrier_cell)?;
-        if link.is_change() {
-            self.give_back_memory(Pace::Change);
-        }
-        Ok(link)
+        self.link(cell, carrier, carrier_cell)
     }
 
     #[inline(always)]

@@ -1,13 +1,17 @@
 //! Adding, moving and removing one item.
 //!
 //! Each change first reserves all the memory it may need, so that it never stops half made.
+//!
+//! The `_row` forms are for a caller that keeps notes by cell or by hold while it applies a batch.
+//! They never give memory back, which renumbers both: the caller ends with `end_batch`.
 
 use std::mem;
 
 use super::buckets::Place;
+use super::room::check_item_count;
 use super::{Entry, HoldId, InterestIndex, Item, ItemCell, Placement};
 use crate::region::RegionKey;
-use crate::storage::{Hashed, MAX_SLOTS, Pace, TOO_MANY_SLOTS};
+use crate::storage::{Hashed, Pace};
 use crate::{EntityId, Error, ErrorKind, Result};
 
 /// A root's move from one region to another.
@@ -35,9 +39,7 @@ impl<T: Copy> InterestIndex<T> {
     /// the riders that were waiting for it. Id 0 is refused.
     #[inline]
     pub fn add(&mut self, id: EntityId, placement: Placement, value: T) -> Result<Option<T>> {
-        check_new_id("id", id)?;
-        let hashed = self.items.prefetch(id.0);
-        let old = self.add_to(hashed, Entry { id, value }, self.load_destination(placement))?;
+        let old = self.add_row(id, placement, value)?;
         self.give_back_memory(Pace::Change);
         Ok(old)
     }
@@ -69,11 +71,7 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Removes an item and returns its value, or `None` if it is absent. Its riders get off.
     pub fn remove(&mut self, id: EntityId) -> Result<Option<T>> {
-        let Some(cell) = self.cell_of(id) else { return Ok(None) };
-        self.prefetch_item(self.item(cell));
-        let value = self.remove_at(cell)?;
-        self.give_back_memory(Pace::Change);
-        Ok(Some(value))
+        Ok(self.remove_row(id)?.inspect(|_| self.give_back_memory(Pace::Change)))
     }
 
     /// Drops all items and links, and keeps the memory for reuse.
@@ -88,10 +86,33 @@ impl<T: Copy> InterestIndex<T> {
         self.give_back_memory(Pace::Tick);
     }
 
-    /// Like [`Self::move_to`], but says why an item cannot move.
-    pub(crate) fn try_move(&mut self, id: EntityId, region: RegionKey) -> Result<()> {
-        self.check_movable("id", id, self.cell_of(id))?;
-        self.move_to(id, region).map(drop)
+    #[inline(always)]
+    pub(crate) fn add_row(
+        &mut self,
+        id: EntityId,
+        placement: Placement,
+        value: T,
+    ) -> Result<Option<T>> {
+        check_new_id("id", id)?;
+        let hashed = self.items.prefetch(id.0);
+        self.add_to(hashed, Entry { id, value }, self.load_destination(placement))
+    }
+
+    /// Says why an item cannot move.
+    pub(crate) fn move_row(&mut self, id: EntityId, region: RegionKey) -> Result<()> {
+        let to = self.load_destination(Placement::Region(region));
+        match self.check_movable("id", id, self.cell_of(id))? {
+            (_, from) if from == region => Ok(()),
+            (cell, from) => self.cross(cell, Placement::Region(from).into(), to),
+        }
+    }
+
+    pub(crate) fn remove_row(&mut self, id: EntityId) -> Result<Option<T>> {
+        let Some(cell) = self.cell_of(id) else { return Ok(None) };
+        self.prefetch_item(self.item(cell));
+        // The peak of a batch that adds and then removes comes before its end.
+        self.ebb.rise_to(self.len());
+        self.remove_at(cell).map(Some)
     }
 
     #[inline(always)]
@@ -102,9 +123,7 @@ impl<T: Copy> InterestIndex<T> {
         if let Some(item) = present {
             return Ok(Some(self.update(cell, item, entry, to)));
         }
-        if self.len() == MAX_SLOTS {
-            return Err(TOO_MANY_SLOTS);
-        }
+        check_item_count(self.len() + 1)?;
         let waiting = self.pending.count_waiting_for(entry.id);
         if waiting > 0 {
             self.reserve_arrivals(1, 1, waiting)?;

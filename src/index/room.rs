@@ -12,6 +12,11 @@ use crate::{EntityId, Result};
 /// regions. Room for a region in each row would be more than the whole index takes.
 const FEWEST_ROWS_COUNTED: usize = 1024;
 
+#[inline(always)]
+pub(super) fn check_item_count(items: usize) -> Result<()> {
+    if items > MAX_SLOTS { Err(TOO_MANY_SLOTS) } else { Ok(()) }
+}
+
 impl<T: Copy> InterestIndex<T> {
     /// Makes room to seat `roots` roots in at most `buckets` different buckets.
     #[inline(always)]
@@ -56,9 +61,7 @@ impl<T: Copy> InterestIndex<T> {
 
     pub(super) fn reserve_adds(&mut self, ids: &[EntityId], regions: &[RegionKey]) -> Result<()> {
         let rows = ids.len();
-        if self.len() + rows > MAX_SLOTS {
-            return Err(TOO_MANY_SLOTS);
-        }
+        check_item_count(self.len() + rows)?;
         self.ebb.rise_to(self.len() + rows);
         self.items.set_aside(rows)?;
         // Rows beyond those that must be new may all be updates.
@@ -97,7 +100,7 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Counts a call that has changed the index, which is the only time that buckets may be reordered.
     #[inline(always)]
-    pub(crate) fn give_back_memory(&mut self, pace: Pace) {
+    pub(super) fn give_back_memory(&mut self, pace: Pace) {
         if self.ebb.is_due(self.len(), pace) {
             self.shrink();
         }
@@ -140,5 +143,18 @@ impl<T: Copy> InterestIndex<T> {
             }
         }
         Ok(copy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    /// A full index takes 20 GB, so this asks the check that every add goes through.
+    #[test]
+    fn an_index_takes_2_to_the_28_items_and_no_more() {
+        assert_eq!(check_item_count(1 << 28), Ok(()));
+        assert_eq!(check_item_count((1 << 28) + 1).unwrap_err().kind(), ErrorKind::Limit);
     }
 }

@@ -209,10 +209,10 @@ impl RegionPublisher {
     ) -> Result<Option<T>> {
         let refuse = |kind, id: EntityId, cause| Err(Error::new(kind, "id", cause).with_id(id.0));
         match change {
-            Change::Add { id, placement, value } => return index.add(id, placement, value),
-            Change::Remove { id } => return index.remove(id),
-            Change::Move { id, region } => index.try_move(id, region)?,
-            Change::SetCarrier { id, carrier } => match index.set_carrier(id, carrier)? {
+            Change::Add { id, placement, value } => return index.add_row(id, placement, value),
+            Change::Remove { id } => return index.remove_row(id),
+            Change::Move { id, region } => index.move_row(id, region)?,
+            Change::SetCarrier { id, carrier } => match index.link_row(id, carrier)? {
                 CarrierLink::UnknownItem => {
                     return refuse(ErrorKind::UnknownId, id, "is not in the index");
                 }

@@ -189,3 +189,22 @@ fn an_index_that_gives_memory_back_keeps_all_that_it_holds() {
         model.assert_matches(&index, dice.last_id);
     }
 }
+
+/// A refused batch counts as a peak, and the copy of an index that is exactly full is larger.
+#[test]
+fn an_index_is_not_rebuilt_in_the_middle_of_a_published_batch() {
+    let (mut index, mut publisher) = (InterestIndex::new(), RegionPublisher::new());
+    let ids: Vec<_> = (1..=SPIKE).map(EntityId).collect();
+    let (present, regions) = (&ids[..100], vec![RegionKey(0); ids.len()]);
+    for &id in present {
+        index.add(id, Placement::Region(RegionKey(0)), RegionKey(0)).unwrap();
+    }
+    let add_all = || index.add_batch(&ids, &regions, &regions, |_, _| {});
+    allocations::with_spare_memory(0, add_all).unwrap_err();
+    publisher.subscribe(0, RegionKey(0)).unwrap();
+    for turn in 1..=TICKS_TO_WAIT as u64 + 2 {
+        let moves = present.iter().map(|&id| Change::Move { id, region: RegionKey(turn % 2) });
+        let publication = publisher.publish(&mut index, moves, None, |_, _| {}).unwrap();
+        assert_eq!(publication.spawn_count() + publication.forget_count(), present.len());
+    }
+}

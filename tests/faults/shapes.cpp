@@ -135,6 +135,15 @@ static void publish_tree(uint64_t n) {
     REQUIRE(worker.publish().forget_count == n);
 }
 
+static void publish_chain_of_arrivals(uint64_t n) {
+    Worker worker(1);
+    for (uint64_t id = 2; id <= n; id++) {
+        worker.add(NEARCAST_CHANGE_ADD, id, 0);
+        worker.add(NEARCAST_CHANGE_SET_CARRIER, id, id - 1);
+        REQUIRE(worker.publish().spawn_count == 1);
+    }
+}
+
 template <Naming name>
 static void publish_crowd(uint64_t n) {
     Worker worker(n, name);
@@ -343,6 +352,7 @@ static const struct {
     {"index_one_region_same_high_bits", index_crowd<same_high_bits>},
     {"publish_chain_from_the_top", publish_tree<from_the_top>, MILLION},
     {"publish_chain_from_the_bottom", publish_tree<from_the_bottom>, MILLION},
+    {"publish_chain_of_arrivals", publish_chain_of_arrivals, 3000, 2},
     {"publish_chain_from_the_top_one_at_a_time", publish_tree<from_the_top, ONE_AT_A_TIME>},
     {"publish_chain_from_the_bottom_one_at_a_time", publish_tree<from_the_bottom, ONE_AT_A_TIME>},
     {"publish_passengers_one_at_a_time", publish_tree<passengers, ONE_AT_A_TIME>, MILLION},
