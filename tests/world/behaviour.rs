@@ -89,7 +89,7 @@ fn a_passenger_that_leaves_does_not_take_its_ship_past_the_budget() {
 #[test]
 fn a_few_movers_that_everyone_watches_make_everyone_scan_instead() {
     let mut world = row_of(3000, 1000.0, 100, &Default::default());
-    let beacons = || (1..=50).map(EntityId);
+    let beacons = || (1..51_u32).map(|id| EntityId(id.into()));
     beacons().for_each(|id| world.set_entity_radius(id, 60_000.0).unwrap());
     assert_eq!(world.tick().unwrap().enter_count(), 50 * 100);
     world.set_positions(beacons().map(|id| (id, [id.0 as f64 * 1000.0, 0.0, 1.0]))).unwrap();
@@ -119,6 +119,32 @@ fn spectators_of_many_scopes_each_see_all_of_their_own() {
             assert_eq!(changes.of(ObserverId(scope)).enters, [EntityId(100 * round + scope)]);
         }
     }
+}
+
+#[test]
+fn a_large_radius_is_exact_in_every_block() {
+    const STEP: f64 = 1.0 / 64.0;
+    let mut world = row_of(100, 0.0, 1, &Default::default());
+    let ids = || (1..101_u32).map(|id| EntityId(id.into()));
+    ids().for_each(|id| world.set_entity_radius(id, 5000.0).unwrap());
+    for (x, enters, leaves) in
+        [(5000.0 + STEP, 0, 0), (5000.0, 100, 0), (5016.0, 0, 0), (5016.0 + STEP, 0, 100)]
+    {
+        world.set_positions(ids().map(|id| (id, [x, 0.0, 0.0]))).unwrap();
+        let changes = world.tick().unwrap();
+        assert_eq!((changes.enter_count(), changes.leave_count()), (enters, leaves), "at {x}");
+    }
+}
+
+#[test]
+fn a_tick_that_claims_take_past_the_limit_still_lists_what_is_near() {
+    let mut options = WorldOptions::default();
+    options.max_enters = 100;
+    let mut world = row_of(200, 1000.0, 1, &options);
+    (1..=200).for_each(|id| world.set_entity_owner(EntityId(id), VIEWER).unwrap());
+    world.add_entity(EntityId(201), [0.0; 3], &Default::default()).unwrap();
+    let changes = world.tick().unwrap();
+    assert_eq!((changes.was_limited(), changes.enter_count()), (true, 201));
 }
 
 #[test]
