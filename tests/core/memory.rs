@@ -236,3 +236,79 @@ fn a_batch_that_finds_no_memory_changes_nothing() {
     }
     assert!(refusals.iter().all(|&count| count > 20), "{refusals:?}");
 }
+
+/// Ship 1 carries 2, which carries all the others. Gateway 0 watches region 1.
+fn load_a_ship(index: &mut InterestIndex<u64>, publisher: &mut RegionPublisher, items: u64) {
+    for id in 1..=items {
+        index.add(EntityId(id), Placement::Region(RegionKey(0)), 0).unwrap();
+        index.set_carrier(EntityId(id), EntityId((id - 1).min(2))).unwrap();
+    }
+    publisher.subscribe(0, RegionKey(1)).unwrap();
+}
+
+#[test]
+fn carriers_that_come_and_go_leave_nothing_behind() {
+    let (mut index, mut publisher) = (InterestIndex::new(), RegionPublisher::new());
+    let mut voyage = |is_cleared: bool| {
+        load_a_ship(&mut index, &mut publisher, 5);
+        publisher.move_and_publish(&mut index, &[EntityId(1)], &[RegionKey(1)]).unwrap();
+        match is_cleared {
+            true => index.clear(),
+            false => (1..=5).for_each(|id| _ = index.remove(EntityId(id)).unwrap()),
+        }
+    };
+    for is_cleared in [false, true] {
+        (0..3).for_each(|_| voyage(is_cleared));
+        assert_eq!(allocations::on_this_thread(|| (0..50).for_each(|_| voyage(is_cleared))), 0);
+    }
+}
+
+/// A list that grew without having been reserved would abort here.
+#[test]
+fn a_ship_is_published_whole_or_not_at_all_however_little_memory_there_is() {
+    for (reach, crossings) in [(0, 1), (2, 1), (0, 21)] {
+        let ids = vec![EntityId(1); crossings];
+        let regions: Vec<_> = (1..=crossings as u64).map(|turn| RegionKey(turn % 2)).collect();
+        // Each try starts afresh, so that the first with enough has nothing to spare.
+        let spawns = (0..).step_by(16).find_map(|spare_bytes| {
+            let (mut index, mut publisher) = (InterestIndex::new(), RegionPublisher::new());
+            load_a_ship(&mut index, &mut publisher, 20);
+            publisher.set_entity_mask(EntityId(3), EntityMask::Reach, GatewayMask(reach)).unwrap();
+            assert_eq!(publisher.entity_mask(EntityId(3), EntityMask::Reach), GatewayMask(reach));
+            let spawns = allocations::with_spare_memory(spare_bytes, || {
+                let sent = publisher.move_and_publish(&mut index, &ids, &regions).ok()?;
+                (sent.report().skipped() < crossings).then(|| sent.spawn_count())
+            });
+            let region = RegionKey(spawns.is_some().into());
+            assert_eq!(index.placement(EntityId(20)), Some(Placement::Region(region)));
+            spawns
+        });
+        assert_eq!(spawns, Some(20));
+    }
+}
+
+#[test]
+fn a_message_that_finds_no_memory_changes_nothing() {
+    let mut receiver = RegionSubscriptionReceiver::new();
+    for (seq, count) in [(1, 30), (2, 90), (3, 1)] {
+        let add: Vec<_> = (0..count).map(|n| RegionKey(u64::from(100 * seq + n))).collect();
+        let set_hash = subscription_hash(add.iter().copied());
+        let message = SubscribeMessage {
+            seq,
+            full: true,
+            commit: true,
+            add: &add,
+            set_count: count,
+            set_hash,
+            ..SubscribeMessage::default()
+        };
+        let before = (receiver.seq(), receiver.hash());
+        for spare_bytes in (0..).step_by(16) {
+            if allocations::with_spare_memory(spare_bytes, || receiver.apply(&message)).is_ok() {
+                break;
+            }
+            assert_eq!((receiver.seq(), receiver.hash()), before);
+        }
+        assert_eq!((receiver.seq(), receiver.hash()), (seq, set_hash));
+    }
+}

@@ -107,3 +107,26 @@ fn a_warm_sender_allocates_nothing() {
     slide(0..3);
     assert_eq!(crate::allocations::on_this_thread(|| slide(3..100)), 0);
 }
+
+#[test]
+fn each_delta_builds_on_the_update_before_it() {
+    let mut sender = RegionSubscriptionSender::new(GRID, 0).unwrap();
+    let mut receiver = RegionSubscriptionReceiver::new();
+    for turn in 1..5 {
+        sender.update(&[RegionKey(turn)], &[], &[]).unwrap();
+        let message = sender.messages().next().unwrap();
+        assert_eq!((message.seq, message.base_seq), (turn as u32, turn as u32 - 1));
+        assert_eq!(receiver.apply(&message), Ok(Applied::Committed));
+        assert!(receiver.contains(RegionKey(turn)) && !receiver.contains(RegionKey(turn - 1)));
+    }
+}
+
+#[test]
+fn a_change_of_foci_or_of_named_entities_alone_is_sent() {
+    let mut sender = RegionSubscriptionSender::new(GRID, 0).unwrap();
+    let (here, named) = ([RegionKey(1)], [EntityId(7)]);
+    assert_eq!(sender.update(&here, &[], &[]), Ok(1));
+    assert_eq!(sender.update(&here, &here, &[]), Ok(1));
+    assert_eq!(sender.update(&here, &here, &named), Ok(1));
+    assert_eq!(sender.update(&here, &here, &named), Ok(0));
+}
