@@ -87,6 +87,8 @@ impl<'a> Cover<'a> {
         corner: [f64; 3],
         opposite: [f64; 3],
     ) -> Result<Self> {
+        grid.check_position("corner", corner)?;
+        grid.check_position("corner", opposite)?;
         Self::between(grid, "corner", [corner, opposite])
     }
 

@@ -78,6 +78,15 @@ fn a_huge_cover_is_refused_before_anything_is_listed() {
 }
 
 #[test]
+fn nan_is_refused_even_on_a_grid_that_collects_nothing() {
+    let (grid, nan) = (InterestGrid::new(0.0, true), [NAN, 0.0, 0.0]);
+    refused(disc(&grid, nan, 1.0), ErrorKind::Invalid, "NaN");
+    for [corner, opposite] in [[nan, [0.0; 3]], [[0.0; 3], nan]] {
+        refused(grid.collect_box(corner, opposite, &mut Vec::new()), ErrorKind::Invalid, "NaN");
+    }
+}
+
+#[test]
 fn a_cell_too_large_to_count_its_parts_leaves_the_edge_as_wanted() {
     assert_eq!(InterestGrid::snap_edge(1e-300, 1e300), Ok(1e-300));
     assert_eq!(InterestGrid::snap_edge(1e300, 1e-300), Ok(1e-300));
