@@ -1,6 +1,6 @@
 //! The lock of one object.
 //!
-//! parking_lot's would not do: when a thread first waits it allocates, which can abort, and it leaves
+//! The parking_lot crate's would not do: when a thread first waits it allocates, which can abort, and it leaves
 //! a table and a thread destructor behind when the library is unloaded.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
