@@ -15,7 +15,7 @@ use super::{
 use crate::index::{CarrierLink, Entry, InterestIndex, ItemCell, Placement, check_new_id};
 use crate::memory::{self, OrderedSet};
 use crate::region::RegionKey;
-use crate::storage::Pace;
+use crate::storage::{Pace, Roomy};
 use crate::{BatchReport, EntityId, Error, ErrorKind, Result};
 
 /// One row of [`RegionPublisher::publish`]. Each does what the call of the same name does.
@@ -111,7 +111,7 @@ pub(super) struct ChangeScratch {
     /// While watching, an item is in here only if all that it carries is too.
     seen_items: SlotSet,
     /// Keeps a row that is repeated from searching a place again.
-    seen_groups: OrderedSet<Affected>,
+    seen_groups: Roomy<OrderedSet<Affected>>,
     stack: Vec<ItemCell>,
     depths: Depths,
     ranked: Vec<Ranked>,
@@ -265,7 +265,7 @@ impl RegionPublisher {
                 return Ok(());
             }
         }
-        self.change_scratch.seen_groups.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+        self.change_scratch.seen_groups.reserve(1)?;
         if !self.change_scratch.seen_groups.insert(row) {
             return Ok(());
         }

@@ -6,8 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use crate::memory::{HashSet, OrderedSet, reserve_total};
 use crate::mix::splitmix;
 use crate::region::{InterestGrid, RegionKey};
-use crate::storage::{Ebb, Pace, Shrink};
-use crate::{EntityId, Error, Result};
+use crate::storage::{Ebb, Pace, Roomy, Shrink};
+use crate::{EntityId, Result};
 
 /// The hash by which both ends check a set of regions: the XOR of each one's SplitMix64.
 pub fn subscription_hash(regions: impl IntoIterator<Item = RegionKey>) -> u64 {
@@ -58,7 +58,7 @@ pub enum Applied {
 #[non_exhaustive]
 pub enum Rejection {
     /// The gateway uses another grid.
-    Grid,
+    Grid = 1,
     /// A delta does not build on the last commit.
     Base,
     /// The set does not have the stated count and hash.
@@ -87,11 +87,11 @@ pub(super) type SharedWants = Arc<RwLock<Wants>>;
 /// A set of regions that can go back to its last commit, at a cost in line with the changes.
 #[derive(Debug, Default)]
 struct StagedSet {
-    regions: OrderedSet<RegionKey>,
+    regions: Roomy<OrderedSet<RegionKey>>,
     hash: u64,
     /// The net difference from the last commit.
-    added: OrderedSet<RegionKey>,
-    removed: OrderedSet<RegionKey>,
+    added: Roomy<OrderedSet<RegionKey>>,
+    removed: Roomy<OrderedSet<RegionKey>>,
 }
 
 impl StagedSet {
@@ -233,7 +233,7 @@ impl RegionSubscriptionReceiver {
     /// Empties the set and the lists, closes any update and sets `seq` to 0. The grid stays.
     pub fn reset(&mut self) {
         let StagedSet { regions, hash, added, removed } = &mut self.set;
-        [regions, added, removed].into_iter().for_each(OrderedSet::clear);
+        [regions, added, removed].into_iter().for_each(|set| set.clear());
         *hash = 0;
         self.commit(&SubscribeMessage::default());
     }
@@ -284,7 +284,7 @@ impl RegionSubscriptionReceiver {
     #[cold]
     fn shrink(&mut self) {
         let StagedSet { regions, added, removed, .. } = &mut self.set;
-        [regions, added, removed].into_iter().for_each(OrderedSet::shrink);
+        [regions, added, removed].into_iter().for_each(Roomy::shrink);
         [&mut self.added, &mut self.removed, &mut self.foci_regions]
             .into_iter()
             .for_each(Vec::shrink);
@@ -321,11 +321,9 @@ impl RegionSubscriptionReceiver {
         let StagedSet { regions, added, removed, .. } = &mut self.set;
         let most_removed =
             if message.full { regions.len() } else { regions.len().min(message.remove.len()) };
-        regions
-            .try_reserve(message.add.len() + removed.len())
-            .map_err(|_| Error::out_of_memory())?;
-        added.try_reserve(message.add.len()).map_err(|_| Error::out_of_memory())?;
-        removed.try_reserve(most_removed).map_err(|_| Error::out_of_memory())?;
+        regions.reserve(message.add.len() + removed.len())?;
+        added.reserve(message.add.len())?;
+        removed.reserve(most_removed)?;
         reserve_total(&mut self.added, added.len() + message.add.len())?;
         reserve_total(&mut self.removed, removed.len() + most_removed.max(message.remove.len()))?;
         reserve_total(&mut self.foci_regions, message.foci_regions.len())?;

@@ -2,6 +2,7 @@
 
 use super::{SpawnerId, check_room, is_mostly_empty};
 use crate::memory::{self, OrderedSet};
+use crate::storage::{Roomy, Shrink};
 use crate::{Error, ErrorKind, Result};
 
 /// A tick visits this fraction of the list, rounded up.
@@ -31,7 +32,7 @@ pub const FRAMES_PER_SWEEP: usize = 60;
 #[derive(Debug, Default)]
 pub struct Scheduler {
     /// Removal moves the last entry into the hole, which is part of the order that we promise.
-    members: OrderedSet<SpawnerId>,
+    members: Roomy<OrderedSet<SpawnerId>>,
     cursor: usize,
     visits_left: usize,
     /// A copy, since a visit may change the list.
@@ -161,19 +162,14 @@ impl Scheduler {
 
     fn make_room(&mut self, joining: usize) -> Result<()> {
         check_room("ids", self.members.len(), joining)?;
-        self.members.try_reserve(joining).map_err(|_| Error::out_of_memory())?;
+        self.members.reserve(joining)?;
         let longest_plan = (self.members.len() + joining).div_ceil(FRAMES_PER_SWEEP);
         memory::reserve_total(&mut self.plan, longest_plan)
     }
 
-    /// Moves to a smaller table, if there is memory for one.
     fn give_back_memory(&mut self) {
-        if is_mostly_empty(self.members.len(), self.members.capacity()) {
-            let mut smaller = OrderedSet::default();
-            if smaller.try_reserve(self.members.len()).is_ok() {
-                smaller.extend(&self.members);
-                self.members = smaller;
-            }
+        if is_mostly_empty(self.members.len(), self.members.peak()) {
+            self.members.shrink();
         }
     }
 }

@@ -6,6 +6,7 @@
 mod ebb;
 mod flat_map;
 mod lists;
+mod roomy;
 mod runs;
 mod slab;
 
@@ -13,6 +14,7 @@ use crate::{Error, ErrorKind};
 pub(crate) use ebb::{Ebb, Pace, Shrink};
 pub(crate) use flat_map::{Cell, FlatMap, Hashed, Spare};
 pub(crate) use lists::{Chunk, List, Lists, Row};
+pub(crate) use roomy::Roomy;
 pub(crate) use runs::{Run, Runs};
 pub(crate) use slab::{Recyclable, Slab};
 

@@ -15,7 +15,7 @@ use super::{ObserverOptions, Override, World};
 use crate::bits::BitSet;
 use crate::memory::{self, HashMap};
 use crate::simd::{prefetch, prefetch_item};
-use crate::storage::{Recyclable, Run, Runs, Slab, Slot};
+use crate::storage::{Recyclable, Roomy, Run, Runs, Slab, Slot};
 use crate::{EntityId, Error, ErrorKind, Result};
 
 /// The host's name for an observer. Every value but 0 is legal, whatever ids entities have.
@@ -117,7 +117,7 @@ pub(super) struct Nomination {
 #[derive(Debug, Default)]
 pub(super) struct Observers {
     slots: Slab<Observer>,
-    living: HashMap<ObserverId, u32>,
+    living: Roomy<HashMap<ObserverId, u32>>,
     pub(super) lookouts: Runs<Lookout>,
     eyes: Runs<Eye>,
     // By number.
@@ -257,7 +257,7 @@ impl Observers {
 
     fn insert(&mut self, observer: Observer) -> Result<u32> {
         self.slots.reserve(1)?;
-        self.living.try_reserve(1)?;
+        self.living.reserve(1)?;
         let end = self.len() + 1;
         memory::grow_to(&mut self.glances, end, Glance::default())?;
         self.awake.grow_to(end)?;

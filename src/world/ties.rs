@@ -7,7 +7,7 @@ use std::iter;
 use super::{ObserverId, Override};
 use crate::Result;
 use crate::memory::HashMap;
-use crate::storage::{NONE, Recyclable, Slab, Slot};
+use crate::storage::{NONE, Recyclable, Roomy, Slab, Slot};
 
 /// What is special about a pair. The default is nothing, and is not stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,8 +48,8 @@ impl Recyclable for Node {
 #[derive(Debug, Default)]
 pub(super) struct Ties {
     nodes: Slab<Node>,
-    by_pair: HashMap<(ObserverId, Slot), u32>,
-    first_of_observer: HashMap<ObserverId, u32>,
+    by_pair: Roomy<HashMap<(ObserverId, Slot), u32>>,
+    first_of_observer: Roomy<HashMap<ObserverId, u32>>,
 }
 
 impl Ties {
@@ -73,8 +73,8 @@ impl Ties {
 
     /// Makes room for one [`Self::edit`] that adds a tie.
     pub(super) fn reserve(&mut self) -> Result<()> {
-        self.by_pair.try_reserve(1)?;
-        self.first_of_observer.try_reserve(1)?;
+        self.by_pair.reserve(1)?;
+        self.first_of_observer.reserve(1)?;
         self.nodes.reserve(1)
     }
 

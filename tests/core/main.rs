@@ -2,6 +2,7 @@
 
 #[path = "../support/allocations.rs"]
 mod allocations;
+mod churn;
 mod index;
 mod memory;
 mod model;

@@ -56,8 +56,7 @@ fn a_steady_sweep_does_not_allocate() {
             }
         }
     };
-    // The hash table grows once more when removals first wear it out.
-    run_frames(5000);
+    run_frames(1);
     assert_eq!(allocations::on_this_thread(|| run_frames(5000)), 0);
 }
 

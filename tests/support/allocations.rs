@@ -17,6 +17,9 @@ thread_local! {
 
 static PROCESS_ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
+/// Counts of keys that nearly fill a hash table, which is when removals soonest wear it out.
+pub(crate) const NEARLY_FULL_TABLES: [u64; 5] = [20, 27, 37, 54, 108];
+
 struct Counting;
 
 #[global_allocator]

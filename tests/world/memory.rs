@@ -1,6 +1,8 @@
 //! What a world allocates, and what it does when it cannot.
 
-use nearcast::world::{EntityOptions, ObserverId, World};
+use std::ops::Range;
+
+use nearcast::world::{EntityOptions, ObserverId, Override, World};
 use nearcast::{EntityId, ErrorKind};
 
 use crate::allocations;
@@ -11,6 +13,29 @@ fn a_steady_state_allocates_nothing() {
     let mut town = Town::new(100, 1);
     town.run(4);
     assert_eq!(allocations::on_this_thread(|| assert!(town.run(3) > 10_000)), 0);
+}
+
+#[test]
+fn observers_cells_and_overrides_that_come_and_go_allocate_nothing() {
+    for count in allocations::NEARLY_FULL_TABLES {
+        let mut world = World::new(&Default::default()).unwrap();
+        let mut replace = |ids: Range<u64>| {
+            for id in ids {
+                if let Some(old) = id.checked_sub(count).filter(|&old| old > 0) {
+                    world.remove_observer(ObserverId(old)).unwrap();
+                    world.remove_entity(EntityId(old)).unwrap();
+                }
+                let in_a_new_cell = [id as f64 * 1000.0, 0.0, 0.0];
+                world.add_entity(EntityId(id), in_a_new_cell, &Default::default()).unwrap();
+                world.add_observer(ObserverId(id), &Default::default()).unwrap();
+                world.set_override(ObserverId(id), EntityId(id), Some(Override::Always)).unwrap();
+                assert_eq!(world.tick().unwrap().enter_count(), 1);
+            }
+        };
+        // An empty cell is kept for some ticks, so the peak comes later than the first removal.
+        replace(1..count + 40);
+        assert_eq!(allocations::on_this_thread(|| replace(count + 40..900)), 0, "with {count}");
+    }
 }
 
 #[test]

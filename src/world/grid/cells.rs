@@ -6,10 +6,10 @@ use std::ops::{Index, IndexMut};
 use hashbrown::HashTable;
 
 use super::level::CellKey;
+use crate::Result;
 use crate::memory::RandomState;
 use crate::simd::prefetch;
-use crate::storage::{NONE, Recyclable, Run, Slab};
-use crate::{Error, Result};
+use crate::storage::{NONE, Recyclable, Roomy, Run, Slab};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -45,7 +45,7 @@ impl Recyclable for Cell {
 #[derive(Debug, Default)]
 pub(super) struct Cells {
     slots: Slab<Cell>,
-    numbers: HashTable<u32>,
+    numbers: Roomy<HashTable<u32>>,
     hasher: RandomState,
 }
 
@@ -94,9 +94,9 @@ impl Cells {
         let Self { slots, numbers, hasher } = self;
         let hash_in = |slots: &Slab<Cell>, number| BuildHasher::hash_one(hasher, slots[number].key);
         slots.reserve(1)?;
-        numbers
-            .try_reserve(1, |&number| hash_in(slots, number))
-            .map_err(|_| Error::out_of_memory())?;
+        numbers.reserve_by(numbers.len(), 1, |numbers, more| {
+            numbers.try_reserve(more, |&number| hash_in(slots, number))
+        })?;
         let number = slots.insert(Cell {
             key: *key,
             columns: Run::default(),
