@@ -47,20 +47,21 @@ pub(crate) fn live_handles() -> usize {
 /// A cache line of its own keeps unrelated objects from slowing each other.
 #[repr(align(64))]
 struct Entry<T> {
-    state: FairLock<State<T>>,
+    object: FairLock<Option<Box<T>>>,
+    /// Written under the lock, but readable without it, so that a stale handle need not wait for the
+    /// entry's next object.
+    generation: AtomicU32,
     /// Read and written under the table's `vacancies` lock.
     next_vacant: AtomicU32,
 }
 
-struct State<T> {
-    generation: u32,
-    object: Option<Box<T>>,
-}
+type Guard<'a, T> = MutexGuard<'a, Option<Box<T>>>;
 
 impl<T> Entry<T> {
     const fn new() -> Self {
         Self {
-            state: FairLock::new(State { generation: 0, object: None }),
+            object: FairLock::new(None),
+            generation: AtomicU32::new(0),
             next_vacant: AtomicU32::new(0),
         }
     }
@@ -95,21 +96,21 @@ impl<T> Table<T> {
         // The box comes first, since `make` may go on to reserve all that is left.
         let object = Box::write(Box::new_uninit(), make()?);
         let (index, entry) = self.claim_entry()?;
-        let mut state = entry.state.lock();
-        entry.state.forgive();
-        state.object = Some(object);
+        let mut place = entry.object.lock();
+        entry.object.forgive();
+        *place = Some(object);
         LIVE_HANDLES.fetch_add(1, Relaxed);
-        let generation = u64::from(state.generation);
+        let generation = u64::from(entry.generation.load(Relaxed));
         Ok((self.kind as u64) << KIND_SHIFT | generation << INDEX_BITS | u64::from(index))
     }
 
     /// Waits for a call in progress on the object, then drops it.
     pub(crate) fn destroy(&self, argument: &'static str, bits: u64) -> Outcome {
-        let (entry, mut state) = self.find(argument, bits)?;
-        let object = state.object.take();
-        let next_generation = state.generation.checked_add(1);
-        state.generation = next_generation.unwrap_or(u32::MAX);
-        drop(state);
+        let (entry, mut place) = self.find(argument, bits)?;
+        let object = place.take();
+        let next_generation = entry.generation.load(Relaxed).checked_add(1);
+        entry.generation.store(next_generation.unwrap_or(u32::MAX), Relaxed);
+        drop(place);
 
         // An entry that has used up its generations is retired, so that no handle ever repeats.
         if next_generation.is_some() {
@@ -125,12 +126,12 @@ impl<T> Table<T> {
 
     #[inline(always)]
     pub(crate) fn lock(&self, argument: &'static str, bits: u64) -> Outcome<Locked<'_, T>> {
-        let (entry, state) = self.find(argument, bits)?;
-        if entry.state.has_panicked() {
+        let (entry, object) = self.find(argument, bits)?;
+        if entry.object.has_panicked() {
             let cause = "hit a fault in an earlier call, and can only be destroyed";
             return Err(Failure::new(NEARCAST_ERROR_PANICKED, argument, cause));
         }
-        Ok(Locked { state })
+        Ok(Locked { object })
     }
 
     /// Like [`Self::lock`], for an argument where the zero handle means "none".
@@ -144,17 +145,16 @@ impl<T> Table<T> {
     }
 
     #[inline(always)]
-    fn find(
-        &self,
-        argument: &'static str,
-        bits: u64,
-    ) -> Outcome<(&Entry<T>, MutexGuard<'_, State<T>>)> {
+    fn find(&self, argument: &'static str, bits: u64) -> Outcome<(&Entry<T>, Guard<'_, T>)> {
+        let is_current =
+            |entry: &Entry<T>| entry.generation.load(Relaxed) == (bits >> INDEX_BITS) as u32;
         if bits >> KIND_SHIFT == self.kind as u64
             && let Some(entry) = self.entry(index_of(bits))
+            && is_current(entry)
         {
-            let state = entry.state.lock();
-            if state.generation == (bits >> INDEX_BITS) as u32 && state.object.is_some() {
-                return Ok((entry, state));
+            let object = entry.object.lock();
+            if is_current(entry) && object.is_some() {
+                return Ok((entry, object));
             }
         }
         Err(self.bad_handle(argument, bits))
@@ -215,7 +215,7 @@ fn index_of(bits: u64) -> u32 {
 
 /// Sole use of an object. If a panic unwinds through this, the object is marked unusable.
 pub(crate) struct Locked<'a, T> {
-    state: MutexGuard<'a, State<T>>,
+    object: Guard<'a, T>,
 }
 
 impl<T> Deref for Locked<'_, T> {
@@ -225,7 +225,7 @@ impl<T> Deref for Locked<'_, T> {
     fn deref(&self) -> &T {
         #[cfg(test)]
         crate::fault::point();
-        self.state.object.as_deref().expect("checked when locked")
+        self.object.as_deref().expect("checked when locked")
     }
 }
 
@@ -234,7 +234,7 @@ impl<T> DerefMut for Locked<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         #[cfg(test)]
         crate::fault::point();
-        self.state.object.as_deref_mut().expect("checked when locked")
+        self.object.as_deref_mut().expect("checked when locked")
     }
 }
 
@@ -272,6 +272,17 @@ mod tests {
     }
 
     #[test]
+    fn a_stale_handle_does_not_wait_for_the_object_that_took_its_place() {
+        static TABLE: Table<u32> = Table::new(Kind::Index);
+        let stale = TABLE.create(|| Ok(1)).unwrap();
+        TABLE.destroy("index", stale).unwrap();
+        let successor = TABLE.create(|| Ok(2)).unwrap();
+        assert_eq!(index_of(successor), index_of(stale));
+        let _busy = TABLE.lock("index", successor).unwrap();
+        assert_eq!(call(|| TABLE.lock("index", stale).map(drop)), NEARCAST_ERROR_HANDLE);
+    }
+
+    #[test]
     fn a_host_that_calls_while_it_unwinds_disables_nothing() {
         struct CallsOnDrop(u64);
         impl Drop for CallsOnDrop {
@@ -301,7 +312,7 @@ mod tests {
     #[test]
     fn an_entry_that_has_used_up_its_generations_is_retired() {
         static TABLE: Table<u32> = Table::new(Kind::Index);
-        TABLE.first_segment[0].state.lock().generation = u32::MAX;
+        TABLE.first_segment[0].generation.store(u32::MAX, Relaxed);
         let last = TABLE.create(|| Ok(1)).unwrap();
         TABLE.destroy("index", last).unwrap();
         assert_eq!(index_of(TABLE.create(|| Ok(2)).unwrap()), 1);
