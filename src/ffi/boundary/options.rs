@@ -19,6 +19,11 @@ pub(crate) unsafe trait Options: Copy {
     fn defaults() -> Self;
 }
 
+/// Only `size` must be aligned: a field that is appended later may raise the struct's alignment.
+fn check_start<T: Options>(argument: &'static str, options: *const T) -> Outcome {
+    check(argument, options.cast::<u32>())
+}
+
 fn check_size<T: Options>(argument: &'static str, size: usize) -> Outcome {
     const { assert!(4 <= T::FIRST_SIZE && T::FIRST_SIZE <= size_of::<T>()) };
     if size < T::FIRST_SIZE {
@@ -55,7 +60,7 @@ pub(crate) unsafe fn write_sized<T: Options>(
     size: usize,
     value: T,
 ) -> Outcome {
-    check(argument, target)?;
+    check_start(argument, target)?;
     check_size::<T>("size", size)?;
     // SAFETY: both have at least `size` bytes, and the struct starts with an aligned `u32`.
     unsafe {
@@ -71,7 +76,7 @@ pub(crate) unsafe fn write_sized<T: Options>(
 ///
 /// `options` must be null, or valid for reading as many bytes as its `size` field says.
 pub(crate) unsafe fn read_options<T: Options>(options: *const T) -> Outcome<T> {
-    check("options", options)?;
+    check_start("options", options)?;
     // SAFETY: it is aligned and not null, and the struct starts with a `u32`.
     let size = unsafe { options.cast::<u32>().read() } as usize;
     check_size::<T>("options.size", size)?;
