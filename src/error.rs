@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum ErrorKind {
     /// An argument is outside its range.
-    Invalid,
+    Invalid = 1,
     /// An id that must exist does not.
     UnknownId,
     /// An id that must be new is present.

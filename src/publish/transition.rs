@@ -10,7 +10,7 @@ use crate::{EntityId, Result, memory};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MaskNeed {
     /// The entity sits in the wide list, and the host knows its whole audience.
-    Wide,
+    Wide = 1,
     /// The entity sits in a region, and the host may know gateways that see it from afar.
     Reach,
 }

@@ -167,7 +167,7 @@ impl Focus {
 #[non_exhaustive]
 pub enum Override {
     /// Held at any distance and whatever the layers, as if the observer owned it.
-    Always,
+    Always = 1,
     /// Passes the layers, and is otherwise treated as usual.
     Allow,
     /// Never held, and nor is anything that it carries.
