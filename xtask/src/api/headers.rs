@@ -12,8 +12,8 @@ use super::tokens::{self, is_word, spell};
 use crate::files;
 use crate::generate::HEADER;
 
-/// It rises with each addition.
-const ABI_VERSION: &str = "NEARCAST_ABI_VERSION";
+/// It rises with each addition, so it is listed with a line for each value that it has reached.
+pub const ABI_VERSION: &str = "NEARCAST_ABI_VERSION";
 
 pub fn c() -> Result<Facts> {
     let mut facts = of_file(&files::root().join(HEADER))?;
@@ -45,12 +45,15 @@ pub fn of_file(header: &Path) -> Result<Facts> {
     let mut facts = Facts::new();
     for directive in directives {
         match &tokens::split(directive)[..] {
-            ["#", "define", ABI_VERSION, ..] => facts.insert(ABI_VERSION.into()),
-            ["#", "define", name, value @ ..] if !value.is_empty() => {
-                facts.insert(format!("{name} = {}", spell(value)))
+            ["#", "define", ABI_VERSION, value] => {
+                let reached = 1..=value.parse::<u32>()?;
+                facts.extend(reached.map(|version| format!("{ABI_VERSION} >= {version}")));
             }
-            _ => continue,
-        };
+            ["#", "define", name, value @ ..] if !value.is_empty() => {
+                facts.insert(format!("{name} = {}", spell(value)));
+            }
+            _ => {}
+        }
     }
     list_scope(&tokens::split(&code.join("\n")), "", true, &mut facts)
         .with_context(|| format!("cannot list {}", header.display()))?;

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::files;
 use crate::test::Tally;
+use headers::ABI_VERSION;
 
 type Facts = BTreeSet<String>;
 
@@ -61,6 +62,18 @@ pub fn extend() -> Result<()> {
     LANGUAGES.iter().try_for_each(|language| Listing::of(language).extend((language.list)()?))
 }
 
+/// A program tells by the ABI version whether a library has all that its header declares.
+fn check_version_rises(listed: &Facts, now: &Facts) -> Result<()> {
+    let is_version = |fact: &String| fact.starts_with(ABI_VERSION);
+    if listed.iter().any(is_version)
+        && let Some(addition) = now.difference(listed).next()
+    {
+        let has_risen = now.difference(listed).any(is_version);
+        ensure!(has_risen, "raise {ABI_VERSION}, since the C API has grown: {addition}");
+    }
+    Ok(())
+}
+
 struct Listing(PathBuf);
 
 impl Listing {
@@ -80,13 +93,15 @@ impl Listing {
         ensure!(!listed.is_empty(), "{file} is empty");
         let lost: String = listed.difference(now).map(|fact| format!("\n  {fact}")).collect();
         ensure!(lost.is_empty(), "{file} promises these, which are gone or changed:{lost}");
-        Ok(())
+        check_version_rises(&listed, now)
     }
 
     /// Never drops a line, or running it would hide a break.
     fn extend(&self, mut facts: Facts) -> Result<()> {
         if self.0.exists() {
-            facts.extend(self.read()?);
+            let listed = self.read()?;
+            check_version_rises(&listed, &facts)?;
+            facts.extend(listed);
         }
         let lines: String = facts.iter().map(|fact| format!("{fact}\n")).collect();
         Ok(fs::write(&self.0, format!("{HEADING}{lines}"))?)

@@ -9,7 +9,7 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Language, Listing, tokens};
+use super::{ABI_VERSION, Language, Listing, tokens};
 use crate::files;
 
 pub fn check(language: &Language) -> Result<()> {
@@ -31,6 +31,13 @@ pub fn check(language: &Language) -> Result<()> {
     listing.extend(first.clone())?;
     listing.check(&first)?;
     listing.check(&first.union(&second).cloned().collect())?;
+
+    if first.iter().any(|fact| fact.starts_with(ABI_VERSION)) {
+        let mut grown = first.clone();
+        grown.insert("void added(void)".into());
+        ensure!(listing.check(&grown).is_err(), "{name}: the API grows under one ABI version");
+        ensure!(listing.extend(grown).is_err(), "{name}: growth is listed under one ABI version");
+    }
 
     // Listing the second release must not excuse it.
     listing.extend(second.clone())?;
