@@ -537,7 +537,7 @@
 /**
  * In: its reach is not `NEARCAST_REACH_NEAR`.
  */
-#define NEARCAST_REASON_ALWAYS 6
+#define NEARCAST_REASON_REACH 6
 
 /**
  * In: it is within the enter radius.
@@ -1585,6 +1585,14 @@ typedef struct nearcast_tier {
  */
 typedef struct nearcast_explanation {
   /**
+   * The bytes that were written.
+   */
+  uint32_t size;
+  /**
+   * A `NEARCAST_REASON_*`.
+   */
+  uint32_t reason;
+  /**
    * The entity's outermost carrier, or itself.
    */
   uint64_t root;
@@ -1601,10 +1609,6 @@ typedef struct nearcast_explanation {
    */
   uint32_t has_distance;
   /**
-   * A `NEARCAST_REASON_*`.
-   */
-  uint32_t reason;
-  /**
    * 1 if the observer should hold the entity.
    */
   uint32_t is_in;
@@ -1612,6 +1616,10 @@ typedef struct nearcast_explanation {
    * 1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
    */
   uint32_t is_held;
+  /**
+   * Set to 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
 } nearcast_explanation;
 
 /**
@@ -2066,10 +2074,10 @@ nearcast_status nearcast_index_regions(struct nearcast_index index,
  *
  * A bucket is a `NEARCAST_PLACEMENT_*` and, only for `NEARCAST_PLACEMENT_REGION`, a region key.
  */
-nearcast_status nearcast_index_bucket_count(struct nearcast_index index,
-                                            uint32_t placement,
-                                            uint64_t region,
-                                            size_t *count);
+nearcast_status nearcast_index_bucket_entry_count(struct nearcast_index index,
+                                                  uint32_t placement,
+                                                  uint64_t region,
+                                                  size_t *count);
 
 /**
  * The entry at `position` in a bucket. It can cost up to that position: to walk, read the bucket.
@@ -2352,7 +2360,8 @@ nearcast_status nearcast_receiver_set_grid(struct nearcast_receiver receiver,
  * Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
  *
  * A rejection is an answer, not an error. `*rejection` gets its `NEARCAST_REJECTION_*`, and
- * `nearcast_last_error` has the same in words. `rejection` may be null.
+ * `nearcast_last_error` has the same in words. `rejection` may be null. An unknown bit in the
+ * message's `flags` is `NEARCAST_ERROR_INVALID`.
  */
 nearcast_status nearcast_receiver_apply(struct nearcast_receiver receiver,
                                         const struct nearcast_subscribe_message *message,
@@ -2495,7 +2504,8 @@ nearcast_status nearcast_handover_clear(struct nearcast_handover handover);
 nearcast_status nearcast_handover_begin(struct nearcast_handover handover, uint32_t *outermost);
 
 /**
- * Closes a handover. If none is then open, the followers are dropped.
+ * Closes a handover. If none is then open, the followers are dropped. With none to close, that is
+ * all that it does.
  */
 nearcast_status nearcast_handover_end(struct nearcast_handover handover);
 
@@ -2584,10 +2594,10 @@ nearcast_status nearcast_transition_supply_masks(struct nearcast_transition tran
 /**
  * Copies the slots, each carrier before its contents.
  */
-nearcast_status nearcast_transition_slots(struct nearcast_transition transition,
-                                          struct nearcast_slot *slots,
-                                          size_t capacity,
-                                          size_t *count);
+nearcast_status nearcast_transition_read_slots(struct nearcast_transition transition,
+                                               struct nearcast_slot *slots,
+                                               size_t capacity,
+                                               size_t *count);
 
 /**
  * Creates an empty scheduler.
@@ -2930,8 +2940,8 @@ nearcast_status nearcast_world_get_entity(struct nearcast_world world,
  * Moves `count` entities, reading straight from your own arrays.
  *
  * Row `i` has its id `i * id_stride` bytes after `ids`, and its x, y and z side by side
- * `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. Neither
- * pointer needs to be aligned.
+ * `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. A stride
+ * may not be shorter than its item. Neither pointer needs to be aligned.
  *
  * Send all entities or only those that moved, in one batch or in several. It is fastest if the
  * ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
@@ -3149,12 +3159,14 @@ nearcast_status nearcast_world_due_all(struct nearcast_world world,
                                        size_t *id_count);
 
 /**
- * Says what a tick would decide for one pair right now, and why.
+ * Says what a tick would decide for one pair right now, and why. `size` is the `sizeof` of
+ * `explanation`.
  */
 nearcast_status nearcast_world_explain(struct nearcast_world world,
                                        uint64_t observer,
                                        uint64_t entity,
-                                       struct nearcast_explanation *explanation);
+                                       struct nearcast_explanation *explanation,
+                                       size_t size);
 
 /**
  * `nearcast_world_explain` in English, for a person. The wording may change between releases.

@@ -38,7 +38,7 @@ struct Unit {
 struct Server {
     nearcast::World world;
     nearcast::Queue queue;
-    nearcast::Changes changes;
+    nearcast::WorldChanges changes;
     JobSystem jobs{3};
     // The players come first, and each is the observer with its own id.
     std::vector<Unit> units;
@@ -105,7 +105,7 @@ struct Server {
         must(world.end_tick());
 
         must(world.read_changes(changes));
-        for (const nearcast::Change change : changes) {
+        for (const nearcast::WorldChange change : changes) {
             for (uint64_t entity : change.leaves) send_despawn(change.observer, entity);
             for (uint64_t entity : change.enters) send_spawn(change.observer, entity);
         }

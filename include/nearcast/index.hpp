@@ -108,8 +108,8 @@ public:
     Result<> regions(List<uint64_t> &keys) const noexcept {
         return detail::Reader::read(keys, nearcast_index_regions, handle_);
     }
-    Result<size_t> bucket_count(uint32_t placement, uint64_t region = 0) const noexcept {
-        return detail::get<size_t>(nearcast_index_bucket_count, handle_, placement, region);
+    Result<size_t> bucket_entry_count(uint32_t placement, uint64_t region = 0) const noexcept {
+        return detail::get<size_t>(nearcast_index_bucket_entry_count, handle_, placement, region);
     }
     Result<nearcast_entry> bucket_entry(uint32_t placement, uint64_t region,
                                         size_t position) const noexcept {

@@ -9,8 +9,8 @@
 namespace nearcast {
 
 /// One observer's news. Apply the leaves first.
-struct Change {
-    Change(const nearcast_world_change &row, const uint64_t *all) noexcept
+struct WorldChange {
+    WorldChange(const nearcast_world_change &row, const uint64_t *all) noexcept
         : observer(row.observer),
           leaves(all + row.first, row.leave_count),
           enters(leaves.end(), row.enter_count) {}
@@ -78,7 +78,7 @@ private:
     List<uint64_t> ids_;
 };
 
-using Changes = Rows<nearcast_world_change, Change>;
+using WorldChanges = Rows<nearcast_world_change, WorldChange>;
 using Answers = Rows<nearcast_world_list, Answer>;
 
 }  // namespace nearcast

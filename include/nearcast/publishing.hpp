@@ -246,9 +246,8 @@ public:
     Result<> supply_masks(Ids masks) noexcept {
         return nearcast_transition_supply_masks(handle_, masks.data(), masks.size());
     }
-    /// Not `slots`, which Qt defines as a macro.
     Result<> read_slots(List<nearcast_slot> &list) const noexcept {
-        return detail::Reader::read(list, nearcast_transition_slots, handle_);
+        return detail::Reader::read(list, nearcast_transition_read_slots, handle_);
     }
 };
 

@@ -101,6 +101,14 @@ Result<T> get(Function function, Arguments... arguments) noexcept {
     return {outcome, static_cast<T>(raw)};
 }
 
+/// For a struct that can grow, whose size follows it.
+template <class T, class Function, class... Arguments>
+Result<T> get_sized(Function function, Arguments... arguments) noexcept {
+    T found{};
+    const Result<> outcome = function(arguments..., &found, sizeof found);
+    return {outcome, found};
+}
+
 template <class Function, class... Arguments>
 Result<bool> ask(Function function, Arguments... arguments) noexcept {
     return get<bool, uint32_t>(function, arguments...);

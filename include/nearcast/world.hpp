@@ -64,9 +64,7 @@ public:
         return nearcast_world_set_entity_required_layers(handle_, entity, layers);
     }
     Result<nearcast_entity_info> get_entity(uint64_t entity) const noexcept {
-        nearcast_entity_info info{};
-        const Result<> outcome = nearcast_world_get_entity(handle_, entity, &info, sizeof info);
-        return {outcome, info};
+        return detail::get_sized<nearcast_entity_info>(nearcast_world_get_entity, handle_, entity);
     }
 
     /// Reads straight from an array of your structs: `set_positions(all, &Unit::id, &Unit::at)`.
@@ -141,14 +139,12 @@ public:
     Result<nearcast_tick_summary> end_tick() noexcept {
         return detail::get<nearcast_tick_summary>(nearcast_world_end_tick, handle_);
     }
-    Result<> read_changes(Changes &changes) const noexcept {
+    Result<> read_changes(WorldChanges &changes) const noexcept {
         return detail::Reader::read_both(changes.rows_, changes.ids_, nearcast_world_read_changes,
                                          handle_);
     }
     Result<nearcast_world_stats> get_stats() const noexcept {
-        nearcast_world_stats stats{};
-        const Result<> outcome = nearcast_world_get_stats(handle_, &stats, sizeof stats);
-        return {outcome, stats};
+        return detail::get_sized<nearcast_world_stats>(nearcast_world_get_stats, handle_);
     }
 
     Result<> held(uint64_t observer, List<uint64_t> &entities) const noexcept {
@@ -183,7 +179,8 @@ public:
     }
 
     Result<nearcast_explanation> explain(uint64_t observer, uint64_t entity) const noexcept {
-        return detail::get<nearcast_explanation>(nearcast_world_explain, handle_, observer, entity);
+        return detail::get_sized<nearcast_explanation>(nearcast_world_explain, handle_, observer,
+                                                       entity);
     }
     Result<Text<NEARCAST_EXPLANATION_CAPACITY>> explain_text(uint64_t observer,
                                                              uint64_t entity) const noexcept {

@@ -67,7 +67,8 @@ pub unsafe extern "C" fn nearcast_handover_begin(
     })
 }
 
-/// Closes a handover. If none is then open, the followers are dropped.
+/// Closes a handover. If none is then open, the followers are dropped. With none to close, that is
+/// all that it does.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_handover_end(handover: nearcast_handover) -> nearcast_status {
     call(|| HANDOVERS.lock("handover", handover.bits).map(|mut handover| handover.end()))

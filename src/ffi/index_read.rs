@@ -228,7 +228,7 @@ pub unsafe extern "C" fn nearcast_index_regions(
 ///
 /// A bucket is a `NEARCAST_PLACEMENT_*` and, only for `NEARCAST_PLACEMENT_REGION`, a region key.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_index_bucket_count(
+pub unsafe extern "C" fn nearcast_index_bucket_entry_count(
     index: nearcast_index,
     placement: u32,
     region: u64,

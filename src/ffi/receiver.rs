@@ -148,7 +148,8 @@ pub unsafe extern "C" fn nearcast_receiver_set_grid(
 /// Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
 ///
 /// A rejection is an answer, not an error. `*rejection` gets its `NEARCAST_REJECTION_*`, and
-/// `nearcast_last_error` has the same in words. `rejection` may be null.
+/// `nearcast_last_error` has the same in words. `rejection` may be null. An unknown bit in the
+/// message's `flags` is `NEARCAST_ERROR_INVALID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_receiver_apply(
     receiver: nearcast_receiver,

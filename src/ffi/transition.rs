@@ -191,7 +191,7 @@ pub unsafe extern "C" fn nearcast_transition_supply_masks(
 
 /// Copies the slots, each carrier before its contents.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nearcast_transition_slots(
+pub unsafe extern "C" fn nearcast_transition_read_slots(
     transition: nearcast_transition,
     slots: *mut nearcast_slot,
     capacity: usize,

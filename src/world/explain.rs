@@ -98,7 +98,7 @@ impl fmt::Display for Explanation {
                 "it shares no layer with the observer, or requires one that the observer lacks"
             }
             Reason::Riding => "the observer sees its carrier",
-            Reason::Always => "its reach does not depend on distance",
+            Reason::Reach => "its reach does not depend on distance",
             Reason::Near => "it is within the enter radius",
             Reason::Margin => "it is beyond the enter radius, but within the margin",
             Reason::Linger => "it is beyond the margin, but still lingers",

@@ -28,7 +28,7 @@ pub enum Reason {
     /// In: its carrier is in.
     Riding,
     /// In: its reach is not [`Reach::Near`].
-    Always,
+    Reach,
     /// In: it is within the enter radius.
     Near,
     /// In: it is held, and within the leave radius.
@@ -153,7 +153,7 @@ impl View<'_> {
         } else if !self.passes_layers(root, member.tie) {
             Reason::Layers
         } else if root.reach != Reach::Near {
-            Reason::Always
+            Reason::Reach
         } else if zone == Zone::Inside {
             Reason::Near
         } else if history.held && zone == Zone::Margin {

@@ -53,7 +53,7 @@ static void a_bad_move_is_reported_and_the_others_happen(void) {
     CHECK_REFUSED(report.first_status, NEARCAST_ERROR_CARRIED, "row 1: `ids` (2) has a carrier");
 
     size_t count;
-    CHECK_OK(nearcast_index_bucket_count(index, NEARCAST_PLACEMENT_REGION, 20, &count));
+    CHECK_OK(nearcast_index_bucket_entry_count(index, NEARCAST_PLACEMENT_REGION, 20, &count));
     CHECK_EQUAL(count, 3);
     CHECK_OK(nearcast_index_destroy(index));
 }
@@ -75,7 +75,7 @@ static void a_bucket_has_a_kind_and_an_end(void) {
     nearcast_index index = three_items();
     nearcast_entry entry;
     size_t count;
-    CHECK_REFUSED(nearcast_index_bucket_count(index, 3, 0, &count), NEARCAST_ERROR_INVALID, "`placement`");
+    CHECK_REFUSED(nearcast_index_bucket_entry_count(index, 3, 0, &count), NEARCAST_ERROR_INVALID, "`placement`");
     CHECK_REFUSED(nearcast_index_bucket_entry(index, 0, 10, 2, &entry), NEARCAST_ERROR_INVALID, "`position`");
     CHECK_REFUSED(nearcast_index_bucket_entry(index, 0, 77, 0, &entry), NEARCAST_ERROR_INVALID, "`position`");
     CHECK_OK(nearcast_index_destroy(index));

@@ -59,10 +59,10 @@ static void shuffle(World &world, uint64_t entities, uint64_t turn, uint64_t ste
 }
 
 static std::vector<uint64_t> news(const World &world) {
-    Changes changes;
+    WorldChanges changes;
     OK(world.read_changes(changes));
     std::vector<uint64_t> words;
-    for (const Change change : changes) {
+    for (const WorldChange change : changes) {
         words.insert(words.end(), {change.observer, change.leaves.size()});
         words.insert(words.end(), change.leaves.begin(), change.enters.end());
     }

@@ -50,7 +50,7 @@ static void an_index_answers_in_values() {
     OK(index.add(3, SEA, 33));
     OK(index.add_wide(4, 44));
     OK(index.add_global(5));
-    CHECK(OK(index.get_totals()).global == 1 && OK(index.bucket_count(0, PORT)) == 2);
+    CHECK(OK(index.get_totals()).global == 1 && OK(index.bucket_entry_count(0, PORT)) == 2);
     CHECK_EQUAL(OK(index.bucket_entry(NEARCAST_PLACEMENT_WIDE, 0, 0)).value, 44);
 
     List<uint64_t> ids;

@@ -51,7 +51,7 @@ static void a_refusal_has_a_message_and_an_empty_value() {
 static void a_list_that_fits_keeps_its_memory() {
     World world = harbour();
     List<uint64_t> ids;
-    Changes changes;
+    WorldChanges changes;
     OK(world.held(VIEWER, ids));
     OK(world.read_changes(changes));
     const uint64_t *const held = ids.data(), *const enters = changes[0].enters.data();
@@ -119,10 +119,10 @@ static void positions_are_read_from_any_vector_type() {
     OK(world.begin_tick(2));
     OK(world.run_part(1));
     CHECK_EQUAL(OK(world.end_tick()).change_count, 1);
-    Changes changes;
+    WorldChanges changes;
     OK(world.read_changes(changes));
     CHECK_EQUAL(changes.size(), 1);
-    for (const Change change : changes) {
+    for (const WorldChange change : changes) {
         CHECK(change.observer == VIEWER && same(change.enters, {13}));
         CHECK(same(change.leaves, {CREW, SHIP}) && change.leaves[0] == CREW);
     }

@@ -230,7 +230,7 @@ private:
 
     Entries read_bucket(uint32_t placement, uint64_t region) {
         Entries entries = list<nearcast_entry>(nearcast_index_read_bucket, index, placement, region);
-        expect(entries.size() == get<size_t>(nearcast_index_bucket_count, index, placement, region), "the count disagrees");
+        expect(entries.size() == get<size_t>(nearcast_index_bucket_entry_count, index, placement, region), "the count disagrees");
         for (size_t i = 0; i < entries.size(); i += 1 + entries.size() / 32) {
             auto entry = get<nearcast_entry>(nearcast_index_bucket_entry, index, placement, region, i);
             expect(entry.id == entries[i].id && entry.value == entries[i].value, "the indexer disagrees");
@@ -329,7 +329,7 @@ private:
             return supply_masks(with.wide);
         }
         if (call == "tr.slots") {
-            return join(list<nearcast_slot>(nearcast_transition_slots, transition), " ", [](auto &slot) {
+            return join(list<nearcast_slot>(nearcast_transition_read_slots, transition), " ", [](auto &slot) {
                 return decimal(slot.id) + "," + place(slot.from, slot.from_region) + "," +
                        place(slot.to, slot.to_region) + "," + hex(slot.before) + "," + hex(slot.after);
             });
@@ -340,7 +340,7 @@ private:
 
     Result supply_masks(bool with_wide) {
         Keys masks;
-        for (auto &slot : list<nearcast_slot>(nearcast_transition_slots, transition)) {
+        for (auto &slot : list<nearcast_slot>(nearcast_transition_read_slots, transition)) {
             if (slot.need == NEARCAST_NEED_WIDE && with_wide) masks.push_back(wide_masks[slot.id]);
             else if (slot.need == NEARCAST_NEED_REACH && captured_with_reach) masks.push_back(reach_masks[slot.id]);
             else masks.push_back(0);

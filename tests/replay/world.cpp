@@ -271,7 +271,7 @@ private:
                                            "always", "near",  "margin",  "linger",  "far"};
         uint64_t pair[] = {words.u64(), words.u64()};
         nearcast_explanation found;
-        nearcast_status status = nearcast_world_explain(world_, pair[0], pair[1], &found);
+        nearcast_status status = nearcast_world_explain(world_, pair[0], pair[1], &found, sizeof found);
         if (status != NEARCAST_OK) return outcome(status);
         return std::string(found.is_in ? "in " : "out ") + reasons.at(found.reason) +
                " root=" + std::to_string(found.root) +

@@ -179,7 +179,7 @@ impl Model {
             _ if claims.contains(&id) => Reason::Claimed,
             _ if !passes && rule != Some(Override::Allow) => Reason::Layers,
             (Some(_), _) => Reason::Riding,
-            _ if fields.reach != Reach::Near => Reason::Always,
+            _ if fields.reach != Reach::Near => Reason::Reach,
             _ if is_within(0.0) => Reason::Near,
             (_, Some(_)) if is_within(self.options.margin) => Reason::Margin,
             (_, Some(hold)) if hold.lingered < self.options.linger => Reason::Linger,

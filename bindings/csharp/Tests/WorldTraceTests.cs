@@ -119,7 +119,7 @@ namespace Nearcast.Tests
             private static string Describe(ResultList<ulong> ids) => ids.Count == 0 ? "none" : string.Join(" ", ids.OrderBy(id => id));
 
             private static string Describe(Explanation found) =>
-                $"{(found.IsIn ? "in" : "out")} {found.Reason} root={found.Root} d2={(object)found.SquaredSteps ?? "none"}".ToLowerInvariant();
+                $"{(found.IsIn ? "in" : "out")} {(found.Reason == InterestReason.Reach ? "always" : found.Reason.ToString())} root={found.Root} d2={(object)found.SquaredSteps ?? "none"}".ToLowerInvariant();
 
             private static string Describe(ObserverChange change) =>
                 $"{change.Observer}:{string.Concat(change.Leaves.Select(id => $" -{id}"))}{string.Concat(change.Enters.Select(id => $" +{id}"))}";

@@ -89,7 +89,7 @@ agree_with_their_models! {
     world reaching [
         "a spike", "a deep passenger", "a heap of entities", "a limited tick", "the most foci",
         "news for a crowd of observers", "one leave in a large world",
-        "in: always", "in: claimed", "in: linger", "in: margin", "in: near", "in: riding",
+        "in: reach", "in: claimed", "in: linger", "in: margin", "in: near", "in: riding",
         "out: carrier", "out: far", "out: layers", "out: never", "out: scope",
     ];
 }

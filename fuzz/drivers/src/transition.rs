@@ -138,7 +138,7 @@ impl Trial {
             host,
             Refusal::NONE,
             self.slots.len(),
-            nearcast_transition_slots(self.transition)
+            nearcast_transition_read_slots(self.transition)
         )?;
         assert_eq!(self.slots, found);
         Ok(())

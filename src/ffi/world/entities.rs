@@ -250,8 +250,8 @@ pub unsafe extern "C" fn nearcast_world_get_entity(
 /// Moves `count` entities, reading straight from your own arrays.
 ///
 /// Row `i` has its id `i * id_stride` bytes after `ids`, and its x, y and z side by side
-/// `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. Neither
-/// pointer needs to be aligned.
+/// `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. A stride
+/// may not be shorter than its item. Neither pointer needs to be aligned.
 ///
 /// Send all entities or only those that moved, in one batch or in several. It is fastest if the
 /// ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::io::{Cursor, Write};
 
 use super::{BUSY, Hosted, TABLE, check_reserved, constant_of, nearcast_world, with_world};
-use crate::ffi::boundary::{Outcome, array, buffer, call, out};
+use crate::ffi::boundary::{Options, Outcome, array, buffer, call, out, write_sized};
 use crate::ffi::library::nearcast_status;
 use crate::world::{MAX_TIERS, ObserverId, Reason, Tier, World};
 use crate::{EntityId, Result, memory};
@@ -29,7 +29,7 @@ pub const NEARCAST_REASON_LAYERS: u32 = 4;
 /// In: its carrier is in.
 pub const NEARCAST_REASON_RIDING: u32 = 5;
 /// In: its reach is not `NEARCAST_REACH_NEAR`.
-pub const NEARCAST_REASON_ALWAYS: u32 = 6;
+pub const NEARCAST_REASON_REACH: u32 = 6;
 /// In: it is within the enter radius.
 pub const NEARCAST_REASON_NEAR: u32 = 7;
 /// In: it is held, and within the leave radius.
@@ -42,7 +42,7 @@ pub const NEARCAST_REASON_FAR: u32 = 10;
 /// In the order of their constants.
 const REASONS: [Reason; 11] = {
     use Reason::*;
-    [Never, Scope, Carrier, Claimed, Layers, Riding, Always, Near, Margin, Linger, Far]
+    [Never, Scope, Carrier, Claimed, Layers, Riding, Reach, Near, Margin, Linger, Far]
 };
 
 /// How often entities up to some distance are due an update.
@@ -73,6 +73,10 @@ pub struct nearcast_world_list {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct nearcast_explanation {
+    /// The bytes that were written.
+    pub size: u32,
+    /// A `NEARCAST_REASON_*`.
+    pub reason: u32,
     /// The entity's outermost carrier, or itself.
     pub root: u64,
     /// The exact square of the distance in steps from the root to the nearest active focus.
@@ -81,12 +85,21 @@ pub struct nearcast_explanation {
     pub distance: f64,
     /// 0 if there is no active focus or the scopes differ. Both distances are then 0.
     pub has_distance: u32,
-    /// A `NEARCAST_REASON_*`.
-    pub reason: u32,
     /// 1 if the observer should hold the entity.
     pub is_in: u32,
     /// 1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
     pub is_held: u32,
+    /// Set to 0. It makes the size the same on every platform.
+    pub reserved: u32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
+unsafe impl Options for nearcast_explanation {
+    const FIRST_SIZE: usize = 48;
+
+    fn defaults() -> Self {
+        Self::default()
+    }
 }
 
 /// Answers a query with one list of ids, collected in the scratch vector that `scratch` picks.
@@ -287,20 +300,21 @@ pub unsafe extern "C" fn nearcast_world_due_all(
     })
 }
 
-/// Says what a tick would decide for one pair right now, and why.
+/// Says what a tick would decide for one pair right now, and why. `size` is the `sizeof` of
+/// `explanation`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_world_explain(
     world: nearcast_world,
     observer: u64,
     entity: u64,
     explanation: *mut nearcast_explanation,
+    size: usize,
 ) -> nearcast_status {
     call(|| {
-        // SAFETY: the pointer rules.
-        let explanation = unsafe { out("explanation", explanation)? };
         let found =
             with_world(world, |world| world.explain(ObserverId(observer), EntityId(entity)))?;
-        explanation.set(nearcast_explanation {
+        let converted = nearcast_explanation {
+            size: 0,
             root: found.root.0,
             squared_steps: found.squared_steps.unwrap_or(0),
             distance: found.distance.unwrap_or(0.0),
@@ -308,8 +322,10 @@ pub unsafe extern "C" fn nearcast_world_explain(
             reason: constant_of(&REASONS, found.reason),
             is_in: found.reason.is_in().into(),
             is_held: found.is_held.into(),
-        });
-        Ok(())
+            reserved: 0,
+        };
+        // SAFETY: the pointer rules.
+        unsafe { write_sized("explanation", explanation, size, converted) }
     })
 }
 

@@ -151,7 +151,7 @@ impl Judge<'_> {
             && !passengers.iter().any(|member| member.reason.is_in() && was_held(member))
         {
             let nearest = view.nearest(root.scope, view.scene.grid.position(root.seat));
-            let distance = nearest.filter(|_| member.reason != Reason::Always);
+            let distance = nearest.filter(|_| member.reason != Reason::Reach);
             let arrival = Arrival {
                 rank: (distance.map_or(0, |squared| squared + 1), root.id),
                 size: 1 + passengers.iter().filter(|member| member.reason.is_in()).count() as u32,
@@ -174,7 +174,7 @@ impl Judge<'_> {
             let (ticks, seat, radius) = (history.lingered + 1, root.seat, root.radius);
             self.verdicts.lingerers.push(Lingerer { slot, ticks, seat, radius })?;
         }
-        let is_held = matches!(member.reason, Reason::Near | Reason::Margin | Reason::Always);
+        let is_held = matches!(member.reason, Reason::Near | Reason::Margin | Reason::Reach);
         // A root that is out only for its distance stays untracked, so that a scan sees it come near.
         let is_tracked = zone != Zone::Outside && member.reason != Reason::Far;
         self.mark(pair.sight, root.seat, is_tracked, is_held);

@@ -3,4 +3,5 @@ using UnityEngine.Scripting;
 
 // Nothing need refer to the scheduler's driver, so a player would otherwise be built without it.
 [assembly: AlwaysLinkAssembly]
+[assembly: InternalsVisibleTo("Nearcast.Mirror")]
 [assembly: InternalsVisibleTo("Nearcast.Tests")]

@@ -113,7 +113,7 @@ impl Trial {
         if host.one_in(2) {
             assert_eq!(
                 size,
-                ask!(host, refusal, nearcast_index_bucket_count(index, kind, region))?
+                ask!(host, refusal, nearcast_index_bucket_entry_count(index, kind, region))?
             );
         }
         let entries = list!(host, refusal, size, nearcast_index_read_bucket(index, kind, region))?;

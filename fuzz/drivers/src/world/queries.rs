@@ -19,7 +19,7 @@ fn constant_and_name(reason: Reason) -> (u32, &'static str) {
         Reason::Claimed => (NEARCAST_REASON_CLAIMED, "in: claimed"),
         Reason::Layers => (NEARCAST_REASON_LAYERS, "out: layers"),
         Reason::Riding => (NEARCAST_REASON_RIDING, "in: riding"),
-        Reason::Always => (NEARCAST_REASON_ALWAYS, "in: always"),
+        Reason::Reach => (NEARCAST_REASON_REACH, "in: reach"),
         Reason::Near => (NEARCAST_REASON_NEAR, "in: near"),
         Reason::Margin => (NEARCAST_REASON_MARGIN, "in: margin"),
         Reason::Linger => (NEARCAST_REASON_LINGER, "in: linger"),
@@ -164,11 +164,18 @@ impl Trial {
 
     fn explain(&self, host: &mut Host, observer: u64, entity: u64) -> Step {
         let refusal = self.busy() | self.no_observer(observer) | self.no_entity(entity);
-        let found = ask!(host, refusal, nearcast_world_explain(self.world, observer, entity))?;
+        let (mut found, size) = (blank(), size_of::<nearcast_explanation>());
+        call!(
+            host,
+            refusal,
+            nearcast_world_explain(self.world, observer, entity, &mut found, Size(size))
+        )?;
         let (reason, nearest) =
             (self.model.explain(observer, entity), self.model.nearest(observer, entity));
         let (constant, name) = constant_and_name(reason);
         let expected = nearcast_explanation {
+            size: size as u32,
+            reserved: 0,
             root: self.model.root(entity),
             squared_steps: nearest.unwrap_or(0),
             distance: (nearest.unwrap_or(0) as f64).sqrt() / self.scale.steps_per_unit,

@@ -176,7 +176,13 @@ impl Rig {
                         size_of::<nearcast_entity_info>()
                     ),
                     nearcast_world_held(r.world, id, r.list(0), ROOM, count),
-                    nearcast_world_explain(r.world, id % 4 + 1, id, r.out(1)),
+                    nearcast_world_explain(
+                        r.world,
+                        id % 4 + 1,
+                        id,
+                        r.out(1),
+                        size_of::<nearcast_explanation>()
+                    ),
                 ]
             }),
         ];
@@ -186,7 +192,7 @@ impl Rig {
             receiver,
             sender,
             read![nearcast_handover_get_totals(r.handover, r.out(1))],
-            read![nearcast_transition_slots(r.transition, r.list(0), ROOM, count)],
+            read![nearcast_transition_read_slots(r.transition, r.list(0), ROOM, count)],
             each_id(&|id| read![nearcast_scheduler_contains(r.scheduler, id, r.out(1))]),
             queue,
             read![nearcast_resolver_find(r.resolver, null(), 0, null(), 0, null_mut(), 0, count)],

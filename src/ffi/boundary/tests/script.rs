@@ -97,7 +97,7 @@ pub(crate) fn index() -> Vec<Step> {
         nearcast_index_has_carried(r.index, 5, r.out(0));
         nearcast_index_collect_carried(r.index, 1, r.list(0), ROOM, r.out(0));
         nearcast_index_regions(r.index, r.list(0), ROOM, r.out(0));
-        nearcast_index_bucket_count(r.index, NEARCAST_PLACEMENT_REGION, 1, r.out(0));
+        nearcast_index_bucket_entry_count(r.index, NEARCAST_PLACEMENT_REGION, 1, r.out(0));
         nearcast_index_bucket_entry(r.index, NEARCAST_PLACEMENT_REGION, 1, 3, r.out(0));
         nearcast_index_read_bucket(r.index, NEARCAST_PLACEMENT_REGION, 1, r.list(0), ROOM, r.out(0));
         nearcast_index_read_regions(r.index, ids().as_ptr(), ROWS, r.list(1), r.list(0), ROOM, r.out(0));
@@ -147,7 +147,7 @@ pub(crate) fn gateways() -> Vec<Step> {
         nearcast_handover_collect(r.handover, r.index, 1, null_mut());
         nearcast_transition_capture(r.transition, r.index, 3 - n, r.publisher, null_mut()), 2 times;
         nearcast_transition_resolve(r.transition, r.index, r.publisher, r.handover, r.list(0), ROOM, r.out(0));
-        nearcast_transition_slots(r.transition, r.list(0), ROOM, r.out(0));
+        nearcast_transition_read_slots(r.transition, r.list(0), ROOM, r.out(0));
         nearcast_transition_clear(r.transition);
         nearcast_transition_supply_masks(r.transition, null(), 0);
         nearcast_handover_follows(r.handover, 5, r.out(0));
@@ -249,7 +249,7 @@ pub(crate) fn world() -> Vec<Step> {
         nearcast_world_holders_batch(r.world, ids().as_ptr(), ENTITIES, r.list(1), r.list(0), ROOM, r.out(0));
         nearcast_world_due(r.world, 1, r.list(0), ROOM, r.out(0));
         nearcast_world_due_all(r.world, r.list(1), ROOM, r.out(1), r.list(0), ROOM, r.out(0));
-        nearcast_world_explain(r.world, 1, 33, r.out(0));
+        nearcast_world_explain(r.world, 1, 33, r.out(0), size_of::<nearcast_explanation>());
         nearcast_world_explain_text(r.world, 1, 33, r.list(0), ROOM, r.out(0));
         nearcast_world_set_positions_f64(r.world, ids()[9..].as_ptr(), 8, [0.0; 3].as_ptr(), 24, 1, r.report());
         nearcast_world_set_carrier(r.world, 32, 0);

@@ -67,7 +67,7 @@ namespace Nearcast
             ref Run run = ref Find(placement, region);
             if (run.Epoch == latestEpoch) return run.Count;
             nuint count;
-            Status.Check(nearcast_index_bucket_count(index, (uint)placement, region, &count));
+            Status.Check(nearcast_index_bucket_entry_count(index, (uint)placement, region, &count));
             return (int)count;
         }
 

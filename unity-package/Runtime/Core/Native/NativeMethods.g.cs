@@ -411,7 +411,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  In: its reach is not `NEARCAST_REACH_NEAR`.
         /// </summary>
-        internal const uint NEARCAST_REASON_ALWAYS = 6;
+        internal const uint NEARCAST_REASON_REACH = 6;
         /// <summary>
         ///  In: it is within the enter radius.
         /// </summary>
@@ -562,7 +562,8 @@ namespace Nearcast.Native
         internal static extern int nearcast_handover_begin(nearcast_handover handover, uint* outermost);
 
         /// <summary>
-        ///  Closes a handover. If none is then open, the followers are dropped.
+        ///  Closes a handover. If none is then open, the followers are dropped. With none to close, that is
+        ///  all that it does.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_handover_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_handover_end(nearcast_handover handover);
@@ -775,8 +776,8 @@ namespace Nearcast.Native
         ///
         ///  A bucket is a `NEARCAST_PLACEMENT_*` and, only for `NEARCAST_PLACEMENT_REGION`, a region key.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_index_bucket_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_index_bucket_count(nearcast_index index, uint placement, ulong region, nuint* count);
+        [DllImport(__DllName, EntryPoint = "nearcast_index_bucket_entry_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_index_bucket_entry_count(nearcast_index index, uint placement, ulong region, nuint* count);
 
         /// <summary>
         ///  The entry at `position` in a bucket. It can cost up to that position: to walk, read the bucket.
@@ -1199,7 +1200,8 @@ namespace Nearcast.Native
         ///  Takes in one message. `*applied` gets a `NEARCAST_APPLIED_*`.
         ///
         ///  A rejection is an answer, not an error. `*rejection` gets its `NEARCAST_REJECTION_*`, and
-        ///  `nearcast_last_error` has the same in words. `rejection` may be null.
+        ///  `nearcast_last_error` has the same in words. `rejection` may be null. An unknown bit in the
+        ///  message's `flags` is `NEARCAST_ERROR_INVALID`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_receiver_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_receiver_apply(nearcast_receiver receiver, nearcast_subscribe_message* message, uint* applied, uint* rejection);
@@ -1460,8 +1462,8 @@ namespace Nearcast.Native
         /// <summary>
         ///  Copies the slots, each carrier before its contents.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_transition_slots", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_transition_slots(nearcast_transition transition, nearcast_slot* slots, nuint capacity, nuint* count);
+        [DllImport(__DllName, EntryPoint = "nearcast_transition_read_slots", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_transition_read_slots(nearcast_transition transition, nearcast_slot* slots, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Fills `options` with the defaults. `size` is its `sizeof`.
@@ -1539,8 +1541,8 @@ namespace Nearcast.Native
         ///  Moves `count` entities, reading straight from your own arrays.
         ///
         ///  Row `i` has its id `i * id_stride` bytes after `ids`, and its x, y and z side by side
-        ///  `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. Neither
-        ///  pointer needs to be aligned.
+        ///  `i * position_stride` bytes after `positions`. For packed arrays, the strides are 8 and 12. A stride
+        ///  may not be shorter than its item. Neither pointer needs to be aligned.
         ///
         ///  Send all entities or only those that moved, in one batch or in several. It is fastest if the
         ///  ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
@@ -1692,10 +1694,11 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_due_all(nearcast_world world, nearcast_world_list* lists, nuint list_capacity, nuint* list_count, ulong* ids, nuint id_capacity, nuint* id_count);
 
         /// <summary>
-        ///  Says what a tick would decide for one pair right now, and why.
+        ///  Says what a tick would decide for one pair right now, and why. `size` is the `sizeof` of
+        ///  `explanation`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_world_explain(nearcast_world world, ulong observer, ulong entity, nearcast_explanation* explanation);
+        internal static extern int nearcast_world_explain(nearcast_world world, ulong observer, ulong entity, nearcast_explanation* explanation, nuint size);
 
         /// <summary>
         ///  `nearcast_world_explain` in English, for a person. The wording may change between releases.
@@ -2776,6 +2779,14 @@ namespace Nearcast.Native
     internal unsafe partial struct nearcast_explanation
     {
         /// <summary>
+        ///  The bytes that were written.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `NEARCAST_REASON_*`.
+        /// </summary>
+        public uint reason;
+        /// <summary>
         ///  The entity's outermost carrier, or itself.
         /// </summary>
         public ulong root;
@@ -2792,10 +2803,6 @@ namespace Nearcast.Native
         /// </summary>
         public uint has_distance;
         /// <summary>
-        ///  A `NEARCAST_REASON_*`.
-        /// </summary>
-        public uint reason;
-        /// <summary>
         ///  1 if the observer should hold the entity.
         /// </summary>
         public uint is_in;
@@ -2803,6 +2810,10 @@ namespace Nearcast.Native
         ///  1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
         /// </summary>
         public uint is_held;
+        /// <summary>
+        ///  Set to 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>

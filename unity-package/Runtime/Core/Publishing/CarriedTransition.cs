@@ -127,7 +127,7 @@ namespace Nearcast
         {
             Slot[] buffer = slots;
             nuint length;
-            fixed (Slot* rows = buffer) Check(nearcast_transition_slots(handle, (nearcast_slot*)rows, (nuint)buffer.Length, &length));
+            fixed (Slot* rows = buffer) Check(nearcast_transition_read_slots(handle, (nearcast_slot*)rows, (nuint)buffer.Length, &length));
             copied = count;
         }
 

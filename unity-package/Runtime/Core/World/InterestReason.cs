@@ -18,7 +18,7 @@ namespace Nearcast
         /// <summary>In: its carrier is in.</summary>
         Riding = (int)NEARCAST_REASON_RIDING,
         /// <summary>In: its reach is not <see cref="Reach.Near"/>.</summary>
-        Always = (int)NEARCAST_REASON_ALWAYS,
+        Reach = (int)NEARCAST_REASON_REACH,
         /// <summary>In: it is within the enter radius.</summary>
         Near = (int)NEARCAST_REASON_NEAR,
         /// <summary>In: it is held, and within the leave radius.</summary>

@@ -76,7 +76,7 @@ namespace Nearcast
         public Explanation Explain(ulong observer, ulong entity)
         {
             nearcast_explanation explanation;
-            Check(nearcast_world_explain(handle, observer, entity, &explanation));
+            Check(nearcast_world_explain(handle, observer, entity, &explanation, (nuint)sizeof(nearcast_explanation)));
             return new Explanation(explanation);
         }
 

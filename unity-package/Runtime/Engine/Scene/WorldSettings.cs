@@ -47,7 +47,7 @@ namespace Nearcast
         public WorldOptions ToOptions() => new() { Axes = Axes, Radius = Radius, Margin = Margin, Linger = Linger, ThreadCount = ThreadCount };
 
         /// <summary>Whether the next tick is due, which is then moved on by the interval. A paused game ticks too, since clients still join it.</summary>
-        public bool IsTickDue(ref double nextTick)
+        internal bool IsTickDue(ref double nextTick)
         {
             if (Time.unscaledTimeAsDouble < nextTick) return false;
             nextTick = Math.Max(nextTick + Interval, Time.unscaledTimeAsDouble);
