@@ -312,3 +312,31 @@ fn a_message_that_finds_no_memory_changes_nothing() {
         assert_eq!((receiver.seq(), receiver.hash()), (seq, set_hash));
     }
 }
+
+#[test]
+fn a_publish_reserves_for_a_spawn_and_a_forget_of_every_entity() {
+    let (west, east) = (RegionKey(1), RegionKey(2));
+    for refused in 0.. {
+        let (mut index, mut publisher) = (InterestIndex::new(), RegionPublisher::new());
+        publisher.subscribe(0, west).unwrap();
+        publisher.subscribe(1, east).unwrap();
+        let ids = (1..=100).map(EntityId);
+        ids.clone().for_each(|id| _ = index.add(id, Placement::Region(west), ()).unwrap());
+        let moves = ids.map(|id| Change::Move { id, region: east });
+        let (listed, was_refused) = allocations::refusing(refused..usize::MAX, || {
+            let publication = publisher.publish(&mut index, moves, None, |_, ()| {}).ok()?;
+            Some((publication.spawns().count(), publication.forgets().count()))
+        });
+        if !was_refused {
+            return assert_eq!(listed, Some((100, 100)));
+        }
+    }
+}
+
+#[test]
+fn a_publish_of_too_many_rows_is_refused() {
+    let (mut index, mut publisher) = (InterestIndex::<()>::new(), RegionPublisher::new());
+    let endless = std::iter::repeat(Change::AddGateway { gateway: 0 });
+    let error = publisher.publish(&mut index, endless, None, |_, ()| {}).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}

@@ -120,6 +120,28 @@ fn a_publisher_and_its_index_give_memory_back() {
 }
 
 #[test]
+fn a_publisher_gives_memory_back_after_subscriptions_alone() {
+    let (mut publisher, mut crowd) = (RegionPublisher::new(), Crowd::new());
+    // A call is 2 * 20 changes, and a quarter of the spike's removals count towards the wait.
+    assert_comes_back(SPIKE as usize / 40, |size| {
+        crowd.renew(size);
+        crowd.regions.iter().for_each(|&region| publisher.subscribe(0, region).unwrap());
+        crowd.regions.iter().for_each(|&region| publisher.unsubscribe(0, region));
+    });
+}
+
+#[test]
+fn a_publisher_gives_memory_back_after_a_long_batch_alone() {
+    let (mut index, mut publisher) = (InterestIndex::<()>::new(), RegionPublisher::new());
+    let mut crowd = Crowd::new();
+    assert_comes_back(TICKS_TO_WAIT, |size| {
+        crowd.renew(size);
+        let moved = publisher.move_and_publish(&mut index, &crowd.ids, &crowd.regions).unwrap();
+        assert_eq!(moved.report().skipped(), size as usize);
+    });
+}
+
+#[test]
 fn a_sender_and_a_receiver_give_memory_back() {
     let mut sender = RegionSubscriptionSender::new(InterestGrid::new(64.0, true), 0).unwrap();
     let (mut receiver, mut crowd) = (RegionSubscriptionReceiver::new(), Crowd::new());

@@ -77,3 +77,24 @@ fn a_tick_that_finds_no_memory_is_an_error_and_not_a_crash() {
         assert_eq!((world.changes().iter().len(), world.changes().enter_count()), (0, 0));
     }
 }
+
+#[test]
+fn removing_a_loaded_ship_reserves_for_every_rider_that_gets_off() {
+    for refused in 0.. {
+        let mut world = World::new(&Default::default()).unwrap();
+        // Entity 1 carries 2 to 101, and each of those carries one more.
+        for id in 1..=201 {
+            world.add_entity(EntityId(id), [0.0; 3], &Default::default()).unwrap();
+            let carrier = if id > 101 { id - 100 } else { u64::from(id > 1) };
+            world.set_carrier(EntityId(id), EntityId(carrier)).unwrap();
+            world.tick().unwrap();
+        }
+        let (outcome, was_refused) =
+            allocations::refusing(refused..usize::MAX, || world.remove_entity(EntityId(1)));
+        assert_eq!(outcome.is_err(), was_refused);
+        assert_eq!(world.entity(EntityId(201)).unwrap().root.0, if was_refused { 1 } else { 101 });
+        if !was_refused {
+            return assert!(refused > 0);
+        }
+    }
+}
