@@ -66,7 +66,7 @@ pub fn oldest_glibc(tally: &mut Tally) -> Result<()> {
     let glibc = prefix.join("x86_64-conda-linux-gnu/sysroot/lib64");
     let mut loader = Command::new(glibc.join("ld-linux-x86-64.so.2"));
     loader.arg("--library-path").arg(std::env::join_paths([&glibc, &library.folder])?);
-    tally.check(shell::read(loader.arg(folder.join("demo")).current_dir(files::root())).map(drop))
+    tally.check(shell::read(loader.arg(folder.join("demo")).current_dir(&folder)).map(drop))
 }
 
 /// Builds and runs C++ programs for a platform. They load the library that is in `folder`.
