@@ -56,7 +56,7 @@ pub fn guard(tally: &mut Tally, profile: Profile) -> Result<()> {
     let (recorded_with, rows) = table.split_once('\n').unwrap_or_default();
     let expected: Option<Counts> = rows.lines().map(parse_row).collect();
     let expected = expected.with_context(|| format!("the table is damaged: run `{REWRITE}`"))?;
-    let found = count(&program(profile)?, None)?;
+    let found = median_counts(profile)?;
     let names = |counts: &Counts| counts.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
     ensure!(names(&found) == names(&expected), "the cases have changed: run `{REWRITE}`");
 
@@ -87,13 +87,24 @@ pub(super) fn write_tables() -> Result<()> {
     ensure!(cfg!(target_os = "linux") && has_avx2(), "the counts need Linux on x86-64 with AVX2");
     for profile in [Profile::Debug, Profile::Release] {
         let mut table = build_description()? + "\n";
-        for (name, count) in count(&program(profile)?, None)? {
+        for (name, count) in median_counts(profile)? {
             writeln!(table, "{name} {count}")?;
         }
         fs::write(table_file(profile), table)?;
         println!("Wrote {}", table_file(profile).display());
     }
     Ok(())
+}
+
+/// Of three runs, since a rare hash seed moves a count by more than the tolerance.
+fn median_counts(profile: Profile) -> Result<Counts> {
+    let program = program(profile)?;
+    let [mut counts, second, third] =
+        [count(&program, None)?, count(&program, None)?, count(&program, None)?];
+    for (((_, first), (_, second)), (_, third)) in counts.iter_mut().zip(second).zip(third) {
+        *first = (*first).clamp(second.min(third), second.max(third));
+    }
+    Ok(counts)
 }
 
 fn table_file(profile: Profile) -> PathBuf {
