@@ -151,7 +151,8 @@ impl Scheduler {
         let wanted = capacity.min(self.visits_left);
         self.plan.clear();
         self.cleared_since_plan = false;
-        if wanted > 0 {
+        // An empty list gets no visit, and only a visit wraps the cursor.
+        if wanted > 0 && !self.members.is_empty() {
             if self.cursor >= self.members.len() {
                 self.cursor = 0;
             }

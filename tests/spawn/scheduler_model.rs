@@ -32,6 +32,9 @@ impl DirectSweep {
     }
 
     pub(crate) fn begin_visit(&mut self) -> Option<SpawnerId> {
+        if self.members.is_empty() {
+            return None;
+        }
         if self.cursor >= self.members.len() {
             self.cursor = 0;
         }

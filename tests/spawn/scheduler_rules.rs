@@ -26,6 +26,20 @@ fn misuse_leaves_the_open_tick_unharmed() {
 }
 
 #[test]
+fn a_list_that_empties_in_a_tick_keeps_its_cursor() {
+    let mut scheduler = scheduler_of(180);
+    scheduler.tick(1).unwrap();
+    scheduler.resume(1, true, 1).unwrap();
+    scheduler.unregister((0..180).map(SpawnerId));
+    scheduler.resume(1, true, 1).unwrap();
+    assert_eq!(scheduler.plan(), []);
+
+    scheduler.refresh([7, 8, 9].map(|id| (SpawnerId(id), true))).unwrap();
+    scheduler.tick(1).unwrap();
+    assert_eq!(scheduler.plan(), [SpawnerId(8)]);
+}
+
+#[test]
 fn a_tick_closed_early_skips_nobody() {
     let mut scheduler = scheduler_of(180);
     scheduler.tick(64).unwrap();
