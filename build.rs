@@ -5,8 +5,11 @@ use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    name_shared_library()?;
-    keep_shared_library_loaded()?;
+    // Cargo passes these arguments on to every `cdylib` that depends on this crate.
+    if cfg!(feature = "ffi") {
+        name_shared_library()?;
+        keep_shared_library_loaded()?;
+    }
     #[cfg(feature = "generate")]
     generate::all()?;
     Ok(())

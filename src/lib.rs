@@ -14,9 +14,12 @@
 //! skip bad rows, and say so in a [`BatchReport`]. The same calls give the same results, in the same
 //! order, on every machine.
 //!
-//! What these docs show keeps working in every later release. The crate also holds the C ABI, in a
-//! hidden module `ffi`. That is promised to C through `nearcast.h`, and not to Rust: its paths and
-//! Rust signatures may change in any release.
+//! What these docs show keeps working in every later release. The feature `ffi` adds the C ABI, in a
+//! hidden module. That is promised to C through `nearcast.h`, and not to Rust: its paths and Rust
+//! signatures may change in any release.
+
+// Some private items serve only the C ABI.
+#![cfg_attr(not(feature = "ffi"), allow(dead_code, unused_imports))]
 
 // So that unit tests can share files with the tests that see only the public API.
 #[cfg(test)]
@@ -26,6 +29,7 @@ mod bits;
 mod error;
 #[cfg(test)]
 mod fault;
+#[cfg(feature = "ffi")]
 #[doc(hidden)]
 pub mod ffi;
 mod forest;

@@ -3,6 +3,7 @@
 mod bindings;
 mod consumers;
 mod csharp;
+mod dependent;
 mod docs;
 mod headers;
 mod limits;
@@ -57,6 +58,7 @@ const STEPS: &[Step] = &[
     Step::new("rust", rust::tests),
     Step::new("fuzz-corpus", crate::fuzz::replay_corpus),
     Step::new("exports", |tally| tally.check(generate::check_exports())).linux_only(),
+    Step::new("dependent", dependent::shared_library).linux_only(),
     Step::new("headers", headers::check).linux_only(),
     Step::new("c", native::tests),
     Step::new("traces", native::traces),
