@@ -46,7 +46,7 @@
 /**
  * The revision of the ABI that this header describes. It rises when calls are added.
  */
-#define NEARCAST_ABI_VERSION 1
+#define NEARCAST_ABI_VERSION 2
 
 /**
  * The call succeeded.
@@ -1046,8 +1046,11 @@ typedef struct nearcast_slot {
 } nearcast_slot;
 
 /**
- * A list of the spawners that have work, of which each tick visits a slice, in exactly the order
+ * A list of the spawners that have work, of which each tick visits a slice, in the order
  * of FishMMO's `ObjectSpawnerScheduler`. Their timers stay with you. Any value is a legal id.
+ *
+ * That order can pass a member over for ever. So one that has gone 600 ticks without a visit gets
+ * an extra visit at the start of a tick, and none waits more than 1,200.
  *
  * New code is better served by `nearcast_queue`, whose ticks cost only what is due.
  */
@@ -1122,6 +1125,28 @@ typedef struct nearcast_respawn {
    */
   uint32_t reserved;
 } nearcast_respawn;
+
+/**
+ * One timer of a spawner.
+ */
+typedef struct nearcast_timer {
+  /**
+   * The time until it is due, never below 0.
+   */
+  int64_t time_left;
+  /**
+   * The object whose death started it, or 0 if `has_object` is 0.
+   */
+  uint64_t object;
+  /**
+   * 1 if `nearcast_queue_despawned_objects` started it, else 0.
+   */
+  uint32_t has_object;
+  /**
+   * Keeps the size the same on every platform. Written as 0.
+   */
+  uint32_t reserved;
+} nearcast_timer;
 
 /**
  * A resolver's settings. Fill it with `nearcast_resolver_options_init` first.
@@ -2718,13 +2743,31 @@ nearcast_status nearcast_queue_remove(struct nearcast_queue queue,
  * `report` may be null.
  *
  * Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
- * is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
+ * is out of range. Every other row counts: if one death could be reported twice, use
+ * `nearcast_queue_despawned_objects`.
+ *
+ * Allocates only to give one spawner more than 64 timers, and more than it ever had.
  */
 nearcast_status nearcast_queue_despawned(struct nearcast_queue queue,
                                          const uint64_t *ids,
                                          const int64_t *delays,
                                          size_t count,
                                          struct nearcast_batch_report *report);
+
+/**
+ * Like `nearcast_queue_despawned`, but each row names the object that died. Any value is a legal name.
+ *
+ * While the timer that a death starts is running, another death of that object at that spawner is
+ * skipped, with `NEARCAST_ERROR_EXISTS`. So give an object a new name each time that it spawns.
+ *
+ * Also allocates when more such timers are running than ever before.
+ */
+nearcast_status nearcast_queue_despawned_objects(struct nearcast_queue queue,
+                                                 const uint64_t *ids,
+                                                 const uint64_t *objects,
+                                                 const int64_t *delays,
+                                                 size_t count,
+                                                 struct nearcast_batch_report *report);
 
 /**
  * Gives back objects that a tick returned and you did not spawn. An id may repeat.
@@ -2739,7 +2782,9 @@ nearcast_status nearcast_queue_refuse(struct nearcast_queue queue,
 /**
  * Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
  *
- * Each entry counts as spawned at once. If `now` is before the last tick's, no time passes.
+ * Each entry counts as spawned at once. If `now` is before the last tick's, no time passes. Once it
+ * is back at the highest reading so far, time counts from that reading, so one bad reading fires no
+ * timer.
  *
  * The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
  * number of entries written, and the rest stays due. `*more` says whether anything is still due,
@@ -2768,6 +2813,16 @@ nearcast_status nearcast_queue_get_spawner(struct nearcast_queue queue,
                                            int64_t *times_left,
                                            size_t capacity,
                                            size_t *count);
+
+/**
+ * Copies a spawner's timers as of the last tick, by rising time left and then object. It has one
+ * for each empty place. Unlike `nearcast_queue_get_spawner`, this says whose death started each.
+ */
+nearcast_status nearcast_queue_get_timers(struct nearcast_queue queue,
+                                          uint64_t id,
+                                          struct nearcast_timer *timers,
+                                          size_t capacity,
+                                          size_t *count);
 
 /**
  * How many spawners there are.

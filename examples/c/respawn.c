@@ -32,10 +32,11 @@ int main(void) {
                              .check_min = 3000, .check_max = 6000};
     MUST(nearcast_queue_add(queue, &camp, 1));
 
-    uint64_t deaths[] = {CAMP, CAMP};
+    /* Two wolves die, and one of them is reported twice. */
+    uint64_t camps[] = {CAMP, CAMP, CAMP}, dead[] = {41, 42, 42};
     nearcast_batch_report report;
-    MUST(nearcast_queue_despawned(queue, deaths, /* delays */ NULL, 2, &report));
-    EXPECT(report.skipped == 0);
+    MUST(nearcast_queue_despawned_objects(queue, camps, dead, /* delays */ NULL, 3, &report));
+    EXPECT(report.skipped == 1);
     wolves -= 2;
 
     is_player_in_camp = 1;

@@ -4,14 +4,16 @@
 
 enum { SECOND = 1, HOUR = 3600 * SECOND, DRAGON = 1, WOLVES = 2 };
 
-static int64_t times_left[NEARCAST_QUEUE_MAX_CAP];
+static nearcast_timer timers[NEARCAST_QUEUE_MAX_CAP];
+static const uint64_t lair = DRAGON, slain_dragon = 41;
 
 static void save(nearcast_queue queue, uint64_t id, FILE *file) {
     nearcast_spawner spawner;
-    size_t timers = 0;
-    MUST(nearcast_queue_get_spawner(queue, id, &spawner, NULL, times_left, NEARCAST_QUEUE_MAX_CAP, &timers));
+    size_t count = 0;
+    MUST(nearcast_queue_get_spawner(queue, id, &spawner, NULL, NULL, 0, NULL));
+    MUST(nearcast_queue_get_timers(queue, id, timers, NEARCAST_QUEUE_MAX_CAP, &count));
     EXPECT(fwrite(&spawner, sizeof spawner, 1, file) == 1);
-    EXPECT(fwrite(times_left, sizeof *times_left, timers, file) == timers);
+    EXPECT(fwrite(timers, sizeof *timers, count, file) == count);
 }
 
 static void restore(nearcast_queue queue, nearcast_spawner saved, FILE *file) {
@@ -21,12 +23,15 @@ static void restore(nearcast_queue queue, nearcast_spawner saved, FILE *file) {
     MUST(nearcast_queue_add(queue, &full, 1));
     MUST(nearcast_queue_configure(queue, &saved, 1));
 
-    /* Each empty place had a timer: report a death with the time that was left on it. */
+    /* Each empty place had a timer: report its death again, with the time that was left. */
     for (uint32_t place = saved.live; place < saved.cap; place++) {
-        int64_t time_left;
+        nearcast_timer timer;
         nearcast_batch_report report;
-        EXPECT(fread(&time_left, sizeof time_left, 1, file) == 1);
-        MUST(nearcast_queue_despawned(queue, &saved.id, &time_left, 1, &report));
+        EXPECT(fread(&timer, sizeof timer, 1, file) == 1);
+        if (timer.has_object)
+            MUST(nearcast_queue_despawned_objects(queue, &saved.id, &timer.object, &timer.time_left, 1, &report));
+        else
+            MUST(nearcast_queue_despawned(queue, &saved.id, &timer.time_left, 1, &report));
         MUST(report.first_status);
     }
 }
@@ -41,13 +46,14 @@ static size_t tick(nearcast_queue queue, int64_t now, nearcast_respawn *first) {
 static void run_for_an_hour_and_save(FILE *file) {
     const int64_t start = 500 * HOUR;
     nearcast_spawner spawners[] = {
-        {.id = DRAGON, .cap = 1, .live = 0, .delay_min = 12 * HOUR, .delay_max = 12 * HOUR},
+        {.id = DRAGON, .cap = 1, .live = 1, .delay_min = 12 * HOUR, .delay_max = 12 * HOUR},
         {.id = WOLVES, .cap = 5, .live = 5, .delay_min = 30 * SECOND, .delay_max = 60 * SECOND},
     };
     nearcast_queue queue;
     nearcast_respawn due;
     MUST(nearcast_queue_create(1, start, &queue));
     MUST(nearcast_queue_add(queue, spawners, 2));
+    MUST(nearcast_queue_despawned_objects(queue, &lair, &slain_dragon, NULL, 1, NULL));
     spawners[1].cap = 3;
     MUST(nearcast_queue_configure(queue, &spawners[1], 1));
     EXPECT(tick(queue, start + HOUR, &due) == 0);
@@ -71,6 +77,11 @@ int main(void) {
     MUST(nearcast_queue_create(2, 0, &queue));
     while (fread(&spawner, sizeof spawner, 1, file) == 1) restore(queue, spawner, file);
     fclose(file);
+
+    /* The restored timer still knows whose death started it. */
+    nearcast_batch_report report;
+    MUST(nearcast_queue_despawned_objects(queue, &lair, &slain_dragon, NULL, 1, &report));
+    EXPECT(report.first_status == NEARCAST_ERROR_EXISTS);
 
     nearcast_respawn due;
     EXPECT(tick(queue, 11 * HOUR - SECOND, &due) == 0);

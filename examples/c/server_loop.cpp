@@ -90,7 +90,7 @@ struct Server {
             Unit &wolf = units[i];
             if (std::fabs(wolf.position.x - units[0].position.x) > 30 || --wolf.health > 0) continue;
             must(world.remove_entity(wolf.id));
-            must(queue.despawned({wolf.camp}));
+            must(queue.despawned_objects({wolf.camp}, {wolf.id}));
             wolf = units.back();
             units.pop_back();
         }

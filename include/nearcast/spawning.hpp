@@ -43,6 +43,15 @@ public:
                                                   spawners.data(), detail::or_null(delays),
                                                   spawners.size());
     }
+    /// Names the object of each death, and skips a repeat while that object's timer runs.
+    Result<nearcast_batch_report> despawned_objects(Ids spawners, Ids objects,
+                                                    Span<const int64_t> delays = {}) noexcept {
+        if (objects.size() != spawners.size() || !detail::is_absent_or(spawners.size(), delays))
+            return detail::unequal_lengths();
+        return detail::get<nearcast_batch_report>(nearcast_queue_despawned_objects, handle_,
+                                                  spawners.data(), objects.data(),
+                                                  detail::or_null(delays), spawners.size());
+    }
     Result<> refuse(Span<const nearcast_respawn> refusals) noexcept {
         return nearcast_queue_refuse(handle_, refusals.data(), refusals.size());
     }
@@ -67,6 +76,9 @@ public:
         const Result<> outcome = detail::Reader::read(
             times_left, nearcast_queue_get_spawner, handle_, id, &state.spawner, &state.hold_left);
         return {outcome, state};
+    }
+    Result<> get_timers(uint64_t id, List<nearcast_timer> &timers) const noexcept {
+        return detail::Reader::read(timers, nearcast_queue_get_timers, handle_, id);
     }
     Result<size_t> spawner_count() const noexcept {
         return detail::get<size_t>(nearcast_queue_spawner_count, handle_);

@@ -1,11 +1,10 @@
 //! The respawn queue.
 
-use std::iter::repeat_n;
-
 use super::boundary::{Kind, Table, array, buffer, call, optional_out, out};
 use super::library::{nearcast_batch_report, nearcast_status};
 use crate::spawn::{
-    Death, Interval, MAX_CAP, MAX_NEW_TIMERS, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT,
+    Death, Interval, MAX_CAP, MAX_NEW_TIMERS, ObjectId, Respawn, RespawnQueue, Spawner, SpawnerId,
+    TIME_LIMIT,
 };
 
 static TABLE: Table<RespawnQueue> = Table::new(Kind::Queue);
@@ -96,6 +95,28 @@ pub struct nearcast_respawn {
     pub reserved: u32,
 }
 
+/// One timer of a spawner.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct nearcast_timer {
+    /// The time until it is due, never below 0.
+    pub time_left: i64,
+    /// The object whose death started it, or 0 if `has_object` is 0.
+    pub object: u64,
+    /// 1 if `nearcast_queue_despawned_objects` started it, else 0.
+    pub has_object: u32,
+    /// Keeps the size the same on every platform. Written as 0.
+    pub reserved: u32,
+}
+
+/// The rows of a batch of deaths. `delays` is empty if all are drawn.
+fn deaths(ids: &[u64], delays: &[i64]) -> impl Iterator<Item = Death> {
+    ids.iter().enumerate().map(|(row, &id)| Death {
+        id: SpawnerId(id),
+        delay: delays.get(row).copied().filter(|&delay| delay != NEARCAST_QUEUE_DRAW_DELAY),
+    })
+}
+
 /// Creates an empty queue at time `now`. The same `seed` and calls give the same delays everywhere.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_queue_create(
@@ -171,7 +192,10 @@ pub unsafe extern "C" fn nearcast_queue_remove(
 /// `report` may be null.
 ///
 /// Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
-/// is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
+/// is out of range. Every other row counts: if one death could be reported twice, use
+/// `nearcast_queue_despawned_objects`.
+///
+/// Allocates only to give one spawner more than 64 timers, and more than it ever had.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_queue_despawned(
     queue: nearcast_queue,
@@ -190,13 +214,41 @@ pub unsafe extern "C" fn nearcast_queue_despawned(
                 optional_out("report", report)?,
             )
         };
-        let deaths = ids.iter().enumerate().map(|(row, &id)| Death {
-            id: SpawnerId(id),
-            delay: delays.get(row).copied().filter(|&delay| delay != NEARCAST_QUEUE_DRAW_DELAY),
-        });
-        report.set(nearcast_batch_report::announce(
-            TABLE.lock("queue", queue.bits)?.despawned(deaths),
-        ));
+        let skipped = TABLE.lock("queue", queue.bits)?.despawned(deaths(ids, delays));
+        report.set(nearcast_batch_report::announce(skipped));
+        Ok(())
+    })
+}
+
+/// Like `nearcast_queue_despawned`, but each row names the object that died. Any value is a legal name.
+///
+/// While the timer that a death starts is running, another death of that object at that spawner is
+/// skipped, with `NEARCAST_ERROR_EXISTS`. So give an object a new name each time that it spawns.
+///
+/// Also allocates when more such timers are running than ever before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_despawned_objects(
+    queue: nearcast_queue,
+    ids: *const u64,
+    objects: *const u64,
+    delays: *const i64,
+    count: usize,
+    report: *mut nearcast_batch_report,
+) -> nearcast_status {
+    call(|| {
+        let delay_count = if delays.is_null() { 0 } else { count };
+        // SAFETY: the pointer rules.
+        let (ids, objects, delays, report) = unsafe {
+            (
+                array("ids", ids, count)?,
+                array("objects", objects, count)?,
+                array("delays", delays, delay_count)?,
+                optional_out("report", report)?,
+            )
+        };
+        let rows = deaths(ids, delays).zip(objects.iter().copied().map(ObjectId));
+        let skipped = TABLE.lock("queue", queue.bits)?.despawned_objects(rows);
+        report.set(nearcast_batch_report::announce(skipped));
         Ok(())
     })
 }
@@ -221,7 +273,9 @@ pub unsafe extern "C" fn nearcast_queue_refuse(
 
 /// Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
 ///
-/// Each entry counts as spawned at once. If `now` is before the last tick's, no time passes.
+/// Each entry counts as spawned at once. If `now` is before the last tick's, no time passes. Once it
+/// is back at the highest reading so far, time counts from that reading, so one bad reading fires no
+/// timer.
 ///
 /// The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
 /// number of entries written, and the rest stays due. `*more` says whether anything is still due,
@@ -287,11 +341,39 @@ pub unsafe extern "C" fn nearcast_queue_get_spawner(
         let state = queue.spawner(SpawnerId(id))?;
         if wants_timers {
             times_left.require(state.timer_count(), count)?;
-            times_left.extend(repeat_n(0, state.timer_count()));
-            state.copy_times_left(times_left.written());
+            times_left.extend(state.unsorted_timers().map(|timer| timer.time_left));
+            times_left.written().sort_unstable();
         }
         spawner.set(nearcast_spawner::describing(state.settings()));
         hold_left.set(state.hold_left());
+        Ok(())
+    })
+}
+
+/// Copies a spawner's timers as of the last tick, by rising time left and then object. It has one
+/// for each empty place. Unlike `nearcast_queue_get_spawner`, this says whose death started each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_get_timers(
+    queue: nearcast_queue,
+    id: u64,
+    timers: *mut nearcast_timer,
+    capacity: usize,
+    count: *mut usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (mut timers, count) =
+            unsafe { (buffer("timers", timers, capacity)?, out("count", count)?) };
+        let queue = TABLE.lock("queue", queue.bits)?;
+        let state = queue.spawner(SpawnerId(id))?;
+        timers.require(state.timer_count(), count)?;
+        timers.extend(state.unsorted_timers().map(|timer| nearcast_timer {
+            time_left: timer.time_left,
+            object: timer.object.unwrap_or_default().0,
+            has_object: timer.object.is_some().into(),
+            reserved: 0,
+        }));
+        timers.written().sort_unstable_by_key(|row| (row.time_left, row.has_object, row.object));
         Ok(())
     })
 }

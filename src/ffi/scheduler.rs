@@ -15,8 +15,11 @@ const _: () = assert!(NEARCAST_FRAMES_PER_SWEEP as usize == FRAMES_PER_SWEEP);
 pub const NEARCAST_MAX_SPAWNERS: u32 = 67108864;
 const _: () = assert!(NEARCAST_MAX_SPAWNERS as usize == MAX_SPAWNERS);
 
-/// A list of the spawners that have work, of which each tick visits a slice, in exactly the order
+/// A list of the spawners that have work, of which each tick visits a slice, in the order
 /// of FishMMO's `ObjectSpawnerScheduler`. Their timers stay with you. Any value is a legal id.
+///
+/// That order can pass a member over for ever. So one that has gone 600 ticks without a visit gets
+/// an extra visit at the start of a tick, and none waits more than 1,200.
 ///
 /// New code is better served by `nearcast_queue`, whose ticks cost only what is due.
 #[repr(C)]

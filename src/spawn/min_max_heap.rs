@@ -4,14 +4,18 @@ use crate::{Result, memory};
 
 /// Levels alternate: a value on an even level is the smallest in its subtree, and one on an odd
 /// level the largest.
-#[derive(Debug, Default)]
-pub(super) struct MinMaxHeap {
-    values: Vec<i64>,
+#[derive(Debug)]
+pub(super) struct MinMaxHeap<T> {
+    values: Vec<T>,
 }
 
-impl MinMaxHeap {
+impl<T: Copy + Ord> MinMaxHeap<T> {
+    pub(super) fn new() -> Self {
+        Self { values: Vec::new() }
+    }
+
     /// The values, in no useful order.
-    pub(super) fn values(&self) -> &[i64] {
+    pub(super) fn values(&self) -> &[T] {
         &self.values
     }
 
@@ -20,7 +24,7 @@ impl MinMaxHeap {
         memory::reserve_total(&mut self.values, total)
     }
 
-    pub(super) fn push(&mut self, value: i64) {
+    pub(super) fn push(&mut self, value: T) {
         let mut at = self.values.len();
         self.values.push(value);
         if at > 0 && outranks(parent(at), value, self.values[parent(at)]) {
@@ -34,17 +38,17 @@ impl MinMaxHeap {
     }
 
     #[inline]
-    pub(super) fn pop_min(&mut self) -> Option<i64> {
+    pub(super) fn pop_min(&mut self) -> Option<T> {
         (!self.values.is_empty()).then(|| self.take(0))
     }
 
-    pub(super) fn pop_max(&mut self) -> Option<i64> {
+    pub(super) fn pop_max(&mut self) -> Option<T> {
         let at = (0..self.values.len().min(3)).max_by_key(|&at| self.values[at])?;
         Some(self.take(at))
     }
 
     /// Removes the root or the larger of its children.
-    fn take(&mut self, mut at: usize) -> i64 {
+    fn take(&mut self, mut at: usize) -> T {
         let taken = self.values.swap_remove(at);
         while let Some(best) = self.best_descendant(at)
             && outranks(at, self.values[best], self.values[at])
@@ -74,7 +78,7 @@ impl MinMaxHeap {
 }
 
 /// Whether `value` has a better claim than `other` to a place on the level of `at`.
-fn outranks(at: usize, value: i64, other: i64) -> bool {
+fn outranks<T: Ord>(at: usize, value: T, other: T) -> bool {
     if (at + 1).ilog2().is_multiple_of(2) { value < other } else { value > other }
 }
 

@@ -5,21 +5,25 @@
 //! FishMMO's `ObjectSpawnerScheduler`. New code wants the queue.
 
 mod agenda;
+mod dead_objects;
 mod due_list;
+mod members;
 mod min_max_heap;
 mod queue;
 mod roster;
 mod scheduler;
 mod spawner;
+mod state;
 mod time;
 mod timers;
 mod wake_tree;
 
 use crate::{Error, ErrorKind, Result};
 
-pub use queue::{Death, Due, MAX_NEW_TIMERS, Respawn, RespawnQueue, SpawnerState};
+pub use queue::{Death, Due, MAX_NEW_TIMERS, Respawn, RespawnQueue};
 pub use scheduler::{FRAMES_PER_SWEEP, Scheduler};
 pub use spawner::{MAX_CAP, Spawner};
+pub use state::{SpawnerState, TimerState};
 pub use time::{Interval, TIME_LIMIT};
 
 /// The most spawners that one queue or one scheduler holds: 2^26, about 67 million.
@@ -41,6 +45,11 @@ impl std::fmt::Display for SpawnerId {
         self.0.fmt(formatter)
     }
 }
+
+/// The host's name for one spawned object, from its spawn to its death. Every value is legal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct ObjectId(pub u64);
 
 /// Refuses a batch that could take the number of spawners past [`MAX_SPAWNERS`].
 fn check_room(argument: &'static str, present: usize, joining: usize) -> Result<()> {

@@ -2,8 +2,9 @@
 
 use super::roster::{Guess, PREFETCH_ROWS, Roster};
 use super::spawner::{Record, Spawner};
-use super::time::{TIME_LIMIT, check_time};
-use super::{SpawnerId, check_room};
+use super::state::SpawnerState;
+use super::time::Clock;
+use super::{ObjectId, SpawnerId, check_room};
 use crate::{BatchReport, Error, ErrorKind, Result};
 
 /// The most timers that one batch may start: 2^26, about 67 million.
@@ -35,7 +36,7 @@ pub struct Respawn {
 
 /// Keeps a timer for every empty place of every spawner, and says each tick which are due.
 ///
-/// Times and durations are in one unit of the caller's choice, from 0 to below [`TIME_LIMIT`].
+/// Times and durations are in one unit of the caller's choice, from 0 to below [`TIME_LIMIT`](super::TIME_LIMIT).
 /// Only [`tick`](Self::tick) moves the clock: every other call happens at the last tick's time.
 /// A call that returns an error has changed nothing, random state included.
 ///
@@ -55,9 +56,7 @@ pub struct Respawn {
 pub struct RespawnQueue {
     roster: Roster,
     seed: u64,
-    /// The time that has passed, which never falls, whatever the host's clock does.
-    clock: i64,
-    last_now: i64,
+    clock: Clock,
 }
 
 impl RespawnQueue {
@@ -66,8 +65,7 @@ impl RespawnQueue {
     /// # Errors
     /// `now` is out of range.
     pub fn new(seed: u64, now: i64) -> Result<Self> {
-        check_time("now", now)?;
-        Ok(Self { roster: Roster::new(), seed, clock: 0, last_now: now })
+        Ok(Self { roster: Roster::new(), seed, clock: Clock::new(now)? })
     }
 
     /// How many spawners there are.
@@ -117,7 +115,7 @@ impl RespawnQueue {
             }
             let mut record = Record::new(self.seed, &spawner);
             record.make_room(spawner.cap, spawner.live)?;
-            record.configure(self.clock, &spawner);
+            record.start_missing_timers(self.clock.elapsed());
             self.roster.push(record);
             Ok(())
         })
@@ -146,8 +144,8 @@ impl RespawnQueue {
             record.make_room(spawner.cap, record.live())
         })?;
         each_row(spawners, |spawner| {
-            self.roster.change(spawner.id, Guess::NONE, |record| {
-                record.configure(self.clock, &spawner);
+            self.roster.change(spawner.id, Guess::NONE, |record, dead| {
+                record.configure(self.clock.elapsed(), &spawner, dead);
                 Ok(())
             })
         })
@@ -172,30 +170,20 @@ impl RespawnQueue {
     ///
     /// Rows stand alone, so that a late death from an unloaded dungeon costs no other camp its
     /// respawn. A row is skipped if its spawner is unknown or has nothing alive, or if its delay is
-    /// out of range.
+    /// out of range. Every other row counts: if one death could be reported twice, use
+    /// [`despawned_objects`](Self::despawned_objects).
     pub fn despawned(&mut self, deaths: impl IntoIterator<Item: Into<Death>>) -> BatchReport {
-        let (mut deaths, mut report) = (deaths.into_iter(), BatchReport::default());
-        let mut chunk = [Death::from(SpawnerId(0)); PREFETCH_ROWS];
-        let mut guesses = [Guess::NONE; PREFETCH_ROWS];
-        for first_row in (0..).step_by(PREFETCH_ROWS) {
-            let mut rows = 0;
-            for (place, death) in chunk.iter_mut().zip(&mut deaths) {
-                *place = death.into();
-                rows += 1;
-            }
-            let (chunk, guesses) = (&chunk[..rows], &mut guesses[..rows]);
-            self.roster.look_ahead(chunk.iter().map(|death| death.id), guesses);
-            for (row, (death, &guess)) in (first_row..).zip(chunk.iter().zip(&*guesses)) {
-                let despawn = |record: &mut Record| record.despawn(self.clock, death.delay);
-                if let Err(error) = self.roster.change(death.id, guess, despawn) {
-                    report.skip(row, error);
-                }
-            }
-            if rows < PREFETCH_ROWS {
-                break;
-            }
-        }
-        report
+        self.apply_deaths(deaths.into_iter().map(|death| (death.into(), None)))
+    }
+
+    /// Like [`despawned`](Self::despawned), but each death names its object. While the timer that
+    /// it starts is running, another death of that object at that spawner is skipped, with
+    /// [`ErrorKind::Exists`].
+    pub fn despawned_objects(
+        &mut self,
+        deaths: impl IntoIterator<Item = (impl Into<Death>, ObjectId)>,
+    ) -> BatchReport {
+        self.apply_deaths(deaths.into_iter().map(|(death, object)| (death.into(), Some(object))))
     }
 
     /// Gives back objects that the host did not spawn. They are offered again after one draw from
@@ -221,28 +209,25 @@ impl RespawnQueue {
             record.make_room(record.cap(), live)
         })?;
         each_row(refusals, |Respawn { id, count }| {
-            self.roster.change(id, Guess::NONE, |record| {
-                record.refuse(self.clock, count);
+            self.roster.change(id, Guess::NONE, |record, _| {
+                record.refuse(self.clock.elapsed(), count);
                 Ok(())
             })
         })
     }
 
     /// Moves the clock, and returns what is due, up to `budget` objects in all. [`u32::MAX`] serves
-    /// as no budget. If `now` is before the last tick's, no time passes. Never allocates.
+    /// as no budget. Never allocates.
+    ///
+    /// If `now` is before the last tick's, no time passes. Once it is back at the highest reading so
+    /// far, time counts from that reading, so one bad reading fires no timer.
     ///
     /// # Errors
-    /// `now` is out of range, or the time that has passed in all would reach [`TIME_LIMIT`].
+    /// `now` is out of range, or the time that has passed in all would reach 2^62.
     #[inline]
     pub fn tick(&mut self, now: i64, budget: u32) -> Result<Due<'_>> {
-        check_time("now", now)?;
-        let clock = self.clock + (now - self.last_now).max(0);
-        if clock >= TIME_LIMIT {
-            let cause = "would take the time passed to 2^62: if an earlier `now` was far too large, move the spawners to a new queue";
-            return Err(Error::new(ErrorKind::Limit, "now", cause));
-        }
-        (self.clock, self.last_now) = (clock, now);
-        Ok(Due { roster: &mut self.roster, clock, budget })
+        self.clock.advance(now)?;
+        Ok(Due { roster: &mut self.roster, clock: self.clock.elapsed(), budget })
     }
 
     /// A spawner's state, for saving it or showing it.
@@ -250,7 +235,38 @@ impl RespawnQueue {
     /// # Errors
     /// The id is unknown.
     pub fn spawner(&self, id: SpawnerId) -> Result<SpawnerState<'_>> {
-        Ok(SpawnerState { record: self.roster.get(id)?, clock: self.clock })
+        Ok(SpawnerState { record: self.roster.get(id)?, clock: self.clock.elapsed() })
+    }
+
+    fn apply_deaths(
+        &mut self,
+        mut deaths: impl Iterator<Item = (Death, Option<ObjectId>)>,
+    ) -> BatchReport {
+        let (clock, mut report) = (self.clock.elapsed(), BatchReport::default());
+        let mut chunk = [(Death::from(SpawnerId(0)), None); PREFETCH_ROWS];
+        let mut guesses = [Guess::NONE; PREFETCH_ROWS];
+        for first_row in (0..).step_by(PREFETCH_ROWS) {
+            let mut rows = 0;
+            for (place, death) in chunk.iter_mut().zip(&mut deaths) {
+                *place = death;
+                rows += 1;
+            }
+            let (chunk, guesses) = (&chunk[..rows], &mut guesses[..rows]);
+            self.roster.look_ahead(chunk.iter().map(|(death, _)| death.id), guesses);
+            for (row, (&(death, object), &guess)) in (first_row..).zip(chunk.iter().zip(&*guesses))
+            {
+                let outcome = self.roster.change(death.id, guess, |record, dead| {
+                    record.despawn(clock, death.delay, object, dead)
+                });
+                if let Err(error) = outcome {
+                    report.skip(row, error);
+                }
+            }
+            if rows < PREFETCH_ROWS {
+                break;
+            }
+        }
+        report
     }
 
     /// Checks each row against its spawner, and clears the claims that `check` leaves on them.
@@ -301,49 +317,6 @@ impl Iterator for Due<'_> {
         let (id, count) = self.roster.spawn_next(self.clock, self.budget)?;
         self.budget -= count;
         Some(Respawn { id, count })
-    }
-}
-
-/// One spawner as of the last tick. No time left is below 0.
-#[derive(Clone, Copy, Debug)]
-pub struct SpawnerState<'q> {
-    record: &'q Record,
-    clock: i64,
-}
-
-impl SpawnerState<'_> {
-    /// Its settings, and how many of its objects are alive.
-    pub fn settings(&self) -> Spawner {
-        self.record.describe()
-    }
-
-    /// The time left on the hold that its last refusal set.
-    pub fn hold_left(&self) -> i64 {
-        self.left_until(self.record.held_until())
-    }
-
-    /// How many timers it has: one for each empty place.
-    pub fn timer_count(&self) -> usize {
-        self.record.timers().len()
-    }
-
-    /// The time left on each timer, ascending.
-    pub fn times_left(&self) -> Vec<i64> {
-        let mut times = vec![0; self.timer_count()];
-        self.copy_times_left(&mut times);
-        times
-    }
-
-    /// `times` has one place for each timer.
-    pub(crate) fn copy_times_left(&self, times: &mut [i64]) {
-        for (time, deadline) in times.iter_mut().zip(self.record.timers().deadlines()) {
-            *time = self.left_until(deadline);
-        }
-        times.sort_unstable();
-    }
-
-    fn left_until(&self, deadline: i64) -> i64 {
-        (deadline - self.clock).max(0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The queue's spawners, found by id or by who is due next.
 
 use super::agenda::Agenda;
+use super::dead_objects::DeadObjects;
 use super::spawner::Record;
 use super::time::NEVER;
 use super::{SpawnerId, is_mostly_empty};
@@ -18,18 +19,24 @@ impl Guess {
     pub(super) const NONE: Self = Self(u32::MAX);
 }
 
-/// Keeps the records, their slots by id, and the agenda in step.
+/// Keeps the records, their slots by id, the agenda and the dead objects in step.
 #[derive(Debug)]
 pub(super) struct Roster {
     /// Dense: removal moves the last record into the hole.
     records: Vec<Record>,
     slots: FlatMap<u32>,
     agenda: Agenda,
+    dead: DeadObjects,
 }
 
 impl Roster {
     pub(super) fn new() -> Self {
-        Self { records: Vec::new(), slots: FlatMap::default(), agenda: Agenda::new() }
+        Self {
+            records: Vec::new(),
+            slots: FlatMap::default(),
+            agenda: Agenda::new(),
+            dead: DeadObjects::default(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -76,7 +83,7 @@ impl Roster {
         &mut self,
         id: SpawnerId,
         Guess(slot): Guess,
-        change: impl FnOnce(&mut Record) -> Result<()>,
+        change: impl FnOnce(&mut Record, &mut DeadObjects) -> Result<()>,
     ) -> Result<()> {
         let slot = match self.records.get(slot as usize) {
             Some(record) if record.id() == id => slot as usize,
@@ -84,7 +91,7 @@ impl Roster {
         };
         let record = &mut self.records[slot];
         let old_wake = record.wake();
-        change(record)?;
+        change(record, &mut self.dead)?;
         if record.wake() != old_wake {
             self.agenda.set(slot, record.wake());
         }
@@ -115,7 +122,8 @@ impl Roster {
     pub(super) fn remove(&mut self, id: SpawnerId) {
         let Some(hole) = self.slots.get(id.0) else { return };
         self.slots.remove(id.0);
-        self.records.swap_remove(hole as usize);
+        let removed = self.records.swap_remove(hole as usize);
+        removed.timers().iter().for_each(|timer| self.dead.remove(id, timer));
         let last = self.records.len();
         self.agenda.set(last, NEVER);
         if let Some(moved) = self.records.get(hole as usize) {
@@ -130,9 +138,11 @@ impl Roster {
             let mut smaller = Self::new();
             if smaller.make_room(self.len()).is_ok() {
                 self.records.drain(..).for_each(|record| smaller.push(record));
+                std::mem::swap(&mut smaller.dead, &mut self.dead);
                 *self = smaller;
             }
         }
+        self.dead.shrink_if_mostly_empty();
     }
 
     #[inline]
@@ -145,7 +155,7 @@ impl Roster {
     pub(super) fn spawn_next(&mut self, clock: i64, budget: u32) -> Option<(SpawnerId, u32)> {
         let slot = self.agenda.pop(clock, budget, &self.records)?;
         let record = &mut self.records[slot];
-        let count = record.spawn_due(clock, budget);
+        let count = record.spawn_due(clock, budget, &mut self.dead);
         if record.wake() != NEVER {
             self.agenda.put_back(slot, record.wake());
         }

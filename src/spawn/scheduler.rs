@@ -1,14 +1,16 @@
 //! The sweep: a list of the spawners that have work, of which each frame visits a slice.
 
-use super::{SpawnerId, check_room, is_mostly_empty};
-use crate::memory::{self, OrderedSet};
-use crate::storage::{Roomy, Shrink};
-use crate::{Error, ErrorKind, Result};
+use super::members::Members;
+use super::{SpawnerId, check_room};
+use crate::{Error, ErrorKind, Result, memory};
 
 /// A tick visits this fraction of the list, rounded up.
 pub const FRAMES_PER_SWEEP: usize = 60;
 
-/// Visits spawners in exactly the order of FishMMO's `ObjectSpawnerScheduler`, without callbacks.
+/// Visits spawners in the order of FishMMO's `ObjectSpawnerScheduler`, without callbacks.
+///
+/// That order can pass a member over for ever. So one that has gone 600 ticks without a visit gets
+/// an extra visit at the start of a tick, and none waits more than 1,200.
 ///
 /// Who comes second depends on what the first visit did. So a tick hands out a *plan*: the visits
 /// that follow if nothing happens. Call [`resume`](Self::resume) at its end, or straight after a
@@ -31,12 +33,15 @@ pub const FRAMES_PER_SWEEP: usize = 60;
 /// ```
 #[derive(Debug, Default)]
 pub struct Scheduler {
-    /// Removal moves the last entry into the hole, which is part of the order that we promise.
-    members: Roomy<OrderedSet<SpawnerId>>,
+    members: Members,
     cursor: usize,
     visits_left: usize,
     /// A copy, since a visit may change the list.
     plan: Vec<SpawnerId>,
+    /// The plan is one extra visit to an overdue member, which leaves the cursor alone.
+    is_extra_visit: bool,
+    /// A removal may have moved the plan's spawners from where the plan found them.
+    removed_since_plan: bool,
     cleared_since_plan: bool,
 }
 
@@ -53,7 +58,7 @@ impl Scheduler {
 
     /// Whether a spawner is on the list.
     pub fn contains(&self, id: SpawnerId) -> bool {
-        self.members.contains(&id)
+        self.members.ids().contains(&id)
     }
 
     /// Takes rows of `(id, has_work)` in order. A spawner with work joins the end of the list
@@ -72,7 +77,7 @@ impl Scheduler {
             if has_work {
                 self.members.insert(id);
             } else {
-                self.members.swap_remove(&id);
+                self.remove(id);
             }
         }
         Ok(())
@@ -82,17 +87,17 @@ impl Scheduler {
     /// a tick.
     pub fn unregister(&mut self, ids: impl IntoIterator<Item = SpawnerId>) {
         for id in ids {
-            self.members.swap_remove(&id);
+            self.remove(id);
         }
-        self.give_back_memory();
+        self.members.shrink_if_mostly_empty();
     }
 
     /// Empties the list and starts the sweep afresh. Allowed during a tick.
     pub fn clear(&mut self) {
         self.members.clear();
         self.cursor = 0;
-        self.cleared_since_plan = true;
-        self.give_back_memory();
+        (self.removed_since_plan, self.cleared_since_plan) = (true, true);
+        self.members.shrink_if_mostly_empty();
     }
 
     /// The visits to make next, as of the last [`tick`](Self::tick) or [`resume`](Self::resume).
@@ -114,6 +119,7 @@ impl Scheduler {
             return Err(Error::invalid("capacity", "must be at least 1"));
         }
         self.visits_left = self.members.len().div_ceil(FRAMES_PER_SWEEP);
+        self.members.begin_tick();
         self.make_plan(capacity);
         Ok(())
     }
@@ -131,46 +137,71 @@ impl Scheduler {
         if !(1..=self.plan.len()).contains(&made) {
             return Err(Error::invalid("made", "must be from 1 to the length of the plan"));
         }
-        self.visits_left -= made;
-        if !self.cleared_since_plan {
-            self.cursor += made - 1;
-        }
-        // If the visit moved its spawner, acting on the cursor would hit whoever moved in.
-        if self.members.get_index(self.cursor) == Some(&self.plan[made - 1]) {
-            if has_work {
-                self.cursor += 1;
-            } else {
-                self.members.swap_remove_index(self.cursor);
-            }
+        if self.is_extra_visit {
+            self.end_extra_visit(has_work);
+        } else {
+            self.end_visits(made, has_work);
         }
         self.make_plan(capacity);
         Ok(())
     }
 
-    fn make_plan(&mut self, capacity: usize) {
-        let wanted = capacity.min(self.visits_left);
-        self.plan.clear();
-        self.cleared_since_plan = false;
-        // An empty list gets no visit, and only a visit wraps the cursor.
-        if wanted > 0 && !self.members.is_empty() {
-            if self.cursor >= self.members.len() {
-                self.cursor = 0;
-            }
-            let end = self.members.len().min(self.cursor + wanted);
-            self.plan.extend(&self.members[self.cursor..end]);
+    fn end_extra_visit(&mut self, has_work: bool) {
+        self.members.mark_visited(&self.plan, None);
+        if !has_work {
+            self.members.remove(self.plan[0]);
         }
+    }
+
+    fn end_visits(&mut self, made: usize, has_work: bool) {
+        let start = (!self.removed_since_plan).then_some(self.cursor);
+        self.members.mark_visited(&self.plan[..made], start);
+        self.visits_left -= made;
+        if !self.cleared_since_plan {
+            self.cursor += made - 1;
+        }
+        // If the visit moved its spawner, acting on the cursor would hit whoever moved in.
+        let last = self.plan[made - 1];
+        if self.members.ids().get_index(self.cursor) == Some(&last) {
+            if has_work {
+                self.cursor += 1;
+            } else {
+                self.members.remove(last);
+            }
+        }
+    }
+
+    fn make_plan(&mut self, capacity: usize) {
+        self.plan.clear();
+        (self.removed_since_plan, self.cleared_since_plan) = (false, false);
+        let wanted = capacity.min(self.visits_left);
+        // An empty list gets no visit, and only a visit wraps the cursor.
+        if wanted == 0 || self.members.len() == 0 {
+            return;
+        }
+        // Extra visits come first, so that a tick that is closed early does not keep losing them.
+        let overdue = self.members.next_overdue();
+        self.is_extra_visit = overdue.is_some();
+        if let Some(id) = overdue {
+            self.plan.push(id);
+            return;
+        }
+        if self.cursor >= self.members.len() {
+            self.cursor = 0;
+        }
+        let end = self.members.len().min(self.cursor + wanted);
+        self.plan.extend(&self.members.ids()[self.cursor..end]);
+    }
+
+    fn remove(&mut self, id: SpawnerId) {
+        self.members.remove(id);
+        self.removed_since_plan = true;
     }
 
     fn make_room(&mut self, joining: usize) -> Result<()> {
         check_room("ids", self.members.len(), joining)?;
-        self.members.reserve(joining)?;
+        self.members.make_room(joining)?;
         let longest_plan = (self.members.len() + joining).div_ceil(FRAMES_PER_SWEEP);
         memory::reserve_total(&mut self.plan, longest_plan)
-    }
-
-    fn give_back_memory(&mut self) {
-        if is_mostly_empty(self.members.len(), self.members.peak()) {
-            self.members.shrink();
-        }
     }
 }

@@ -1,8 +1,9 @@
 //! One spawner of the queue: its settings, and the rule that every empty place has one timer.
 
-use super::SpawnerId;
+use super::dead_objects::DeadObjects;
 use super::time::{Interval, Stream, check_time};
-use super::timers::Timers;
+use super::timers::{Timer, Timers};
+use super::{ObjectId, SpawnerId};
 use crate::simd::prefetch;
 use crate::{Error, ErrorKind, Result};
 
@@ -40,7 +41,7 @@ impl Spawner {
 
 /// What the queue keeps for a spawner. Laid out so that `id` and `check` span its two cache lines.
 #[derive(Debug)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Record {
     id: SpawnerId,
     timers: Timers,
@@ -54,8 +55,10 @@ pub(super) struct Record {
     pub(super) claimed: u16,
 }
 
+const _: () = assert!(size_of::<Record>() == 128);
+
 impl Record {
-    /// A spawner with no places yet: [`Self::configure`] gives it those. `live` is at most its cap.
+    /// A spawner with checked settings and no timers yet.
     pub(super) fn new(seed: u64, spawner: &Spawner) -> Self {
         Self {
             id: spawner.id,
@@ -64,7 +67,7 @@ impl Record {
             stream: Stream::new(seed, spawner.id),
             delay: spawner.delay,
             check: spawner.check,
-            cap: 0,
+            cap: spawner.cap as u16,
             live: spawner.live as u16,
             claimed: 0,
         }
@@ -103,7 +106,7 @@ impl Record {
 
     /// When it next has something to offer: never, if it has no timers.
     pub(super) fn wake(&self) -> i64 {
-        self.timers.earliest().max(self.held_until)
+        self.timers.earliest_deadline().max(self.held_until)
     }
 
     /// How many timers would start if it had this `cap` and `live`.
@@ -117,19 +120,33 @@ impl Record {
     }
 
     /// Takes on checked settings for which room was made.
-    pub(super) fn configure(&mut self, clock: i64, settings: &Spawner) {
+    pub(super) fn configure(&mut self, clock: i64, settings: &Spawner, dead: &mut DeadObjects) {
         (self.cap, self.delay, self.check) = (settings.cap as u16, settings.delay, settings.check);
         while self.timers.len() > self.empty_places() {
-            self.timers.drop_latest();
+            dead.remove(self.id, self.timers.pop_latest());
         }
+        self.start_missing_timers(clock);
+    }
+
+    /// Draws a timer for each empty place that has none. Room was made for them.
+    pub(super) fn start_missing_timers(&mut self, clock: i64) {
         while self.timers.len() < self.empty_places() {
-            self.timers.start(clock + self.stream.draw(self.delay));
+            self.timers.start(Timer::new(clock + self.stream.draw(self.delay), None));
         }
     }
 
     /// One of its objects has gone. After an error nothing has changed.
     #[inline]
-    pub(super) fn despawn(&mut self, clock: i64, delay: Option<i64>) -> Result<()> {
+    pub(super) fn despawn(
+        &mut self,
+        clock: i64,
+        delay: Option<i64>,
+        object: Option<ObjectId>,
+        dead: &mut DeadObjects,
+    ) -> Result<()> {
+        if let Some(object) = object {
+            dead.check_absent(self.id, object)?;
+        }
         if self.live == 0 {
             return Err(Error::invalid("id", "has nothing alive").with_id(self.id.0));
         }
@@ -138,7 +155,11 @@ impl Record {
         }
         if self.live <= self.cap {
             self.timers.make_room(self.empty_places() + 1)?;
-            self.timers.start(clock + delay.unwrap_or_else(|| self.stream.draw(self.delay)));
+            if let Some(object) = object {
+                dead.insert(self.id, object)?;
+            }
+            let delay = delay.unwrap_or_else(|| self.stream.draw(self.delay));
+            self.timers.start(Timer::new(clock + delay, object));
         }
         self.live -= 1;
         Ok(())
@@ -148,17 +169,17 @@ impl Record {
     pub(super) fn refuse(&mut self, clock: i64, count: u32) {
         self.live -= count as u16;
         while self.timers.len() < self.empty_places() {
-            self.timers.start(clock);
+            self.timers.start(Timer::new(clock, None));
         }
         self.held_until = clock + self.stream.draw(self.check);
     }
 
     /// Turns up to `budget` due timers into live objects, and says how many.
     #[inline]
-    pub(super) fn spawn_due(&mut self, clock: i64, budget: u32) -> u32 {
+    pub(super) fn spawn_due(&mut self, clock: i64, budget: u32, dead: &mut DeadObjects) -> u32 {
         let mut count = 0;
-        while count < budget && self.timers.earliest() <= clock {
-            self.timers.drop_earliest();
+        while count < budget && self.timers.earliest_deadline() <= clock {
+            dead.remove(self.id, self.timers.pop_earliest());
             count += 1;
         }
         self.live += count as u16;

@@ -1,8 +1,8 @@
-//! Times, ranges of durations, and the random stream that draws from them.
+//! Times, the clock, ranges of durations, and the random stream that draws from them.
 
 use super::SpawnerId;
 use crate::mix::{GOLDEN_GAMMA, mix};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Every time and duration is at least 0 and below this: 2^62. So a sum of two never overflows.
 pub const TIME_LIMIT: i64 = 1 << 62;
@@ -15,6 +15,41 @@ pub(super) fn check_time(argument: &'static str, time: i64) -> Result<()> {
         return Err(Error::invalid(argument, "must be at least 0 and below 2^62"));
     }
     Ok(())
+}
+
+/// The time that has passed, which never falls, whatever the host's clock does.
+#[derive(Debug)]
+pub(super) struct Clock {
+    elapsed: i64,
+    last_reading: i64,
+    highest_reading: i64,
+}
+
+impl Clock {
+    pub(super) fn new(now: i64) -> Result<Self> {
+        check_time("now", now)?;
+        Ok(Self { elapsed: 0, last_reading: now, highest_reading: now })
+    }
+
+    #[inline]
+    pub(super) fn elapsed(&self) -> i64 {
+        self.elapsed
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self, now: i64) -> Result<()> {
+        check_time("now", now)?;
+        // The step back up from a reading that was too low is not time passing.
+        let since =
+            if now >= self.highest_reading { self.highest_reading } else { self.last_reading };
+        let elapsed = self.elapsed + (now - since).max(0);
+        if elapsed >= TIME_LIMIT {
+            let cause = "would take the time passed to 2^62: if an earlier `now` was far too large, move the spawners to a new queue";
+            return Err(Error::new(ErrorKind::Limit, "now", cause));
+        }
+        *self = Self { elapsed, last_reading: now, highest_reading: self.highest_reading.max(now) };
+        Ok(())
+    }
 }
 
 /// The durations from `min` to `max`, both included.

@@ -23,6 +23,8 @@ static void check_every_call_refuses(nearcast_queue bad, const char *words) {
     CHECK_REFUSED(nearcast_queue_configure(bad, &camp, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_remove(bad, &id, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_despawned(bad, &id, NULL, 1, &report), NEARCAST_ERROR_HANDLE, words);
+    CHECK_REFUSED(nearcast_queue_despawned_objects(bad, &id, &id, NULL, 1, &report), NEARCAST_ERROR_HANDLE, words);
+    CHECK_REFUSED(nearcast_queue_get_timers(bad, id, NULL, 0, &count), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_refuse(bad, &respawn, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_tick(bad, 0, 1, &respawn, 1, &count, NULL), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_get_spawner(bad, id, NULL, NULL, NULL, 0, NULL), NEARCAST_ERROR_HANDLE, words);
@@ -51,6 +53,8 @@ static void a_null_pointer_is_refused_and_loses_no_respawn(void) {
     CHECK_REFUSED(nearcast_queue_remove(queue, NULL, 1), NEARCAST_ERROR_NULL, "`ids`");
     CHECK_REFUSED(nearcast_queue_despawned(queue, NULL, NULL, 1, &report), NEARCAST_ERROR_NULL, "`ids`");
     CHECK_OK(nearcast_queue_despawned(queue, NULL, NULL, 0, NULL));
+    CHECK_REFUSED(nearcast_queue_despawned_objects(queue, &camp.id, NULL, NULL, 1, &report), NEARCAST_ERROR_NULL, "`objects`");
+    CHECK_REFUSED(nearcast_queue_get_timers(queue, 1, NULL, 2, &count), NEARCAST_ERROR_NULL, "`timers`");
     CHECK_REFUSED(nearcast_queue_refuse(queue, NULL, 1), NEARCAST_ERROR_NULL, "`refusals`");
     CHECK_REFUSED(nearcast_queue_tick(queue, 10, 9, NULL, 4, &count, NULL), NEARCAST_ERROR_NULL, "`respawns`");
     CHECK_REFUSED(nearcast_queue_tick(queue, 10, 9, due, 4, NULL, NULL), NEARCAST_ERROR_NULL, "`count`");
@@ -107,6 +111,47 @@ static void a_bad_death_is_reported_and_the_others_count(void) {
     CHECK_OK(nearcast_queue_destroy(queue));
 }
 
+static void one_bad_clock_reading_fires_no_timer(void) {
+    const int64_t hour = 3600000, start = 500000 * hour;
+    const nearcast_spawner dragon = {1, 1, 0, 12 * hour, 12 * hour, 0, 0};
+    const int64_t readings[] = {0, start + 16, start + 12 * hour - 1, start + 12 * hour};
+    nearcast_queue queue = {0};
+    CHECK_OK(nearcast_queue_create(1, start, &queue));
+    CHECK_OK(nearcast_queue_add(queue, &dragon, 1));
+    for (size_t i = 0; i < 4; i++) {
+        nearcast_respawn due;
+        size_t count = 9;
+        CHECK_OK(nearcast_queue_tick(queue, readings[i], 1, &due, 1, &count, NULL));
+        CHECK_EQUAL(count, i / 3);
+    }
+    CHECK_OK(nearcast_queue_destroy(queue));
+}
+
+static void a_death_told_twice_respawns_once(void) {
+    nearcast_queue queue = {0};
+    nearcast_batch_report report;
+    nearcast_respawn due;
+    nearcast_timer timers[2];
+    const uint64_t ids[] = {7, 7}, objects[] = {41, 41};
+    const int64_t late = 500;
+    size_t count = 0;
+    CHECK_OK(nearcast_queue_create(1, 0, &queue));
+    CHECK_OK(nearcast_queue_add(queue, &camp, 1));
+    CHECK_OK(nearcast_queue_despawned(queue, ids, &late, 1, NULL));
+    CHECK_OK(nearcast_queue_despawned_objects(queue, ids, objects, NULL, 2, &report));
+    CHECK(report.skipped == 1 && report.first_row == 1);
+    CHECK_REFUSED(report.first_status, NEARCAST_ERROR_EXISTS, "row 1: `object` (41) has died already");
+
+    CHECK_REFUSED(nearcast_queue_get_timers(queue, 7, timers, 1, &count), NEARCAST_ERROR_BUFFER_TOO_SMALL, "`timers`");
+    CHECK_OK(nearcast_queue_get_timers(queue, 7, timers, count, &count));
+    CHECK(count == 2 && timers[0].time_left == 100 && timers[0].has_object == 1 && timers[0].object == 41);
+    CHECK(timers[1].time_left == late && timers[1].has_object == 0);
+
+    CHECK_OK(nearcast_queue_tick(queue, 100, NEARCAST_QUEUE_NO_BUDGET, &due, 1, &count, NULL));
+    CHECK(count == 1 && due.count == 1);
+    CHECK_OK(nearcast_queue_destroy(queue));
+}
+
 static void a_full_buffer_or_a_spent_budget_leaves_the_rest_due(void) {
     nearcast_queue queue = queue_with_timers();
     nearcast_respawn due[2];
@@ -158,6 +203,8 @@ int main(void) {
     RUN(a_null_pointer_is_refused_and_loses_no_respawn);
     RUN(each_refusal_has_its_status_and_names_its_cause);
     RUN(a_bad_death_is_reported_and_the_others_count);
+    RUN(one_bad_clock_reading_fires_no_timer);
+    RUN(a_death_told_twice_respawns_once);
     RUN(a_full_buffer_or_a_spent_budget_leaves_the_rest_due);
     RUN(a_read_into_a_small_buffer_gives_only_the_size);
     RUN(a_spawner_reads_back_as_it_was_added);

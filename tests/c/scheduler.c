@@ -97,10 +97,30 @@ static void misuse_leaves_the_open_tick_and_its_plan_unharmed(void) {
     CHECK_OK(nearcast_scheduler_destroy(scheduler));
 }
 
+static void newcomers_that_finish_at_once_starve_nobody(void) {
+    enum { MEMBERS = 10, FRAMES = 4000 };
+    nearcast_scheduler scheduler = scheduler_of(MEMBERS);
+    const uint32_t yes = 1;
+    uint64_t last_visit[MEMBERS] = {0};
+    for (uint64_t frame = 1; frame <= FRAMES; frame++) {
+        uint64_t id = MEMBERS + frame;
+        size_t count = 0;
+        CHECK_OK(nearcast_scheduler_refresh(scheduler, &id, &yes, 1));
+        CHECK_OK(nearcast_scheduler_tick(scheduler, &id, 1, &count));
+        while (count > 0) {
+            if (id < MEMBERS) last_visit[id] = frame;
+            CHECK_OK(nearcast_scheduler_resume(scheduler, 1, id < MEMBERS, &id, 1, &count));
+        }
+    }
+    for (int id = 0; id < MEMBERS; id++) CHECK(FRAMES - last_visit[id] <= 1200);
+    CHECK_OK(nearcast_scheduler_destroy(scheduler));
+}
+
 int main(void) {
     RUN(every_call_refuses_a_bad_handle);
     RUN(a_null_pointer_is_refused_and_opens_no_tick);
     RUN(one_bad_row_refuses_the_batch);
     RUN(misuse_leaves_the_open_tick_and_its_plan_unharmed);
+    RUN(newcomers_that_finish_at_once_starve_nobody);
     return finish_tests();
 }

@@ -87,6 +87,7 @@ static void arrays_of_unequal_length_are_refused() {
              index.set_carrier_batch({1, 2}, one), index.remove_batch({1, 2}, one),
              index.read_regions({1, 2}, entries, end), publisher.publish(index, {}, changes, one),
              publisher.move_and_publish(index, {1, 2}, one), Queue().despawned({1, 2}, {5}),
+             Queue().despawned_objects({1, 2}, {5}), Queue().despawned_objects({1, 2}, {5, 6}, {5}),
              Scheduler().refresh({1, 2}, {1})}) {
         CHECK(is_refused(result, NEARCAST_ERROR_INVALID, "same length"));
     }
@@ -172,6 +173,29 @@ static void a_queue_fills_your_array() {
     CHECK(OK(queue.contains(7)) && queue.ids(ids) && queue.remove(ids) && OK(queue.spawner_count()) == 0);
 }
 
+static void a_queue_skips_a_repeated_death_and_a_bad_clock_reading() {
+    Queue queue = OK(Queue::create(1, 1000));
+    OK(queue.add({{7, 3, 3, 10, 10, 4, 4}}));
+    CHECK_EQUAL(OK(queue.despawned_objects({7, 7}, {41, 41})).skipped, 1);
+    List<nearcast_timer> timers;
+    CHECK(queue.get_timers(7, timers) && timers.size() == 1 && timers[0].object == 41);
+    nearcast_respawn room[1];
+    CHECK(OK(queue.tick(0, room)).respawns.empty() && OK(queue.tick(1009, room)).respawns.empty());
+    CHECK(OK(queue.tick(1010, room)).respawns.size() == 1 && room[0].count == 1);
+}
+
+static void a_scheduler_starves_nobody() {
+    Scheduler scheduler = OK(Scheduler::create());
+    OK(scheduler.refresh({0}, {1}));
+    uint64_t plan[1], last_visit = 0;
+    for (uint64_t frame = 1; frame <= 2000; frame++) {
+        OK(scheduler.refresh({frame}, {1}));
+        for (size_t length = OK(scheduler.tick(plan)); length > 0; length = OK(scheduler.resume(1, plan[0] == 0, plan)))
+            if (plan[0] == 0) last_visit = frame;
+    }
+    CHECK(last_visit >= 800);
+}
+
 static void a_scheduler_drops_a_spawner_without_work() {
     Scheduler scheduler = OK(Scheduler::create());
     OK(scheduler.refresh({0, 5, 6}, {1, 1, 1}));
@@ -199,6 +223,8 @@ int main() {
     RUN(a_commit_reaches_the_gateway);
     RUN(a_transition_leaves_out_followers);
     RUN(a_queue_fills_your_array);
+    RUN(a_queue_skips_a_repeated_death_and_a_bad_clock_reading);
+    RUN(a_scheduler_starves_nobody);
     RUN(a_scheduler_drops_a_spawner_without_work);
     RUN(a_resolver_fills_your_results);
     return finish_tests();

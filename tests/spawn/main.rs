@@ -9,3 +9,4 @@ mod queue_rules;
 mod scheduler_model;
 mod scheduler_properties;
 mod scheduler_rules;
+mod scheduler_starvation;

@@ -1,7 +1,9 @@
 //! When the scheduler and the queue allocate, and what they do when they cannot.
 
 use nearcast::ErrorKind;
-use nearcast::spawn::{Interval, MAX_CAP, Respawn, RespawnQueue, Scheduler, Spawner, SpawnerId};
+use nearcast::spawn::{
+    Interval, MAX_CAP, ObjectId, Respawn, RespawnQueue, Scheduler, Spawner, SpawnerId,
+};
 
 use crate::allocations;
 
@@ -42,6 +44,23 @@ fn ticks_deaths_and_refusals_never_allocate_not_even_the_first() {
 }
 
 #[test]
+fn named_deaths_allocate_nothing_in_a_steady_state() {
+    let mut queue = RespawnQueue::new(1, 0).unwrap();
+    queue.add((0..900).map(|id| camp(id, 1, 1))).unwrap();
+    let mut names = (0..).map(ObjectId);
+    queue.despawned_objects((0..900).map(SpawnerId).zip(&mut names));
+    let mut due = Vec::with_capacity(900);
+    let allocated = allocations::on_this_thread(|| {
+        for frame in 0..1000 {
+            due.extend(queue.tick(frame * 16, u32::MAX).unwrap().map(|respawn| respawn.id));
+            assert_eq!(queue.despawned_objects(due.drain(..).zip(&mut names)).skipped(), 0);
+        }
+    });
+    assert!(names.next() > Some(ObjectId(20_000)));
+    assert_eq!(allocated, 0);
+}
+
+#[test]
 fn a_steady_sweep_does_not_allocate() {
     let mut scheduler = Scheduler::new();
     let mut newcomers = (0..).map(|id| [(SpawnerId(id), true)]);
@@ -65,14 +84,15 @@ fn memory_follows_timers_and_not_caps() {
     let before = allocations::bytes_held();
     let mut queue = RespawnQueue::new(1, 0).unwrap();
     queue.add((0..1000).map(|id| camp(id, MAX_CAP, MAX_CAP))).unwrap();
-    assert!(allocations::bytes_held() - before < 1000 * 1024);
+    assert!(allocations::bytes_held() - before < 1000 * 1536);
 }
 
 #[test]
 fn memory_comes_back_after_a_spike() {
     let (mut queue, mut scheduler) = (RespawnQueue::new(1, 0).unwrap(), Scheduler::new());
     let before = allocations::bytes_held();
-    queue.add((0..50_000).map(|id| camp(id, 2, 0))).unwrap();
+    queue.add((0..50_000).map(|id| camp(id, 2, 1))).unwrap();
+    queue.despawned_objects((0..50_000).map(|id| (SpawnerId(id), ObjectId(id))));
     scheduler.refresh((0..50_000).map(|id| (SpawnerId(id), true))).unwrap();
     let peak = allocations::bytes_held() - before;
     queue.remove((100..50_000).map(SpawnerId)).unwrap();

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nearcast::spawn::{Death, Interval, MAX_CAP, Respawn, Spawner, SpawnerId, TIME_LIMIT};
+use nearcast::spawn::{
+    Death, Interval, MAX_CAP, ObjectId, Respawn, Spawner, SpawnerId, TIME_LIMIT, TimerState,
+};
 
 fn mix(z: u64) -> u64 {
     let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -26,7 +28,8 @@ fn require(condition: bool) -> Option<()> {
 #[derive(Clone)]
 struct Camp {
     spawner: Spawner,
-    deadlines: Vec<i64>,
+    /// Each deadline, with the object whose death set it.
+    timers: Vec<(i64, Option<ObjectId>)>,
     held_until: i64,
     random: u64,
 }
@@ -38,18 +41,22 @@ impl Camp {
     }
 
     /// Leaves one timer for each empty place, in order.
-    fn settle(&mut self, mut next_deadline: impl FnMut(&mut Self) -> i64) {
+    fn settle(
+        &mut self,
+        object: Option<ObjectId>,
+        mut next_deadline: impl FnMut(&mut Self) -> i64,
+    ) {
         let empty_places = self.spawner.cap.saturating_sub(self.spawner.live) as usize;
-        while self.deadlines.len() < empty_places {
+        while self.timers.len() < empty_places {
             let deadline = next_deadline(self);
-            self.deadlines.push(deadline);
+            self.timers.push((deadline, object));
         }
-        self.deadlines.sort();
-        self.deadlines.truncate(empty_places);
+        self.timers.sort();
+        self.timers.truncate(empty_places);
     }
 
     fn wake(&self) -> Option<i64> {
-        Some(self.held_until.max(*self.deadlines.first()?))
+        Some(self.held_until.max(self.timers.first()?.0))
     }
 }
 
@@ -60,11 +67,12 @@ pub(crate) struct Model {
     seed: u64,
     clock: i64,
     last_now: i64,
+    highest_now: i64,
 }
 
 impl Model {
     pub(crate) fn new(seed: u64, now: i64) -> Self {
-        Self { seed, last_now: now, ..Self::default() }
+        Self { seed, last_now: now, highest_now: now, ..Self::default() }
     }
 
     pub(crate) fn ids(&self) -> Vec<SpawnerId> {
@@ -88,8 +96,8 @@ impl Model {
         self.batch(spawners, |model, &spawner| {
             require(has_good_settings(&spawner) && spawner.live <= spawner.cap)?;
             let random = mix(model.seed ^ mix(spawner.id.0));
-            let mut camp = Camp { spawner, deadlines: Vec::new(), held_until: 0, random };
-            camp.settle(|camp| model.clock + camp.draw(spawner.delay));
+            let mut camp = Camp { spawner, timers: Vec::new(), held_until: 0, random };
+            camp.settle(None, |camp| model.clock + camp.draw(spawner.delay));
             require(model.camps.insert(spawner.id, camp).is_none())
         })
     }
@@ -100,7 +108,7 @@ impl Model {
             require(has_good_settings(&spawner) && seen.insert(spawner.id))?;
             let camp = model.camps.get_mut(&spawner.id)?;
             camp.spawner = Spawner { live: camp.spawner.live, ..spawner };
-            camp.settle(|camp| model.clock + camp.draw(spawner.delay));
+            camp.settle(None, |camp| model.clock + camp.draw(spawner.delay));
             Some(())
         })
     }
@@ -109,12 +117,24 @@ impl Model {
         self.batch(ids, |model, id| model.camps.remove(id).map(drop))
     }
 
-    pub(crate) fn despawned(&mut self, Death { id, delay }: Death) -> bool {
+    pub(crate) fn is_repeat(&self, id: SpawnerId, object: Option<ObjectId>) -> bool {
+        let has_timer = |camp: &Camp| camp.timers.iter().any(|timer| timer.1 == object);
+        object.is_some() && self.camps.get(&id).is_some_and(has_timer)
+    }
+
+    pub(crate) fn despawned(
+        &mut self,
+        Death { id, delay }: Death,
+        object: Option<ObjectId>,
+    ) -> bool {
+        let is_repeat = self.is_repeat(id, object);
         let Some(camp) = self.camps.get_mut(&id) else { return false };
-        let accepted = camp.spawner.live > 0 && delay.is_none_or(is_time);
+        let accepted = !is_repeat && camp.spawner.live > 0 && delay.is_none_or(is_time);
         if accepted {
             camp.spawner.live -= 1;
-            camp.settle(|camp| self.clock + delay.unwrap_or_else(|| camp.draw(camp.spawner.delay)));
+            camp.settle(object, |camp| {
+                self.clock + delay.unwrap_or_else(|| camp.draw(camp.spawner.delay))
+            });
         }
         accepted
     }
@@ -124,7 +144,7 @@ impl Model {
             let camp = model.camps.get_mut(&id)?;
             require((1..=camp.spawner.live).contains(&count))?;
             camp.spawner.live -= count;
-            camp.settle(|_| model.clock);
+            camp.settle(None, |_| model.clock);
             camp.held_until = model.clock + camp.draw(camp.spawner.check);
             Some(())
         })
@@ -138,19 +158,20 @@ impl Model {
         entries: usize,
     ) -> Option<(Vec<Respawn>, bool)> {
         require(is_time(now))?;
-        let clock = self.clock + (now - self.last_now).max(0);
+        let since = if now >= self.highest_now { self.highest_now } else { self.last_now };
+        let clock = self.clock + (now - since).max(0);
         require(is_time(clock))?;
-        (self.clock, self.last_now) = (clock, now);
+        (self.clock, self.last_now, self.highest_now) = (clock, now, self.highest_now.max(now));
 
         let is_due = |camp: &Camp| camp.wake().is_some_and(|wake| wake <= clock);
         let mut due: Vec<_> = self.camps.values_mut().filter(|camp| is_due(camp)).collect();
         due.sort_by_key(|camp| (camp.wake(), camp.spawner.id));
         let mut respawns = Vec::new();
         for camp in due.into_iter().take(entries) {
-            let ready = camp.deadlines.iter().filter(|&&deadline| deadline <= clock).count();
+            let ready = camp.timers.iter().filter(|timer| timer.0 <= clock).count();
             let count = budget.min(ready as u32);
             if count > 0 {
-                camp.deadlines.drain(..count as usize);
+                camp.timers.drain(..count as usize);
                 camp.spawner.live += count;
                 budget -= count;
                 respawns.push(Respawn { id: camp.spawner.id, count });
@@ -159,10 +180,13 @@ impl Model {
         Some((respawns, self.camps.values().any(is_due)))
     }
 
-    /// The spawner, the time left on its hold, and the time left on its timers.
-    pub(crate) fn query(&self, id: SpawnerId) -> Option<(Spawner, i64, Vec<i64>)> {
+    /// The spawner, the time left on its hold, and its timers.
+    pub(crate) fn query(&self, id: SpawnerId) -> Option<(Spawner, i64, Vec<TimerState>)> {
         let camp = self.camps.get(&id)?;
-        let left = |deadline: &i64| (deadline - self.clock).max(0);
-        Some((camp.spawner, left(&camp.held_until), camp.deadlines.iter().map(left).collect()))
+        let left = |deadline: i64| (deadline - self.clock).max(0);
+        let state = |&(deadline, object)| TimerState { time_left: left(deadline), object };
+        let mut timers: Vec<_> = camp.timers.iter().map(state).collect();
+        timers.sort();
+        Some((camp.spawner, left(camp.held_until), timers))
     }
 }

@@ -1,7 +1,9 @@
 //! Seeded random calls, good and bad, on the queue and on its naive model.
 
 use fastrand::Rng;
-use nearcast::spawn::{Death, Interval, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT};
+use nearcast::spawn::{
+    Death, Interval, ObjectId, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT,
+};
 
 use crate::queue_model::Model;
 
@@ -108,8 +110,15 @@ impl Trial {
                 delay: self.random.bool().then(|| self.duration(careless)),
             })
             .collect();
-        let report = self.queue.despawned(deaths.iter().copied());
-        let skipped: Vec<_> = (0..rows).filter(|&row| !self.model.despawned(deaths[row])).collect();
+        let (are_named, names) = (self.random.bool(), 2 * u64::from(self.shape.largest_cap));
+        let objects: Vec<_> = (0..rows).map(|_| ObjectId(self.random.u64(..names))).collect();
+        let report = match are_named {
+            true => self.queue.despawned_objects(deaths.iter().copied().zip(objects.clone())),
+            false => self.queue.despawned(deaths.iter().copied()),
+        };
+        let skipped: Vec<_> = (0..rows)
+            .filter(|&row| !self.model.despawned(deaths[row], are_named.then_some(objects[row])))
+            .collect();
         assert_eq!(report.skipped(), skipped.len());
         assert_eq!(report.first_error().and_then(|error| error.row()), skipped.first().copied());
     }
@@ -148,8 +157,7 @@ impl Trial {
         assert_eq!(ids, self.model.ids());
         for id in (0..self.shape.ids).map(Self::nth_id) {
             let state = self.queue.spawner(id).ok();
-            let state =
-                state.map(|state| (state.settings(), state.hold_left(), state.times_left()));
+            let state = state.map(|state| (state.settings(), state.hold_left(), state.timers()));
             assert_eq!(state, self.model.query(id));
         }
     }

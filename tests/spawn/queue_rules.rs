@@ -2,7 +2,7 @@
 
 use nearcast::ErrorKind;
 use nearcast::spawn::{
-    Death, Interval, MAX_CAP, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT,
+    Death, Interval, MAX_CAP, ObjectId, Respawn, RespawnQueue, Spawner, SpawnerId, TIME_LIMIT,
 };
 
 const CAMP: SpawnerId = SpawnerId(7);
@@ -32,6 +32,57 @@ fn what_a_tick_does_not_yield_stays_due() {
     assert!(queue.tick(100, u32::MAX).unwrap().has_more());
     assert_eq!(queue.tick(100, u32::MAX).unwrap().count(), 1);
     assert!(!queue.tick(100, u32::MAX).unwrap().has_more());
+}
+
+#[test]
+fn one_bad_clock_reading_fires_no_timer() {
+    let (start, twelve_hours) = (1_800_000_000_000, 12 * 3_600_000);
+    let mut queue = RespawnQueue::new(1, start).unwrap();
+    queue.add([Spawner { delay: Interval::exactly(twelve_hours), ..camp(1, 0) }]).unwrap();
+    for now in [0, start + 16] {
+        assert_eq!(queue.tick(now, u32::MAX).unwrap().count(), 0);
+    }
+    assert_eq!(times_left(&queue), [twelve_hours - 16]);
+}
+
+#[test]
+fn two_clocks_that_disagree_do_not_speed_timers_up() {
+    let mut queue = RespawnQueue::new(1, 1000).unwrap();
+    queue.add([Spawner { delay: Interval::exactly(60_000), ..camp(1, 0) }]).unwrap();
+    let reading = |frame: i64| 1000 + 20 * frame - frame % 2 * 50;
+    let due = (1..).find(|&frame| queue.tick(reading(frame), u32::MAX).unwrap().count() > 0);
+    assert_eq!(due, Some(60_000 / 20));
+}
+
+#[test]
+fn a_death_told_twice_respawns_once() {
+    let mut queue = queue_with(camp(3, 3));
+    let report = queue.despawned_objects([(CAMP, ObjectId(0)); 2]);
+    let error = report.first_error().unwrap();
+    assert_eq!((report.skipped(), error.kind()), (1, ErrorKind::Exists));
+    assert_eq!(error.to_string(), "row 1: `object` (0) has died already, and its timer is running");
+    assert!(queue.tick(100, u32::MAX).unwrap().eq([Respawn { id: CAMP, count: 1 }]));
+    assert_eq!(queue.despawned_objects([(CAMP, ObjectId(0))]).skipped(), 0);
+}
+
+#[test]
+fn a_restored_queue_still_skips_a_repeated_death() {
+    let mut queue = queue_with(camp(3, 2));
+    queue.tick(40, 0).unwrap();
+    queue.despawned_objects([(CAMP, ObjectId(41))]);
+    let saved = queue.spawner(CAMP).unwrap().timers();
+
+    let mut restored = queue_with(camp(3, 3));
+    for timer in &saved {
+        let death = Death { id: CAMP, delay: Some(timer.time_left) };
+        match timer.object {
+            Some(object) => restored.despawned_objects([(death, object)]),
+            None => restored.despawned([death]),
+        };
+    }
+    assert_eq!(restored.despawned_objects([(CAMP, ObjectId(41))]).skipped(), 1);
+    assert_eq!(restored.spawner(CAMP).unwrap().timers(), saved);
+    assert_eq!(times_left(&restored), [60, 100]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ struct Game {
     random: Rng,
     has_work: Vec<bool>,
     /// One visit in this many does something.
-    calm: u32,
+    event_odds: u32,
     visits: Vec<SpawnerId>,
 }
 
@@ -25,8 +25,8 @@ impl Game {
     fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let spawners = random.choice([3, 50, 400, 3000]).unwrap();
-        let calm = random.choice([1, 3, 40]).unwrap();
-        Self { random, has_work: vec![false; spawners], calm, visits: Vec::new() }
+        let event_odds = random.choice([1, 3, 40]).unwrap();
+        Self { random, has_work: vec![false; spawners], event_odds, visits: Vec::new() }
     }
 
     fn anyone(&mut self) -> SpawnerId {
@@ -48,7 +48,7 @@ impl Game {
     /// Returns whether the visit touched the list.
     fn visit(&mut self, visited: SpawnerId, list: &mut impl List) -> bool {
         self.visits.push(visited);
-        if self.random.u32(..self.calm) != 0 {
+        if self.random.u32(..self.event_odds) != 0 {
             return false;
         }
         let mut touched = false;
@@ -82,8 +82,8 @@ impl List for DirectSweep {
 }
 
 fn tick_directly(sweep: &mut DirectSweep, game: &mut Game) {
-    for _ in 0..sweep.visits_per_tick() {
-        let Some(id) = sweep.begin_visit() else { return };
+    sweep.begin_tick();
+    while let Some(id) = sweep.begin_visit() {
         game.visit(id, sweep);
         sweep.end_visit(id, game.has_work(id));
     }

@@ -75,7 +75,7 @@ namespace Nearcast.Tests
                     Type[] types = method.GetParameters().Select(parameter => parameter.ParameterType).ToArray();
                     bool isEvent = types.Length == 1 && typeof(Delegate).IsAssignableFrom(types[0]);
                     if (isEvent || method.IsGenericMethod || types.Any(type => type.Name.Contains("Span`"))) continue;
-                    object[] arguments = types.Select(type => type == typeof(List<ulong>) ? new List<ulong>() : null).ToArray<object>();
+                    object[] arguments = types.Select(type => type.Name == "List`1" ? Activator.CreateInstance(type) : null).ToArray();
                     var failure = Assert.Throws<TargetInvocationException>(() => method.Invoke(native, arguments), method.Name);
                     Assert.IsInstanceOf<ObjectDisposedException>(failure.InnerException, method.Name);
                 }

@@ -20,6 +20,7 @@ namespace Nearcast.Tests
             new object[] { typeof(GatewayNotice), typeof(nearcast_notice) },
             new object[] { typeof(SpawnerSettings), typeof(nearcast_spawner) },
             new object[] { typeof(Respawn), typeof(nearcast_respawn) },
+            new object[] { typeof(RespawnTimer), typeof(nearcast_timer) },
             new object[] { typeof(OwnerCandidate), typeof(nearcast_owner_candidate) },
             new object[] { typeof(OwnerDefinition), typeof(nearcast_owner_definition) },
             new object[] { typeof(OwnerResult), typeof(nearcast_owner_result) },

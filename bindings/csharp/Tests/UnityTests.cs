@@ -95,7 +95,8 @@ namespace Nearcast.Tests
         {
             var camp = new GameObject().AddComponent<Camp>();
             UnityHost.RunFrame(seconds: 10);
-            camp.OnWolfDied();
+            camp.OnWolfDied(1);
+            camp.OnWolfDied(1);
             UnityHost.RunFrame(seconds: 4);
             Assert.AreEqual(2, camp.Wolves);
             UnityHost.RunFrame(seconds: 6);

@@ -4,7 +4,7 @@
 mod model;
 
 use nearcast::ffi::queue::*;
-use nearcast::spawn::{Death, Interval, Respawn, Spawner, SpawnerId};
+use nearcast::spawn::{Death, Interval, ObjectId, Respawn, Spawner, SpawnerId, TimerState};
 
 use crate::host::*;
 use model::Model;
@@ -107,22 +107,37 @@ impl Trial {
         });
         let (ids, delays): (Vec<u64>, Vec<i64>) = rows.into_iter().unzip();
         let (delays, mut report) = (host.one_in(2).then_some(&delays[..]), host.optional());
-        call!(
-            host,
-            Refusal::NONE,
-            nearcast_queue_despawned(
-                self.queue,
-                &ids[..],
-                delays,
-                Rows(ids.len()),
-                report.as_mut()
-            )
-        )?;
+        let names = u64::from(self.largest_cap);
+        let objects = host.one_in(2).then(|| host.rows(ids.len(), |host| host.up_to(names)));
+        let (queue, count) = (self.queue, Rows(ids.len()));
+        match objects.as_deref() {
+            Some(objects) => call!(
+                host,
+                Refusal::NONE,
+                nearcast_queue_despawned_objects(
+                    queue,
+                    &ids[..],
+                    objects,
+                    delays,
+                    count,
+                    report.as_mut()
+                )
+            )?,
+            None => call!(
+                host,
+                Refusal::NONE,
+                nearcast_queue_despawned(queue, &ids[..], delays, count, report.as_mut())
+            )?,
+        }
         let die = |(row, &id): (usize, &u64)| {
             let delay = delays.map(|delays| delays[row]);
             let delay = delay.filter(|&delay| delay != NEARCAST_QUEUE_DRAW_DELAY);
-            let is_skipped = !self.model.despawned(Death { id: SpawnerId(id), delay });
-            invalid(is_skipped) | unknown(is_skipped && self.model.query(SpawnerId(id)).is_none())
+            let (id, object) = (SpawnerId(id), objects.as_ref().map(|all| ObjectId(all[row])));
+            let is_repeat = self.model.is_repeat(id, object);
+            let is_skipped = !self.model.despawned(Death { id, delay }, object);
+            when(is_repeat, NEARCAST_ERROR_EXISTS)
+                | invalid(is_skipped && !is_repeat)
+                | unknown(is_skipped && self.model.query(id).is_none())
         };
         check_report(report, &ids.iter().enumerate().map(die).collect::<Vec<_>>());
         Ok(())
@@ -206,7 +221,17 @@ impl Trial {
         let state = state.unwrap();
         agree(spawner.as_ref().map(settings), state.0);
         agree(hold, state.1);
-        agree(times, state.2);
+        agree(times, state.2.iter().map(|timer| timer.time_left).collect());
+
+        let row = |timer: &TimerState| nearcast_timer {
+            time_left: timer.time_left,
+            object: timer.object.map_or(0, |object| object.0),
+            has_object: timer.object.is_some().into(),
+            reserved: 0,
+        };
+        let timers =
+            list!(host, Refusal::NONE, state.2.len(), nearcast_queue_get_timers(self.queue, id))?;
+        assert_eq!(state.2.iter().map(row).collect::<Vec<_>>(), timers);
         Ok(())
     }
 

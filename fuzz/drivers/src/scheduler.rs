@@ -17,7 +17,6 @@ pub(crate) struct Trial {
     plan: Vec<u64>,
     /// How many of the plan's visits have begun. The last is still going on.
     made: usize,
-    visits_left: usize,
 }
 
 fn room(host: &mut Host) -> (Vec<u64>, usize) {
@@ -56,7 +55,7 @@ impl Trial {
         let refusal = when(!self.plan.is_empty(), NEARCAST_ERROR_BUSY) | invalid(capacity == 0);
         let count =
             ask!(host, refusal, nearcast_scheduler_tick(self.scheduler, &mut plan[..], capacity))?;
-        self.visits_left = self.model.visits_per_tick();
+        self.model.begin_tick();
         self.follow(host, plan, count);
         Ok(())
     }
@@ -79,12 +78,11 @@ impl Trial {
 
     /// Checks a new plan, and makes some of its visits. All but the last are uneventful.
     fn follow(&mut self, host: &mut Host, mut plan: Vec<u64>, count: usize) {
-        let most = plan.len().min(self.visits_left);
+        let most = plan.len().min(self.model.visits_left);
         assert!(count <= most);
         assert_eq!(count == 0, most == 0 || self.model.members.is_empty());
         plan.truncate(count);
         (self.plan, self.made) = (plan, count - host.below(count.max(1)));
-        self.visits_left -= self.made;
         for (number, &id) in self.plan[..self.made].iter().enumerate() {
             assert_eq!(self.model.begin_visit(), Some(SpawnerId(id)));
             if number + 1 < self.made {
@@ -108,7 +106,7 @@ impl Driver for Trial {
         let scheduler = ask!(host, Refusal::NONE, nearcast_scheduler_create())?;
         let count = host.pick(&[3, 70, 200, 900]);
         let (model, ids) = (DirectSweep::default(), Pool::new(host, count));
-        Ok(Self { scheduler, model, ids, plan: Vec::new(), made: 0, visits_left: 0 })
+        Ok(Self { scheduler, model, ids, plan: Vec::new(), made: 0 })
     }
 
     fn step(&mut self, host: &mut Host) -> Step {

@@ -14,9 +14,10 @@ namespace Nearcast.Samples
 
         private static TimeSpan Now => TimeSpan.FromSeconds(Time.timeAsDouble);
 
-        public void OnWolfDied()
+        /// <summary>Two arrows may kill one wolf in the same frame. Its id makes that one death.</summary>
+        public void OnWolfDied(ulong wolfId)
         {
-            if (queue.Despawned(CampId)) Wolves--;
+            if (queue.DespawnedObject(CampId, wolfId)) Wolves--;
         }
 
         private void Awake()

@@ -64,6 +64,53 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void OneBadClockReadingFiresNoTimer()
+        {
+            queue.Despawned(Camp);
+            Assert.IsEmpty(queue.Tick(TimeSpan.Zero));
+            Assert.IsEmpty(queue.Tick(Seconds(109)));
+            Assert.AreEqual(1, queue.Tick(Seconds(110)).Count);
+        }
+
+        [Test]
+        public void TwoClocksThatDisagreeDoNotSpeedTimersUp()
+        {
+            queue.Despawned(Camp, Seconds(60));
+            int frame = 1;
+            while (queue.Tick(Seconds(100) + TimeSpan.FromMilliseconds(20 * frame - frame % 2 * 50)).Count == 0) frame++;
+            Assert.AreEqual(60 * 50, frame);
+        }
+
+        [Test]
+        public void ADeathToldTwiceRespawnsOnce()
+        {
+            Assert.IsTrue(queue.DespawnedObject(Camp, objectId: 0));
+            Assert.IsFalse(queue.DespawnedObject(Camp, objectId: 0));
+            Assert.AreEqual(new Respawn(Camp, 1), queue.Tick(Seconds(110)).Single());
+            Assert.AreEqual(1, queue.DespawnedObjectBatch(new[] { Camp, Camp, Camp }, new ulong[] { 0, 0, 1 }).Skipped);
+            Assert.AreEqual(new Respawn(Camp, 2), queue.Tick(Seconds(120)).Single());
+            Assert.Throws<ArgumentException>(() => queue.DespawnedObjectBatch(new[] { Camp, Camp }, new ulong[] { 5 }));
+        }
+
+        [Test]
+        public void ARestoredQueueStillSkipsARepeatedDeath()
+        {
+            queue.Despawned(Camp);
+            queue.DespawnedObject(Camp, 41, Seconds(4));
+            var timers = new List<RespawnTimer>();
+            Assert.AreEqual(2, queue.CollectTimers(Camp, timers));
+
+            using var restored = new RespawnQueue(seed: 2);
+            restored.Add(new SpawnerSettings(Camp, cap: 3, Seconds(10), Seconds(10), live: 3));
+            foreach (RespawnTimer timer in timers)
+                Assert.IsTrue(timer.ObjectId is ulong dead ? restored.DespawnedObject(Camp, dead, timer.TimeLeft) : restored.Despawned(Camp, timer.TimeLeft));
+            Assert.IsFalse(restored.DespawnedObject(Camp, 41));
+            Assert.AreEqual(new Respawn(Camp, 1), restored.Tick(Seconds(4)).Single());
+            Assert.Throws<KeyNotFoundException>(() => queue.CollectTimers(Camp + 1, timers));
+            Assert.Throws<ArgumentNullException>(() => queue.CollectTimers(Camp, null));
+        }
+
+        [Test]
         public void ARefusalHoldsTheSpawnerForACheckInterval()
         {
             queue.DespawnedBatch(new[] { Camp, Camp });

@@ -23,6 +23,36 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void NewcomersThatFinishAtOnceStarveNobody()
+        {
+            var members = new Spawner[10];
+            for (int i = 0; i < members.Length; i++) ObjectSpawnerScheduler.Refresh(members[i] = new Spawner());
+            for (int period = 0; period < 3; period++)
+            {
+                foreach (Spawner member in members) member.Visits = 0;
+                for (int frame = 0; frame < 1200; frame++)
+                {
+                    var newcomer = new Spawner();
+                    newcomer.Work = () => newcomer.Visits == 0;
+                    ObjectSpawnerScheduler.Refresh(newcomer);
+                    ObjectSpawnerScheduler.Tick(default, 0);
+                }
+                Assert.IsTrue(Array.TrueForAll(members, member => member.Visits > 0));
+            }
+        }
+
+        [Test]
+        public void ASetterThatChangesTheListCostsNobodyAVisit()
+        {
+            var spawners = new Spawner[2 * ObjectSpawnerScheduler.FramesPerSweep];
+            for (int i = 0; i < spawners.Length; i++) ObjectSpawnerScheduler.Refresh(spawners[i] = new Spawner());
+            spawners[0].Work = () => false;
+            spawners[0].OnSetIndex = () => ObjectSpawnerScheduler.Unregister(spawners[5]);
+            ObjectSpawnerScheduler.Tick(default, 0);
+            Assert.AreEqual(1, spawners[spawners.Length - 1].Visits);
+        }
+
+        [Test]
         public void BothTimesArePassedOn()
         {
             var spawner = new Spawner();

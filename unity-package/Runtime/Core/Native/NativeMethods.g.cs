@@ -74,7 +74,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  The revision of the ABI that this header describes. It rises when calls are added.
         /// </summary>
-        internal const uint NEARCAST_ABI_VERSION = 1;
+        internal const uint NEARCAST_ABI_VERSION = 2;
         /// <summary>
         ///  The call succeeded.
         /// </summary>
@@ -1111,10 +1111,24 @@ namespace Nearcast.Native
         ///  `report` may be null.
         ///
         ///  Rows stand alone. One is skipped if its spawner is unknown or has nothing alive, or if its delay
-        ///  is out of range. Allocates only to give one spawner more than 64 timers, and more than it ever had.
+        ///  is out of range. Every other row counts: if one death could be reported twice, use
+        ///  `nearcast_queue_despawned_objects`.
+        ///
+        ///  Allocates only to give one spawner more than 64 timers, and more than it ever had.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_queue_despawned", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_queue_despawned(nearcast_queue queue, ulong* ids, long* delays, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  Like `nearcast_queue_despawned`, but each row names the object that died. Any value is a legal name.
+        ///
+        ///  While the timer that a death starts is running, another death of that object at that spawner is
+        ///  skipped, with `NEARCAST_ERROR_EXISTS`. So give an object a new name each time that it spawns.
+        ///
+        ///  Also allocates when more such timers are running than ever before.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_despawned_objects", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_despawned_objects(nearcast_queue queue, ulong* ids, ulong* objects, long* delays, nuint count, nearcast_batch_report* report);
 
         /// <summary>
         ///  Gives back objects that a tick returned and you did not spawn. An id may repeat.
@@ -1128,7 +1142,9 @@ namespace Nearcast.Native
         /// <summary>
         ///  Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
         ///
-        ///  Each entry counts as spawned at once. If `now` is before the last tick's, no time passes.
+        ///  Each entry counts as spawned at once. If `now` is before the last tick's, no time passes. Once it
+        ///  is back at the highest reading so far, time counts from that reading, so one bad reading fires no
+        ///  timer.
         ///
         ///  The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
         ///  number of entries written, and the rest stays due. `*more` says whether anything is still due,
@@ -1147,6 +1163,13 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_queue_get_spawner", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_queue_get_spawner(nearcast_queue queue, ulong id, nearcast_spawner* spawner, long* hold_left, long* times_left, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies a spawner's timers as of the last tick, by rising time left and then object. It has one
+        ///  for each empty place. Unlike `nearcast_queue_get_spawner`, this says whose death started each.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_get_timers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_get_timers(nearcast_queue queue, ulong id, nearcast_timer* timers, nuint capacity, nuint* count);
 
         /// <summary>
         ///  How many spawners there are.
@@ -2220,6 +2243,30 @@ namespace Nearcast.Native
     }
 
     /// <summary>
+    ///  One timer of a spawner.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_timer
+    {
+        /// <summary>
+        ///  The time until it is due, never below 0.
+        /// </summary>
+        public long time_left;
+        /// <summary>
+        ///  The object whose death started it, or 0 if `has_object` is 0.
+        /// </summary>
+        public ulong @object;
+        /// <summary>
+        ///  1 if `nearcast_queue_despawned_objects` started it, else 0.
+        /// </summary>
+        public uint has_object;
+        /// <summary>
+        ///  Keeps the size the same on every platform. Written as 0.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
     ///  The worker's copy of what one gateway wants, kept from its snapshots and deltas.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2433,8 +2480,11 @@ namespace Nearcast.Native
     }
 
     /// <summary>
-    ///  A list of the spawners that have work, of which each tick visits a slice, in exactly the order
+    ///  A list of the spawners that have work, of which each tick visits a slice, in the order
     ///  of FishMMO's `ObjectSpawnerScheduler`. Their timers stay with you. Any value is a legal id.
+    ///
+    ///  That order can pass a member over for ever. So one that has gone 600 ticks without a visit gets
+    ///  an extra visit at the start of a tick, and none waits more than 1,200.
     ///
     ///  New code is better served by `nearcast_queue`, whose ticks cost only what is due.
     /// </summary>

@@ -5,7 +5,10 @@ using static Nearcast.Native.NativeMethods;
 namespace Nearcast
 {
     /// <summary>Lists the spawners that have work, and visits a slice of them each frame, in FishMMO's order. For one thread.</summary>
-    /// <remarks>In Unity's play mode it ticks by itself. New code is better served by <see cref="RespawnQueue"/>.</remarks>
+    /// <remarks>
+    /// A member that this order passes over for 600 ticks gets an extra visit, so none waits more than 1,200.
+    /// In Unity's play mode it ticks by itself. New code is better served by <see cref="RespawnQueue"/>.
+    /// </remarks>
     public static class ObjectSpawnerScheduler
     {
         /// <summary>A tick visits this fraction of the list, rounded up.</summary>

@@ -21,6 +21,9 @@ namespace Nearcast
         /// <summary>As the delay of a death: draw one from the spawner's range.</summary>
         public static readonly TimeSpan DrawDelay = new(-1);
 
+        [ThreadStatic]
+        private static RespawnTimer[] timerScratch;
+
         private readonly nearcast_queue handle;
         private readonly ResultList<Respawn> due = new();
         private bool hasBacklog;
@@ -82,6 +85,7 @@ namespace Nearcast
         }
 
         /// <summary>Reports a death, and starts its timer. False if the spawner is absent or has nothing alive.</summary>
+        /// <remarks>Every report counts. If one death could be reported twice, use <see cref="DespawnedObject(ulong, ulong)"/>.</remarks>
         public bool Despawned(ulong id) => Despawned(id, DrawDelay);
 
         /// <summary>Reports a death, with a delay of your choice. False also if that is out of range.</summary>
@@ -99,6 +103,26 @@ namespace Nearcast
             return new BatchReport(report);
         }
 
+        /// <summary>Like <see cref="Despawned(ulong)"/>, but names the object. False also if its earlier death's timer is running at that spawner.</summary>
+        /// <remarks>So give an object a new <paramref name="objectId"/> each time that it spawns. Any value is legal.</remarks>
+        public bool DespawnedObject(ulong id, ulong objectId) => DespawnedObject(id, objectId, DrawDelay);
+
+        /// <summary>Reports an object's death, with a delay of your choice. False also if that is out of range.</summary>
+        public bool DespawnedObject(ulong id, ulong objectId, TimeSpan delay) =>
+            DespawnedObjectBatch(new ReadOnlySpan<ulong>(&id, 1), new ReadOnlySpan<ulong>(&objectId, 1), new ReadOnlySpan<TimeSpan>(&delay, 1)).Skipped == 0;
+
+        /// <summary>Reports one object's death a row, and skips repeats and bad rows. Without <paramref name="delays"/>, all are drawn.</summary>
+        public BatchReport DespawnedObjectBatch(ReadOnlySpan<ulong> ids, ReadOnlySpan<ulong> objectIds, ReadOnlySpan<TimeSpan> delays = default)
+        {
+            Status.CheckColumn(objectIds.Length, ids.Length, nameof(objectIds));
+            if (!delays.IsEmpty) Status.CheckColumn(delays.Length, ids.Length, nameof(delays));
+            nearcast_batch_report report;
+            fixed (ulong* idRows = ids.Rows(), objectRows = objectIds.Rows())
+            fixed (TimeSpan* delayRows = delays.Rows())
+                Check(nearcast_queue_despawned_objects(handle, idRows, objectRows, delays.IsEmpty ? null : (long*)delayRows, (nuint)ids.Length, &report));
+            return new BatchReport(report);
+        }
+
         /// <summary>Gives back objects that a tick returned and you did not spawn. They are offered again after a check interval.</summary>
         public void Refuse(ulong id, int count = 1)
         {
@@ -113,7 +137,7 @@ namespace Nearcast
         }
 
         /// <summary>Moves the clock, and returns what to spawn: longest overdue first. Each entry counts as spawned at once.</summary>
-        /// <param name="now">Your clock. If it is before the last tick's, no time passes.</param>
+        /// <param name="now">Your clock. If it is before the last tick's, no time passes, and the step back up is not counted.</param>
         /// <param name="budget">The most objects to return. The rest stays due.</param>
         /// <returns>A list that the next tick refills. Other calls are allowed while you walk it.</returns>
         public ResultList<Respawn> Tick(TimeSpan now, int budget = NoBudget)
@@ -158,6 +182,23 @@ namespace Nearcast
             Buffers.KeepScratch(ticks);
             holdLeft = new TimeSpan(hold);
             return spawner;
+        }
+
+        /// <summary>Appends a spawner's timers with their objects, by rising time left, and returns how many.</summary>
+        /// <exception cref="KeyNotFoundException">The spawner is absent.</exception>
+        public int CollectTimers(ulong id, List<RespawnTimer> into)
+        {
+            if (into == null) throw new ArgumentNullException(nameof(into));
+            timerScratch ??= Array.Empty<RespawnTimer>();
+            nuint count;
+            int status;
+            do
+            {
+                fixed (RespawnTimer* rows = timerScratch) status = nearcast_queue_get_timers(handle, id, (nearcast_timer*)rows, (nuint)timerScratch.Length, &count);
+            }
+            while (MustRetry(status, ref timerScratch, count));
+            for (int i = 0; i < (int)count; i++) into.Add(timerScratch[i]);
+            return (int)count;
         }
 
         /// <summary>Appends the ids of all spawners, and returns how many.</summary>

@@ -84,8 +84,8 @@ namespace Nearcast
             {
                 while (length != 0)
                 {
-                    // A setter that changes the list spoils the plan. A new one costs a visit, which is skipped.
-                    bool hasWork = listChanged || Visit(plan, (int)length, ref made, nowUtc, nowTime);
+                    // A setter may have changed the list since the plan was made. Then only its first visit is made, if that slot is in use.
+                    bool hasWork = (listChanged && !IsInUse((int)plan[0])) || Visit(plan, (int)length, ref made, nowUtc, nowTime);
                     IObjectSpawner finished = Resume(made, hasWork, plan, PlanLength, &length);
                     (made, listChanged) = (1, false);
                     if (finished != null) finished.SchedulerIndex = NoSlot;
@@ -139,6 +139,8 @@ namespace Nearcast
             if (listChanged) Check(nearcast_scheduler_contains(handle, (ulong)slot, &stays));
             return stays != 0 ? null : Vacate(slot);
         }
+
+        private bool IsInUse(int slot) => slot < members.Values.Length && members.Values[slot].Spawner != null;
 
         private int SlotOf(IObjectSpawner spawner)
         {
