@@ -520,7 +520,7 @@
 #define NEARCAST_REASON_CARRIER 2
 
 /**
- * In: the observer owns it, has `NEARCAST_OVERRIDE_ALWAYS` on it, or claims something aboard.
+ * In: the observer owns it or has `NEARCAST_OVERRIDE_ALWAYS` on it, or a claim passes up to it.
  */
 #define NEARCAST_REASON_CLAIMED 3
 
@@ -550,7 +550,7 @@
 #define NEARCAST_REASON_MARGIN 8
 
 /**
- * In: it is held, and has been beyond the leave radius for less than the linger.
+ * In: it is held, within twice the leave radius, and has not used up its linger.
  */
 #define NEARCAST_REASON_LINGER 9
 
@@ -1265,7 +1265,8 @@ typedef struct nearcast_world_options {
    */
   int32_t precision;
   /**
-   * For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.
+   * For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0. Past
+   * twice the leave radius, which is the enter radius plus the margin, it leaves at once.
    */
   uint32_t linger;
   /**
@@ -1407,7 +1408,7 @@ typedef struct nearcast_observer_options {
    */
   uint32_t size;
   /**
-   * The layers that it can see. The default is all.
+   * The layers that it can see. The default is 1, so any other is hidden until it is granted.
    */
   uint32_t layers;
   /**
@@ -1415,7 +1416,7 @@ typedef struct nearcast_observer_options {
    */
   uint64_t scope;
   /**
-   * How many entities may arrive in one tick, nearest first. The default, 0, is no limit.
+   * See `nearcast_world_set_observer_budget`. The default, 0, is no limit.
    */
   uint32_t budget;
   /**
@@ -1567,6 +1568,10 @@ typedef struct nearcast_world_stats {
    * Nanoseconds on one thread, recording what the parts decided.
    */
   uint64_t commit_ns;
+  /**
+   * Rows that position batches have skipped since the world was made.
+   */
+  uint64_t rows_skipped;
 } nearcast_world_stats;
 
 /**
@@ -2999,8 +3004,11 @@ nearcast_status nearcast_world_get_entity(struct nearcast_world world,
  * may not be shorter than its item. Neither pointer needs to be aligned.
  *
  * Send all entities or only those that moved, in one batch or in several. It is fastest if the
- * ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
- * may be null. The last good row for an id wins. A passenger's row is checked, and has no effect.
+ * ids come in the same order on every tick. The last good row for an id wins. A passenger's row is
+ * checked, and has no effect.
+ *
+ * A bad row is skipped, so its entity stays where it was, and the call still returns `NEARCAST_OK`.
+ * Check `report`. If you pass null, watch `rows_skipped` in `nearcast_world_stats`.
  */
 nearcast_status nearcast_world_set_positions_f32(struct nearcast_world world,
                                                  const uint64_t *ids,
@@ -3069,7 +3077,10 @@ nearcast_status nearcast_world_set_observer_layers(struct nearcast_world world,
                                                    uint32_t layers);
 
 /**
- * Sets how many entities may arrive at an observer in one tick, nearest first. 0 is no limit.
+ * Sets after how many entities a tick stops admitting arrivals, nearest first. 0 is no limit.
+ *
+ * A tick can list more enters than this. The last carrier admitted arrives with all its riders.
+ * What the observer claims does not count, and nor does a carrier or rider that joins what it holds.
  */
 nearcast_status nearcast_world_set_observer_budget(struct nearcast_world world,
                                                    uint64_t observer,

@@ -7,6 +7,8 @@
 #ifndef NEARCAST_WORLD_WORKLOAD_H
 #define NEARCAST_WORLD_WORKLOAD_H
 
+#include <inttypes.h>
+
 #include "bench.h"
 
 enum { WORKLOAD_TICKS = 100, WORKLOAD_FIRST_TIMED_TICK = 41, STEPS_PER_METRE = 64 };
@@ -352,10 +354,10 @@ static inline void workload_finish(workload *w) {
 
 /* Ends the program unless the checksums of all the ticks are the `expected` ones. */
 static inline void workload_check(const workload *w, workload_sums expected) {
-    require_result(w->shape.name, w->sums.enters, expected.enters);
-    require_result(w->shape.name, w->sums.enter_sum, expected.enter_sum);
-    require_result(w->shape.name, w->sums.leaves, expected.leaves);
-    require_result(w->shape.name, w->sums.leave_sum, expected.leave_sum);
+    if (memcmp(&w->sums, &expected, sizeof expected) == 0) return;
+    fprintf(stderr, "%s: the checksums are {%" PRIu64 ", 0x%016" PRIx64 ", %" PRIu64 ", 0x%016" PRIx64 "}, not those of its row\n",
+            w->shape.name, w->sums.enters, w->sums.enter_sum, w->sums.leaves, w->sums.leave_sum);
+    exit(1);
 }
 
 #endif

@@ -23,13 +23,22 @@ static void despawn(uint64_t player, uint64_t entity) {
     despawns++;
 }
 
+/* A position that is out of range, or no number, is skipped: that actor stays where it was. */
+static void log_last_error(void) {
+    char message[NEARCAST_MESSAGE_CAPACITY];
+    nearcast_last_error(message, sizeof message);
+    fprintf(stderr, "%s\n", message);
+}
+
 static void tick(nearcast_world world, const actor *actors, size_t count) {
     nearcast_world_change changes[16];
     uint64_t ids[256];
     size_t change_count, id_count;
 
+    nearcast_batch_report report;
     MUST(nearcast_world_set_positions_f32(world, &actors->id, sizeof *actors, actors->position,
-                                          sizeof *actors, count, NULL));
+                                          sizeof *actors, count, &report));
+    if (report.skipped > 0) log_last_error();
     MUST(nearcast_world_tick(world, NULL));
     MUST(nearcast_world_read_changes(world, changes, 16, &change_count, ids, 256, &id_count));
     for (size_t i = 0; i < change_count; i++) {

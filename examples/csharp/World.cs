@@ -16,8 +16,9 @@ ulong[] ids = { Hero, Wolf };
 var positions = new Float3[2];
 foreach (float x in new[] { 500, 80, 110, 300 })
 {
-    positions[1].X = x;                    // your game moves things
-    world.SetPositions(ids, positions);    // one call for all of them
+    positions[1].X = x;                                         // your game moves things
+    BatchReport report = world.SetPositions(ids, positions);    // one call for all of them
+    if (report.Skipped > 0) Console.Error.WriteLine(NearcastLibrary.LastError);
     foreach (ObserverChange change in world.Tick())
     {
         foreach (ulong entity in change.Leaves) Send(change.Observer, "despawn", entity);

@@ -78,7 +78,9 @@ void portrait(const char *path) {
     for (int tick = 0; tick < TICKS; tick++) {
         const uint64_t id = CHOSEN;
         const double at[3] = {1100 + 3 * tick, 0, -520};
-        must(nearcast_world_set_positions_f64(world, &id, sizeof id, at, sizeof at, 1, NULL));
+        nearcast_batch_report report;
+        must(nearcast_world_set_positions_f64(world, &id, sizeof id, at, sizeof at, 1, &report));
+        must(report.first_status);
         must(nearcast_world_tick(world, NULL));
     }
 

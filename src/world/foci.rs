@@ -6,7 +6,7 @@
 use super::grid::Seat;
 use super::observers::{Observer, Stale};
 use super::options::Anchor;
-use super::rules::Eye;
+use super::rules::{Eye, Member};
 use super::scene::{Scene, Settings};
 use super::steps::Bounds;
 use super::{Focus, MAX_FOCI, ObserverId, World};
@@ -76,7 +76,17 @@ impl World {
         for (row, (lookout, focus)) in lookouts.iter_mut().zip(foci).enumerate() {
             *lookout = scene.lookout(focus).map_err(|error| error.in_row(row))?;
         }
-        scene.replace_lookouts(scene.observers.find(id)?, lookouts)
+        let number = scene.observers.find(id)?;
+        let old = &scene.observers.lookouts[scene.observers[number].lookouts];
+        if !old.iter().map(|old| old.follows).eq(lookouts.iter().map(|new| new.follows)) {
+            // What it follows decides how far its claims pass up.
+            for (slot, tie) in scene.ties.of_observer(id) {
+                if Member::alone(slot, tie).claimed && scene.root(slot) != slot {
+                    scene.observers.nominate(number, slot, false)?;
+                }
+            }
+        }
+        scene.replace_lookouts(number, lookouts)
     }
 }
 
@@ -130,6 +140,8 @@ impl Scene {
             self.grid.levels.add_focus(new.eye.radius + self.settings.margin);
         }
         lookouts.assign(&mut observer.lookouts, new)?;
+        // Its eyes stay as the last tick left them, in case they were its last.
+        self.observers.trails[number as usize] = Trail::Fixed;
         self.observers.mark_stale(number, Stale::Window);
         Ok(())
     }

@@ -16,7 +16,8 @@
 //! world.set_foci(player, &[Focus::following(hero)])?;
 //! assert_eq!(world.tick()?.of(player).enters, [hero]);
 //!
-//! world.set_positions([(wolf, [90.0, 0.0, 0.0])])?;
+//! let report = world.set_positions([(wolf, [90.0, 0.0, 0.0])])?;
+//! assert_eq!(report.first_error(), None);
 //! assert_eq!(world.tick()?.of(player).enters, [wolf]);
 //! # Ok::<(), nearcast::Error>(())
 //! ```

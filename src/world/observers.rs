@@ -11,7 +11,7 @@ use super::grid::Outlook;
 use super::rules::Eye;
 use super::scene::{Scene, Settings};
 use super::ties::Tie;
-use super::{ObserverOptions, Override, World};
+use super::{MAX_FOCI, ObserverOptions, Override, World};
 use crate::bits::BitSet;
 use crate::memory::{self, HashMap};
 use crate::simd::{prefetch, prefetch_item};
@@ -82,6 +82,10 @@ pub(super) struct Observer {
     pub(super) lookouts: Run,
     /// The foci that were active on the last tick, unless its glance has the only one.
     eyes: Run,
+    /// Those of the last tick that had any, while it has none.
+    former_eyes: Run,
+    /// The scope of its eyes, or else of its former ones.
+    pub(super) eye_scope: u64,
     /// Sorts it beside its neighbours.
     pub(super) place: u32,
 }
@@ -164,12 +168,27 @@ impl Observers {
         }
     }
 
+    /// The foci of the last tick that had any, if they were in the observer's present scope.
+    #[cold]
+    pub(super) fn last_eyes(&self, observer: &Observer) -> &[Eye] {
+        match self.get(observer.id).map(|number| self.eyes(number)) {
+            _ if observer.eye_scope != observer.scope => &[],
+            None | Some([]) => &self.eyes[observer.former_eyes],
+            Some(eyes) => eyes,
+        }
+    }
+
     pub(super) fn set_eyes(
         &mut self,
         number: u32,
         eyes: &[Eye],
         settings: &Settings,
     ) -> Result<()> {
+        if eyes.is_empty() {
+            let (mut former, count) = ([Eye::default(); MAX_FOCI], self.eyes(number).len());
+            former[..count].copy_from_slice(self.eyes(number));
+            self.eyes.assign(&mut self.slots[number].former_eyes, &former[..count])?;
+        }
         self.set_glance(number, Glance::new(eyes, settings));
         self.eyes.assign(&mut self.slots[number].eyes, if eyes.len() == 1 { &[] } else { eyes })
     }
@@ -237,6 +256,7 @@ impl Observers {
                 outlook: copy_outlook(&old.outlook)?,
                 lookouts: new.lookouts.collect(lookouts)?,
                 eyes: new.eyes.collect(self.eyes[old.eyes].iter().copied())?,
+                former_eyes: new.eyes.collect(self.eyes[old.former_eyes].iter().copied())?,
                 ..old.clone()
             };
             let number = new.insert(observer)?;
@@ -273,6 +293,7 @@ impl Observers {
         let mut removed = std::mem::take(&mut self.slots[number]);
         self.lookouts.release(&mut removed.lookouts);
         self.eyes.release(&mut removed.eyes);
+        self.eyes.release(&mut removed.former_eyes);
         self.set_glance(number, Glance::default());
         self.trails[number as usize] = Trail::Fixed;
         self.awake.remove(number);
@@ -387,6 +408,7 @@ impl World {
         let number = observers.find(id)?;
         if *field(&mut observers[number]) != value {
             *field(&mut observers[number]) = value;
+            observers.trails[number as usize] = Trail::Fixed;
             observers.mark_stale(number, Stale::Everything);
         }
         Ok(())

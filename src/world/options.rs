@@ -38,7 +38,8 @@ pub struct WorldOptions {
     pub radius: f64,
     /// How far beyond the enter radius a held entity is kept. The default is 16.
     pub margin: f64,
-    /// For how many ticks it is kept beyond that, up to 65,535. The default is 0.
+    /// For how many ticks it is kept beyond that, up to 65,535. The default is 0. Past twice the
+    /// leave radius, it leaves at once.
     pub linger: u32,
     /// A tick that would list more enters than this shares them between the observers that have
     /// arrivals instead, as a budget. Claims and whole ships can exceed it. The default is 2^25.
@@ -118,15 +119,16 @@ impl Default for EntityOptions {
 pub struct ObserverOptions {
     /// The scene, match or instance that it looks into. The default is 0.
     pub scope: u64,
-    /// The layers that it can see. The default is all.
+    /// The layers that it can see. The default is 1, so any other is hidden until it is granted.
     pub layers: u32,
-    /// How many entities may arrive in one tick, nearest first. The default, 0, means no limit.
+    /// After how many entities a tick stops admitting arrivals, nearest first. The default, 0, means
+    /// no limit. Claims do not count, and a carrier arrives whole, so a tick can list more.
     pub budget: u32,
 }
 
 impl Default for ObserverOptions {
     fn default() -> Self {
-        Self { scope: 0, layers: u32::MAX, budget: 0 }
+        Self { scope: 0, layers: 1, budget: 0 }
     }
 }
 

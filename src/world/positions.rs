@@ -28,7 +28,8 @@ impl World {
     /// It is fastest if the ids come in the same order on every tick.
     ///
     /// Each row stands alone: a bad one is skipped and reported, and the last good one for an id
-    /// wins. A passenger's row is checked, and has no effect.
+    /// wins. A passenger's row is checked, and has no effect. Check the report, or watch
+    /// [`Stats::rows_skipped`](super::Stats::rows_skipped): a skipped entity stays where it was.
     pub fn set_positions<T, I>(&mut self, rows: I) -> Result<BatchReport>
     where
         T: Coordinate,
@@ -59,6 +60,7 @@ impl World {
             batch.move_chunk();
         }
         batch.enlist_strays();
+        batch.scene.rows_skipped += batch.report.skipped() as u64;
         Ok(batch.report)
     }
 

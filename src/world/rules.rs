@@ -21,7 +21,7 @@ pub enum Reason {
     Scope,
     /// Out: its carrier is out.
     Carrier,
-    /// In: the observer owns it, has [`Override::Always`] on it, or claims something aboard.
+    /// In: the observer owns it or has [`Override::Always`] on it, or a claim passes up to it.
     Claimed,
     /// Out: it does not pass the layers.
     Layers,
@@ -33,7 +33,7 @@ pub enum Reason {
     Near,
     /// In: it is held, and within the leave radius.
     Margin,
-    /// In: it is held, and has been beyond the leave radius for less than the linger.
+    /// In: it is held, within twice the leave radius, and has not used up its linger.
     Linger,
     /// Out: it is too far away.
     Far,
@@ -85,6 +85,19 @@ impl Zone {
             [eye] => is_beyond(eye),
             _ => eyes.iter().all(is_beyond),
         }
+    }
+}
+
+/// Whether a root is within twice the leave radius of an eye.
+#[inline(always)]
+pub(super) fn is_in_linger_range(at: Point, own_radius: u32, eyes: &[Eye], margin: u32) -> bool {
+    let is_near = |eye: &Eye| {
+        let radius = hint::select_unpredictable(own_radius == 0, eye.radius, own_radius);
+        is_within(squared_distance(at, eye.at), 2 * (radius + margin))
+    };
+    match eyes {
+        [eye] => is_near(eye),
+        _ => eyes.iter().any(is_near),
     }
 }
 
@@ -158,11 +171,23 @@ impl View<'_> {
             Reason::Near
         } else if history.held && zone == Zone::Margin {
             Reason::Margin
-        } else if history.held && self.scene.settings.may_linger(history.lingered) {
+        } else if history.held
+            && self.scene.settings.may_linger(history.lingered)
+            && self.is_in_linger_range(member.slot, root)
+        {
             Reason::Linger
         } else {
             Reason::Far
         }
+    }
+
+    #[inline]
+    fn is_in_linger_range(&self, slot: Slot, root: &Entity) -> bool {
+        let eyes = match self.eyes {
+            [] => self.scene.observers.last_eyes(self.observer),
+            eyes => eyes,
+        };
+        is_in_linger_range(self.scene.position(slot), root.radius, eyes, self.scene.settings.margin)
     }
 
     fn passenger_reason(&self, member: &Member, carrier: Reason) -> Reason {
@@ -195,6 +220,8 @@ pub(super) struct Member {
     pub(super) tie: Tie,
     pub(super) claimed: bool,
     pub(super) reason: Reason,
+    /// Whether a focus follows it or something aboard.
+    is_followed: bool,
     /// Its carrier's index in the unit.
     carrier: u32,
 }
@@ -203,8 +230,15 @@ impl Member {
     /// As if it neither rode nor carried.
     #[inline]
     pub(super) fn alone(slot: Slot, tie: Tie) -> Self {
-        let mut member =
-            Self { slot, depth: 0, tie, claimed: false, reason: Reason::Far, carrier: 0 };
+        let mut member = Self {
+            slot,
+            depth: 0,
+            tie,
+            claimed: false,
+            reason: Reason::Far,
+            is_followed: false,
+            carrier: 0,
+        };
         if tie.owns || tie.rule == Some(Override::Always) {
             member.claim();
         }
@@ -240,9 +274,23 @@ impl Unit {
             }
             next += 1;
         }
+        if !self.members[1..].iter().any(|member| member.claimed) {
+            return Ok(());
+        }
+        let lookouts = &view.scene.observers.lookouts[view.observer.lookouts];
+        for index in (0..self.members.len()).rev() {
+            let Member { slot, carrier, is_followed, .. } = self.members[index];
+            if is_followed || lookouts.iter().any(|lookout| lookout.follows == entities[slot].id) {
+                self.members[index].is_followed = true;
+                self.members[carrier as usize].is_followed = true;
+            }
+        }
         for index in (1..self.members.len()).rev() {
             if let Member { claimed: true, carrier, .. } = self.members[index] {
-                self.members[carrier as usize].claim();
+                let carrier = &mut self.members[carrier as usize];
+                if carrier.is_followed || view.passes_layers(&entities[carrier.slot], carrier.tie) {
+                    carrier.claim();
+                }
             }
         }
         Ok(())

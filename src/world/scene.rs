@@ -35,6 +35,7 @@ pub(super) struct Scene {
     pub(super) grid: Grid,
     pub(super) rows: Rows,
     pub(super) ticks: u64,
+    pub(super) rows_skipped: u64,
     /// Whether any call may have changed something since the last tick.
     pub(super) is_edited: bool,
 }
@@ -69,6 +70,7 @@ impl Scene {
             grid: Grid::new(options.axes == Axes::Xyz, cell_size, settings.radius, settings.margin),
             rows: Rows::default(),
             ticks: 0,
+            rows_skipped: 0,
             is_edited: false,
         })
     }

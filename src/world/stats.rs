@@ -14,6 +14,8 @@ pub struct Stats {
     pub entities: usize,
     /// Observers now.
     pub observers: usize,
+    /// Rows that position batches have skipped since the world was made.
+    pub rows_skipped: u64,
     /// Cells of the grid that have roots or watchers.
     pub cells: usize,
     /// Threads that can work on a tick: the caller's, and the workers that the system granted.
@@ -48,6 +50,7 @@ impl World {
             ticks: scene.ticks,
             entities: scene.entities.len(),
             observers: scene.observers.len(),
+            rows_skipped: scene.rows_skipped,
             cells: scene.grid.cell_count(),
             threads: self.pool.threads(),
             instruction_set: scene.settings.kernel.instruction_set(),

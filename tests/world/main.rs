@@ -7,4 +7,5 @@ mod memory;
 mod model;
 mod play;
 mod properties;
+mod safe_defaults;
 mod town;

@@ -43,6 +43,8 @@ pub(crate) struct Observer {
     overrides: BTreeMap<u64, Override>,
     /// By life.
     held: BTreeMap<u64, Hold>,
+    /// The scope and the active foci of the last tick that had any.
+    last_foci: (u64, Vec<(Point, i64)>),
 }
 
 #[derive(Clone, Debug)]
@@ -112,41 +114,70 @@ impl Model {
         self.observers[&observer].overrides.get(&self.entities[&id].life).copied()
     }
 
+    fn passes_layers(&self, observer: u64, id: u64) -> bool {
+        let (fields, sees) = (&self.entities[&id].fields, self.observers[&observer].fields.layers);
+        fields.layers & sees != 0 && fields.required_layers & sees == fields.required_layers
+            || self.rule(observer, id) == Some(Override::Allow)
+    }
+
     fn claims(&self, observer: u64) -> BTreeSet<u64> {
         let is_direct = |id: &&u64| {
             self.entities[id].fields.owner.0 == observer
                 || self.rule(observer, **id) == Some(Override::Always)
         };
+        let followed = self.observers[&observer].foci.iter().filter_map(|focus| match focus.0 {
+            Anchor::Follows(id) if self.entities.contains_key(&id) => Some(id),
+            _ => None,
+        });
+        let ridden: &BTreeSet<u64> = &followed.flat_map(|id| self.chain(id)).collect();
         let upward = |&id| {
-            self.chain(id).take_while(|&link| self.rule(observer, link) != Some(Override::Never))
+            self.chain(id).take_while(move |&link| {
+                self.rule(observer, link) != Some(Override::Never)
+                    && (link == id || ridden.contains(&link) || self.passes_layers(observer, link))
+            })
         };
         self.entities.keys().filter(is_direct).flat_map(upward).collect()
     }
 
-    /// The squared distance to each active focus, and the enter radius that goes with it.
-    fn distances(&self, observer: u64, root: &Entity) -> impl Iterator<Item = (i128, i128)> {
+    /// The place and the radius of each.
+    fn active_foci(&self, observer: u64) -> impl Iterator<Item = (Point, i64)> {
         let observer = &self.observers[&observer];
+        observer.foci.iter().filter_map(|&(anchor, radius)| match anchor {
+            Anchor::At(at) => Some((at, radius)),
+            Anchor::Follows(id) => {
+                self.entities.get(&id)?;
+                let followed = &self.entities[&self.root(id)];
+                (followed.fields.scope == observer.fields.scope).then_some((followed.at, radius))
+            }
+        })
+    }
+
+    /// The squared distance from a root to a focus, and the enter radius between them.
+    fn measure(&self, root: &Entity, (at, focus_radius): (Point, i64)) -> (i128, i128) {
         let axes: &[usize] = match self.options.axes {
             Axes::Xz => &[0, 2],
             Axes::Xy => &[0, 1],
             _ => &[0, 1, 2],
         };
-        observer.foci.iter().filter_map(move |&(anchor, focus_radius)| {
-            let at = match anchor {
-                Anchor::At(at) => at,
-                Anchor::Follows(id) => {
-                    self.entities.get(&id)?;
-                    let followed = &self.entities[&self.root(id)];
-                    (followed.fields.scope == observer.fields.scope).then_some(followed.at)?
-                }
-            };
-            let radii = [root.fields.radius as i64, focus_radius, self.options.radius as i64];
-            let radius = radii.into_iter().find(|&radius| radius != 0)?;
-            Some((
-                axes.iter().map(|&axis| i128::from(at[axis] - root.at[axis]).pow(2)).sum(),
-                radius.into(),
-            ))
-        })
+        let radii = [root.fields.radius as i64, focus_radius, self.options.radius as i64];
+        let radius = radii.into_iter().find(|&radius| radius != 0).unwrap();
+        let squared = axes.iter().map(|&axis| i128::from(at[axis] - root.at[axis]).pow(2)).sum();
+        (squared, radius.into())
+    }
+
+    fn distances(&self, observer: u64, root: &Entity) -> impl Iterator<Item = (i128, i128)> {
+        self.active_foci(observer).map(|focus| self.measure(root, focus))
+    }
+
+    fn is_in_linger_range(&self, observer: u64, root: &Entity) -> bool {
+        let (last_scope, last_foci) = &self.observers[&observer].last_foci;
+        let mut foci = Vec::from_iter(self.active_foci(observer));
+        if foci.is_empty() && *last_scope == root.fields.scope {
+            foci.clone_from(last_foci);
+        }
+        foci.into_iter()
+            .map(|focus| self.measure(root, focus))
+            .any(|(squared, radius)| squared <= (2 * (radius + self.options.margin as i128)).pow(2))
     }
 
     pub(crate) fn nearest(&self, observer: u64, id: u64) -> Option<u64> {
@@ -161,10 +192,7 @@ impl Model {
 
     fn reason(&self, observer_id: u64, id: u64, claims: &BTreeSet<u64>) -> Reason {
         let (observer, entity) = (&self.observers[&observer_id], &self.entities[&id]);
-        let (fields, rule, sees) =
-            (&entity.fields, self.rule(observer_id, id), observer.fields.layers);
-        let passes =
-            fields.layers & sees != 0 && fields.required_layers & sees == fields.required_layers;
+        let (fields, rule) = (&entity.fields, self.rule(observer_id, id));
         let is_within = |margin: f64| {
             self.distances(observer_id, entity)
                 .any(|(squared, radius)| squared <= (radius + margin as i128).pow(2))
@@ -177,12 +205,17 @@ impl Model {
             }
             (None, _) if is_elsewhere => Reason::Scope,
             _ if claims.contains(&id) => Reason::Claimed,
-            _ if !passes && rule != Some(Override::Allow) => Reason::Layers,
+            _ if !self.passes_layers(observer_id, id) => Reason::Layers,
             (Some(_), _) => Reason::Riding,
             _ if fields.reach != Reach::Near => Reason::Reach,
             _ if is_within(0.0) => Reason::Near,
             (_, Some(_)) if is_within(self.options.margin) => Reason::Margin,
-            (_, Some(hold)) if hold.lingered < self.options.linger => Reason::Linger,
+            (_, Some(hold))
+                if hold.lingered < self.options.linger
+                    && self.is_in_linger_range(observer_id, entity) =>
+            {
+                Reason::Linger
+            }
             _ => Reason::Far,
         }
     }
@@ -223,6 +256,10 @@ impl Model {
         self.ticks += 1;
         let mut news = Vec::new();
         for id in self.observers.keys().copied().collect::<Vec<_>>() {
+            let foci = Vec::from_iter(self.active_foci(id));
+            if !foci.is_empty() {
+                self.observer(id).last_foci = (self.observers[&id].fields.scope, foci);
+            }
             let after = self.holdings(id, self.observers[&id].fields.budget);
             let before = std::mem::replace(&mut self.observer(id).held, after.clone());
             let only_in =

@@ -107,7 +107,7 @@ internal sealed class ManagedGrid : ISubject
                 continue;
             }
             observer.TicksOutside.Remove(entity, out int ticks);
-            if (exists && ticks < Game.Linger) observer.TicksOutside.Add(entity, ticks + 1);
+            if (exists && ticks < Game.Linger && entity.IsWithin(observer.Focus, 2 * (entity.Radius + Margin))) observer.TicksOutside.Add(entity, ticks + 1);
             else changed.Add(entity);
         }
         foreach (Entity entity in changed) observer.Held.Remove(entity);
@@ -158,9 +158,11 @@ internal sealed class ManagedGrid : ISubject
             (Home = home)?.Add(this);
         }
 
-        public bool IsNear(Entity focus, int margin)
+        public bool IsNear(Entity focus, int margin) => IsWithin(focus, Radius + margin);
+
+        public bool IsWithin(Entity focus, long reach)
         {
-            long x = X - focus.X, z = Z - focus.Z, reach = Radius + margin;
+            long x = X - focus.X, z = Z - focus.Z;
             return x * x + z * z <= reach * reach;
         }
 

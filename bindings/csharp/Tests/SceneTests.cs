@@ -38,10 +38,41 @@ namespace Nearcast.Tests
         {
             NearcastEntity wolf = Entity("wolf", 100), rock = Entity("rock", 0);
             Assert.AreEqual("+wolf +rock", Tick());
-            wolf.transform.position = new Vector3(500, 0, 0);
+            wolf.transform.position = new Vector3(200, 0, 0);
             Object.Destroy(rock.gameObject);
             Assert.AreEqual("-rock", Tick(world.Settings.Linger));
             Assert.AreEqual("-wolf", Tick());
+        }
+
+        [Test]
+        public void AnEntityThatTeleportsLeavesAtOnce()
+        {
+            NearcastEntity mage = Entity("mage", 100);
+            Assert.AreEqual("+mage", Tick());
+            mage.transform.position = new Vector3(5000, 0, 0);
+            Assert.AreEqual("-mage", Tick());
+        }
+
+        [Test]
+        public void AStealthLayerIsHiddenUntilItIsGranted()
+        {
+            Entity("rogue", 0).Layers = 2;
+            Assert.AreEqual("", Tick());
+            // A scene saved with all bits sets the serialized field, and keeps its meaning.
+            typeof(NearcastObserver).GetField("layers", BindingFlags.Instance | BindingFlags.NonPublic).SetValue(viewer, uint.MaxValue);
+            Assert.AreEqual("+rogue", Tick());
+        }
+
+        [Test]
+        public void ADartGivesNoCloakedShipAwayButABodyAboardPullsItIn()
+        {
+            NearcastEntity ship = Entity("ship", 50_000), dart = Entity("dart", 0);
+            viewer.gameObject.AddComponent<NearcastEntity>();
+            (ship.Layers, dart.Owner) = (2, viewer);
+            dart.transform.SetParent(ship.transform);
+            Assert.AreEqual("+viewer", Tick());
+            viewer.transform.SetParent(ship.transform);
+            Assert.AreEqual("+ship +dart", Tick());
         }
 
         [Test]
@@ -50,7 +81,7 @@ namespace Nearcast.Tests
             WorldSettings settings = world.Settings;
             CollectionAssert.AreEqual(new object[] { WorldAxes.XZ, 120f, 16f, 0.1f, 10, 1 },
                 new object[] { settings.Axes, settings.Radius, settings.Margin, settings.Interval, settings.Linger, settings.ThreadCount });
-            Assert.AreEqual((0f, 0UL, uint.MaxValue, 0u), (viewer.Radius, viewer.Scope, viewer.Layers, viewer.Budget));
+            Assert.AreEqual((0f, 0UL, 1u, 0u), (viewer.Radius, viewer.Scope, viewer.Layers, viewer.Budget));
         }
 
         [Test]
@@ -64,7 +95,7 @@ namespace Nearcast.Tests
             Assert.AreEqual(("-crate", ship.Id), (Tick(), CarrierOf(cat)));
             cat.transform.SetParent(null);
             ship.transform.SetParent(cat.transform);
-            Assert.AreEqual(("-ship -cat", cat.Id), (Tick(11), CarrierOf(ship)));
+            Assert.AreEqual(("-cat -ship", cat.Id), (Tick(), CarrierOf(ship)));
         }
 
         [Test]
@@ -86,7 +117,8 @@ namespace Nearcast.Tests
             (Action Change, string Events)[] steps =
             {
                 (() => tower.Radius += 600, "+tower"),
-                (() => tower.Layers <<= 1, ""),
+                (() => tower.Layers <<= 1, "-tower"),
+                (() => viewer.Layers = 3, "+tower"),
                 (() => viewer.Layers = 1, "-tower"),
                 (() => tower.Owner = tower.Owner == null ? viewer : null, "+tower"),
                 (() => tower.Scope++, "-tower"),
@@ -151,14 +183,40 @@ namespace Nearcast.Tests
             CollectionAssert.AreEqual(new[] { "error in broken", "error in lost" }, UnityHost.Output.Select(line => line.Split(':')[0]));
         }
 
-        [Test]
-        public void AnEntityThatStartsOutOfBoundsJoinsOnceItIsBack()
+        [TestCase(0)]
+        [TestCase(1000)]
+        [TestCase(-1000)]
+        public void AnEntityThatStartsOutOfBoundsIsHiddenUntilItIsBack(int originX)
         {
-            viewer.transform.position = new Vector3(500, 0, 0);
+            world.World.SetOrigin(originX, 0, 0);
             NearcastEntity stray = Entity("stray", float.NaN);
             Assert.AreEqual("", Tick());
+            StringAssert.StartsWith("error in stray", UnityHost.Output.Single());
             stray.transform.position = viewer.transform.position;
             Assert.AreEqual("+stray", Tick());
+        }
+
+        [Test]
+        public void AStaticEntityThatStartsOutOfBoundsKeepsItsRadius()
+        {
+            NearcastEntity trap = Entity("trap", 2e7f);
+            (trap.IsStatic, trap.Radius) = (true, 15);
+            Assert.AreEqual("", Tick());
+            trap.transform.position = new Vector3(50, 0, 0);
+            Assert.AreEqual("", Tick());
+            viewer.transform.position = new Vector3(40, 0, 0);
+            Assert.AreEqual("+trap", Tick());
+        }
+
+        [Test]
+        public void APositionOutOfRangeIsLoggedEvenAsAnotherComesBack()
+        {
+            NearcastEntity first = Entity("first", 2e7f), second = Entity("second", 0);
+            Tick(2);
+            (first.transform.position, second.transform.position) = (second.transform.position, first.transform.position);
+            Tick(3);
+            CollectionAssert.AreEqual(new[] { "error in first", "error in second" }, UnityHost.Output.Select(line => line.Split(':')[0]));
+            Assert.AreEqual(5, world.World.Stats.RowsSkipped);
         }
 
         [Test]

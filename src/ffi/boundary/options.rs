@@ -36,6 +36,9 @@ fn check_size<T: Options>(argument: &'static str, size: usize) -> Outcome {
     if size > size_of::<T>() {
         return Err(Error::invalid(argument, "is too large: the struct was not initialised, or the header is newer than this library").into());
     }
+    if !size.is_multiple_of(size_of::<u32>()) {
+        return Err(Error::invalid(argument, "is not a sizeof that this struct ever had").into());
+    }
     Ok(())
 }
 

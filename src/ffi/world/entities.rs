@@ -254,8 +254,11 @@ pub unsafe extern "C" fn nearcast_world_get_entity(
 /// may not be shorter than its item. Neither pointer needs to be aligned.
 ///
 /// Send all entities or only those that moved, in one batch or in several. It is fastest if the
-/// ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
-/// may be null. The last good row for an id wins. A passenger's row is checked, and has no effect.
+/// ids come in the same order on every tick. The last good row for an id wins. A passenger's row is
+/// checked, and has no effect.
+///
+/// A bad row is skipped, so its entity stays where it was, and the call still returns `NEARCAST_OK`.
+/// Check `report`. If you pass null, watch `rows_skipped` in `nearcast_world_stats`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_world_set_positions_f32(
     world: nearcast_world,

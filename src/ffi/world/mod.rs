@@ -67,7 +67,8 @@ pub struct nearcast_world_options {
     /// The world measures in whole steps of 2^-precision units, and reaches 2^30 steps each way.
     /// From -16 to 16. The default, 6, makes a step 1.6 cm if the unit is a metre.
     pub precision: i32,
-    /// For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.
+    /// For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0. Past
+    /// twice the leave radius, which is the enter radius plus the margin, it leaves at once.
     pub linger: u32,
     /// The enter radius where neither entity nor focus has one. The default is 120.
     pub radius: f64,

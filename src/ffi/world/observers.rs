@@ -29,11 +29,11 @@ const OVERRIDES: [Option<Override>; 4] =
 pub struct nearcast_observer_options {
     /// The size of this struct in bytes.
     pub size: u32,
-    /// The layers that it can see. The default is all.
+    /// The layers that it can see. The default is 1, so any other is hidden until it is granted.
     pub layers: u32,
     /// The scene, match or instance that it looks into. The default is 0.
     pub scope: u64,
-    /// How many entities may arrive in one tick, nearest first. The default, 0, is no limit.
+    /// See `nearcast_world_set_observer_budget`. The default, 0, is no limit.
     pub budget: u32,
     /// Leave it 0. It makes the size the same on every platform.
     pub reserved: u32,
@@ -131,7 +131,10 @@ pub extern "C" fn nearcast_world_set_observer_layers(
     call(|| with_world(world, |world| world.set_observer_layers(ObserverId(observer), layers)))
 }
 
-/// Sets how many entities may arrive at an observer in one tick, nearest first. 0 is no limit.
+/// Sets after how many entities a tick stops admitting arrivals, nearest first. 0 is no limit.
+///
+/// A tick can list more enters than this. The last carrier admitted arrives with all its riders.
+/// What the observer claims does not count, and nor does a carrier or rider that joins what it holds.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_world_set_observer_budget(
     world: nearcast_world,

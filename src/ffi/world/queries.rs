@@ -22,7 +22,7 @@ pub const NEARCAST_REASON_NEVER: u32 = 0;
 pub const NEARCAST_REASON_SCOPE: u32 = 1;
 /// Out: its carrier is out.
 pub const NEARCAST_REASON_CARRIER: u32 = 2;
-/// In: the observer owns it, has `NEARCAST_OVERRIDE_ALWAYS` on it, or claims something aboard.
+/// In: the observer owns it or has `NEARCAST_OVERRIDE_ALWAYS` on it, or a claim passes up to it.
 pub const NEARCAST_REASON_CLAIMED: u32 = 3;
 /// Out: it does not pass the layers.
 pub const NEARCAST_REASON_LAYERS: u32 = 4;
@@ -34,7 +34,7 @@ pub const NEARCAST_REASON_REACH: u32 = 6;
 pub const NEARCAST_REASON_NEAR: u32 = 7;
 /// In: it is held, and within the leave radius.
 pub const NEARCAST_REASON_MARGIN: u32 = 8;
-/// In: it is held, and has been beyond the leave radius for less than the linger.
+/// In: it is held, within twice the leave radius, and has not used up its linger.
 pub const NEARCAST_REASON_LINGER: u32 = 9;
 /// Out: it is too far away.
 pub const NEARCAST_REASON_FAR: u32 = 10;

@@ -96,6 +96,8 @@ pub struct nearcast_world_stats {
     pub review_ns: u64,
     /// Nanoseconds on one thread, recording what the parts decided.
     pub commit_ns: u64,
+    /// Rows that position batches have skipped since the world was made.
+    pub rows_skipped: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
@@ -246,6 +248,7 @@ pub unsafe extern "C" fn nearcast_world_get_stats(
             prepare_ns: found.prepare_time.as_nanos() as u64,
             review_ns: found.review_time.as_nanos() as u64,
             commit_ns: found.commit_time.as_nanos() as u64,
+            rows_skipped: found.rows_skipped,
         };
         // SAFETY: the pointer rules.
         unsafe { write_sized("stats", stats, size, converted) }

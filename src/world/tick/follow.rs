@@ -109,6 +109,9 @@ impl Scene {
             eyes[count] = lookout.eye;
             count += 1;
         }
+        if count > 0 {
+            self.observers[number].eye_scope = scope;
+        }
         if eyes[..count] != *self.observers.eyes(number) {
             stale = stale.max(Stale::Marks);
             self.observers.set_eyes(number, &eyes[..count], &self.settings)?;

@@ -2,7 +2,7 @@
 
 use crate::storage::{Shrink, Slot};
 use crate::world::grid::Seat;
-use crate::world::rules::{Eye, View, Zone};
+use crate::world::rules::{Eye, View, Zone, is_in_linger_range};
 use crate::world::steps::NOWHERE;
 use crate::{Result, memory};
 
@@ -108,7 +108,9 @@ fn partition(
     for (index, lingerer) in old.iter().enumerate() {
         let at = positions.at(lingerer.seat);
         let is_outside = Zone::is_outside(at, lingerer.radius, eyes, settings.margin);
-        let stays = (at[0] != NOWHERE) & is_outside & settings.may_linger(lingerer.ticks);
+        let is_in_range = is_in_linger_range(at, lingerer.radius, eyes, settings.margin);
+        let stays =
+            (at[0] != NOWHERE) & is_outside & is_in_range & settings.may_linger(lingerer.ticks);
         (kept[count], rest[index - count]) = (*lingerer, *lingerer);
         kept[count].ticks = lingerer.ticks.wrapping_add(1);
         count += usize::from(stays);

@@ -43,7 +43,7 @@ namespace Nearcast.Tests
             Assert.AreEqual((WorldAxes.XZ, 6, 120.0, 16.0, 0), (options.Axes, options.Precision, options.Radius, options.Margin, options.Linger));
             Assert.AreEqual((0.0, 1, InstructionSet.Auto, 1u << 25), (options.CellSize, options.ThreadCount, options.InstructionSet, options.MaxEnters));
             ObserverOptions observer = default;
-            Assert.AreEqual((0ul, uint.MaxValue, 0u, 1u), (observer.Scope, observer.Layers, observer.Budget, default(EntityOptions).Layers));
+            Assert.AreEqual((0ul, 1u, 0u, 1u), (observer.Scope, observer.Layers, observer.Budget, default(EntityOptions).Layers));
         }
 
         [Test]

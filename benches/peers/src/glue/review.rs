@@ -116,7 +116,10 @@ impl Reviewer {
             body.stamp = stamp;
             let is_near = sight.is_within(body, body.radius + MARGIN);
             held.ticks_outside = if is_near { 0 } else { held.ticks_outside + 1 };
-            let stays = held.ticks_outside <= LINGER && sight.allows(held.slot, body);
+            let lingers = || {
+                held.ticks_outside <= LINGER && sight.is_within(body, 2 * (body.radius + MARGIN))
+            };
+            let stays = (is_near || lingers()) && sight.allows(held.slot, body);
             if !stays {
                 self.departures.push(held.slot);
             } else if body.is_ship {

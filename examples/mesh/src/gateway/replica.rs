@@ -43,7 +43,7 @@ impl Replica {
                 let id = EntityId(id);
                 match self.sources.value(id) {
                     Some(known_term) if known_term > term => return Ok(()),
-                    Some(_) => _ = self.world.set_positions([(id, position(point))])?,
+                    Some(_) => self.place(id, position(point))?,
                     None => {
                         let options = entity_options(scope, is_always_relevant);
                         self.world.add_entity(id, position(point), &options)?;
@@ -65,7 +65,7 @@ impl Replica {
                 self.sources.set_carrier(id, carrier)?;
             }
             Event::Move { id, point } if is_source(id) => {
-                self.world.set_positions([(EntityId(id), position(point))])?;
+                self.place(EntityId(id), position(point))?;
             }
             Event::Forget { id } if is_source(id) => self.remove(EntityId(id))?,
             Event::HandedOver { id } if is_source(id) => {
@@ -99,6 +99,11 @@ impl Replica {
 
     pub fn has_orphans(&self) -> bool {
         !self.orphans.is_empty()
+    }
+
+    fn place(&mut self, id: EntityId, position: [f64; 3]) -> Result<()> {
+        let report = self.world.set_positions([(id, position)])?;
+        report.first_error().map_or(Ok(()), |error| Err(error.into()))
     }
 
     fn remove(&mut self, id: EntityId) -> Result<()> {

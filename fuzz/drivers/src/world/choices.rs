@@ -72,7 +72,7 @@ impl Trial {
         }
     }
 
-    /// Within a step of some focus's enter or leave radius.
+    /// Within a step of some focus's enter radius, leave radius or bound on linger.
     fn on_a_radius(&self, host: &mut Host) -> Point {
         let observer = host.among(self.model.observers.values());
         let Some(&(anchor, radius)) = observer.and_then(|found| host.among(found.foci.iter()))
@@ -84,7 +84,8 @@ impl Trial {
             Anchor::Follows(entity) => self.place_of(entity),
         };
         let radius = if radius == 0 { self.game.radius } else { radius };
-        let distance = radius + host.pick(&[0, self.game.margin]);
+        let leave_radius = radius + self.game.margin;
+        let distance = host.pick(&[radius, leave_radius, (2 * leave_radius).min(2 * EDGE)]);
         let (axis, across) = (host.below(3), host.within(distance) * host.pick(&[0, 1]));
         let along = (distance.pow(2) - across.pow(2)).isqrt() + host.within(1);
         at[axis] += along * host.pick(&[1, -1]);

@@ -31,6 +31,7 @@ pub(crate) struct Trial {
     /// The parts of a tick that has begun.
     parts: Option<u32>,
     ticks: u64,
+    rows_skipped: u64,
     news: Vec<News>,
 }
 
@@ -142,6 +143,7 @@ impl Driver for Trial {
             observer_ids: 0,
             parts: None,
             ticks: 0,
+            rows_skipped: 0,
             news: Vec::new(),
         };
         let (entities, observers) =

@@ -88,7 +88,9 @@ impl Trial {
             }
             None => invalid(true),
         };
-        check_report(report, &ids.into_iter().zip(positions).map(apply).collect::<Vec<_>>());
+        let refusals: Vec<_> = ids.into_iter().zip(positions).map(apply).collect();
+        self.rows_skipped += refusals.iter().filter(|&&it| it != Refusal::NONE).count() as u64;
+        check_report(report, &refusals);
         Ok(())
     }
 

@@ -147,6 +147,7 @@ impl Trial {
             (stats.ticks, stats.entities as usize, stats.observers as usize),
             (self.ticks, self.model.entities.len(), self.model.observers.len())
         );
+        assert_eq!(stats.rows_skipped, self.rows_skipped);
         Ok(())
     }
 }

@@ -397,7 +397,7 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_REASON_CARRIER = 2;
         /// <summary>
-        ///  In: the observer owns it, has `NEARCAST_OVERRIDE_ALWAYS` on it, or claims something aboard.
+        ///  In: the observer owns it or has `NEARCAST_OVERRIDE_ALWAYS` on it, or a claim passes up to it.
         /// </summary>
         internal const uint NEARCAST_REASON_CLAIMED = 3;
         /// <summary>
@@ -421,7 +421,7 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_REASON_MARGIN = 8;
         /// <summary>
-        ///  In: it is held, and has been beyond the leave radius for less than the linger.
+        ///  In: it is held, within twice the leave radius, and has not used up its linger.
         /// </summary>
         internal const uint NEARCAST_REASON_LINGER = 9;
         /// <summary>
@@ -1568,8 +1568,11 @@ namespace Nearcast.Native
         ///  may not be shorter than its item. Neither pointer needs to be aligned.
         ///
         ///  Send all entities or only those that moved, in one batch or in several. It is fastest if the
-        ///  ids come in the same order on every tick. Bad rows are skipped and counted in `report`, which
-        ///  may be null. The last good row for an id wins. A passenger's row is checked, and has no effect.
+        ///  ids come in the same order on every tick. The last good row for an id wins. A passenger's row is
+        ///  checked, and has no effect.
+        ///
+        ///  A bad row is skipped, so its entity stays where it was, and the call still returns `NEARCAST_OK`.
+        ///  Check `report`. If you pass null, watch `rows_skipped` in `nearcast_world_stats`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_set_positions_f32", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_set_positions_f32(nearcast_world world, ulong* ids, nuint id_stride, float* positions, nuint position_stride, nuint count, nearcast_batch_report* report);
@@ -1649,7 +1652,10 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_set_observer_layers(nearcast_world world, ulong observer, uint layers);
 
         /// <summary>
-        ///  Sets how many entities may arrive at an observer in one tick, nearest first. 0 is no limit.
+        ///  Sets after how many entities a tick stops admitting arrivals, nearest first. 0 is no limit.
+        ///
+        ///  A tick can list more enters than this. The last carrier admitted arrives with all its riders.
+        ///  What the observer claims does not count, and nor does a carrier or rider that joins what it holds.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_budget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_set_observer_budget(nearcast_world world, ulong observer, uint budget);
@@ -2687,7 +2693,8 @@ namespace Nearcast.Native
         /// </summary>
         public int precision;
         /// <summary>
-        ///  For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.
+        ///  For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0. Past
+        ///  twice the leave radius, which is the enter radius plus the margin, it leaves at once.
         /// </summary>
         public uint linger;
         /// <summary>
@@ -2734,7 +2741,7 @@ namespace Nearcast.Native
         /// </summary>
         public uint size;
         /// <summary>
-        ///  The layers that it can see. The default is all.
+        ///  The layers that it can see. The default is 1, so any other is hidden until it is granted.
         /// </summary>
         public uint layers;
         /// <summary>
@@ -2742,7 +2749,7 @@ namespace Nearcast.Native
         /// </summary>
         public ulong scope;
         /// <summary>
-        ///  How many entities may arrive in one tick, nearest first. The default, 0, is no limit.
+        ///  See `nearcast_world_set_observer_budget`. The default, 0, is no limit.
         /// </summary>
         public uint budget;
         /// <summary>
@@ -2986,6 +2993,10 @@ namespace Nearcast.Native
         ///  Nanoseconds on one thread, recording what the parts decided.
         /// </summary>
         public ulong commit_ns;
+        /// <summary>
+        ///  Rows that position batches have skipped since the world was made.
+        /// </summary>
+        public ulong rows_skipped;
     }
 
 

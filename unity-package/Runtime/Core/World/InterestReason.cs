@@ -11,7 +11,7 @@ namespace Nearcast
         Scope = (int)NEARCAST_REASON_SCOPE,
         /// <summary>Out: its carrier is out.</summary>
         Carrier = (int)NEARCAST_REASON_CARRIER,
-        /// <summary>In: the observer owns it, has <see cref="OverrideRule.Always"/> on it, or claims something aboard.</summary>
+        /// <summary>In: the observer owns it or has <see cref="OverrideRule.Always"/> on it, or a claim passes up to it.</summary>
         Claimed = (int)NEARCAST_REASON_CLAIMED,
         /// <summary>Out: it does not pass the layers.</summary>
         Layers = (int)NEARCAST_REASON_LAYERS,
@@ -23,7 +23,7 @@ namespace Nearcast
         Near = (int)NEARCAST_REASON_NEAR,
         /// <summary>In: it is held, and within the leave radius.</summary>
         Margin = (int)NEARCAST_REASON_MARGIN,
-        /// <summary>In: it is held, and has been beyond the leave radius for less than the linger.</summary>
+        /// <summary>In: it is held, within twice the leave radius, and has not used up its linger.</summary>
         Linger = (int)NEARCAST_REASON_LINGER,
         /// <summary>Out: it is too far away.</summary>
         Far = (int)NEARCAST_REASON_FAR,

@@ -11,10 +11,11 @@ namespace Nearcast
         /// <summary>The scene, match or instance that it looks into.</summary>
         public ulong Scope { get; set; }
 
-        /// <summary>The layers that it can see. The default is all.</summary>
-        public uint Layers { readonly get => layers ?? uint.MaxValue; set => layers = value; }
+        /// <summary>The layers that it can see. The default is 1, so any other is hidden until it is granted.</summary>
+        public uint Layers { readonly get => layers ?? 1; set => layers = value; }
 
-        /// <summary>How many entities may arrive in one tick, nearest first. 0 is no limit.</summary>
+        /// <summary>After how many entities a tick stops admitting arrivals, nearest first. 0 is no limit.</summary>
+        /// <remarks>Claims do not count, and a carrier arrives with all its riders, so a tick can list more.</remarks>
         public uint Budget { get; set; }
 
         internal readonly unsafe nearcast_observer_options ToNative()

@@ -60,7 +60,7 @@ namespace Nearcast
         }
 
         /// <summary>Moves entities: all of them, or only those that moved. It is fastest if the ids come in the same order on every tick.</summary>
-        /// <remarks>Bad rows are skipped and reported. The last good row for an id wins, and a passenger's row has no effect.</remarks>
+        /// <remarks>A bad row is skipped and its entity stays where it was, so check the report. The last good row for an id wins, and a passenger's row has no effect.</remarks>
         public BatchReport SetPositions(ReadOnlySpan<ulong> ids, ReadOnlySpan<Float3> positions) => Move(ids, positions, isDouble: false);
 
         /// <inheritdoc cref="SetPositions(ReadOnlySpan{ulong}, ReadOnlySpan{Float3})"/>

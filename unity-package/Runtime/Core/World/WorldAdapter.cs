@@ -15,22 +15,29 @@ namespace Nearcast
     {
         // An entity's id is a serial number above its slot, so an event finds its object without hashing.
         private const int SlotBits = 24, SlotMask = (1 << SlotBits) - 1, NotMoving = -1;
+        private const double LastStep = (1 << 30) - 1;
 
         private readonly Dictionary<TObject, ulong> entities = new();
         private readonly Dictionary<TClient, ulong> observers = new();
         private readonly Dictionary<ulong, TClient> clients = new();
         private readonly Queue<int> retiredSlots = new();
         private readonly HashSet<(ulong Observer, ulong Entity)> neverShown = new();
+        private readonly double edge;
         private SlotTable<Entry> entries = SlotTable<Entry>.Empty;
         private TObject[] movers = Array.Empty<TObject>();
         private ulong[] moverIds = Array.Empty<ulong>();
         private Float3[] positions = Array.Empty<Float3>();
         private int moverCount, skippedLastTick;
-        private ulong serial;
+        private ulong serial, firstSkippedLastTick;
         private bool isTicking;
 
         /// <summary>Makes the world, with the default settings if <paramref name="options"/> is null.</summary>
-        protected WorldAdapter(WorldOptions options) => World = new World(options);
+        protected WorldAdapter(WorldOptions options)
+        {
+            options ??= new WorldOptions();
+            World = new World(options);
+            edge = LastStep / Math.Pow(2, options.Precision);
+        }
 
         /// <summary>The world, for rules and queries.</summary>
         public World World { get; }
@@ -45,7 +52,7 @@ namespace Nearcast
         public TObject ObjectOf(ulong entity) => SlotOf(entity) < entries.Values.Length && EntryOf(entity).Id == entity ? EntryOf(entity).Item : null;
 
         /// <summary>Adds an object, and returns its entity id. Its position is read now, and at every tick until <see cref="SetMoving"/> says otherwise.</summary>
-        /// <remarks>Until it has had a valid position, it is at the origin.</remarks>
+        /// <remarks>Until it has had a valid position, it waits at the edge of the world, where nobody is near.</remarks>
         public ulong AddObject(TObject item, in EntityOptions options = default)
         {
             if (entities.ContainsKey(item)) throw new ArgumentException("The object has been added already.", nameof(item));
@@ -173,7 +180,20 @@ namespace Nearcast
             catch (ArgumentException)
             {
                 // The next tick reports a bad position. Bad options throw again.
-                World.AddEntity(entity, 0, 0, 0, options);
+                AddAtEdge(entity, options);
+            }
+        }
+
+        private void AddAtEdge(ulong entity, in EntityOptions options)
+        {
+            try
+            {
+                World.AddEntity(entity, edge, 0, 0, options);
+            }
+            catch (ArgumentException)
+            {
+                // A shifted origin puts one edge out of range, but never both.
+                World.AddEntity(entity, -edge, 0, 0, options);
             }
         }
 
@@ -204,9 +224,11 @@ namespace Nearcast
         {
             ReadPositions(movers, positions, moverCount);
             BatchReport report = World.SetPositions(moverIds.AsSpan(0, moverCount), positions.AsSpan(0, moverCount));
+            ulong first = report.Skipped > 0 ? moverIds[report.FirstRow] : 0;
             // An object that stays out of bounds is reported once, and not on every tick.
-            if (report.Skipped > skippedLastTick) Report(new ArgumentException(NearcastLibrary.LastError), movers[report.FirstRow]);
-            skippedLastTick = report.Skipped;
+            bool isNews = report.Skipped > skippedLastTick || (first != 0 && first != firstSkippedLastTick);
+            (skippedLastTick, firstSkippedLastTick) = (report.Skipped, first);
+            if (isNews) Report(new ArgumentException($"{NearcastLibrary.LastError}. Positions skipped on this tick: {report.Skipped}."), movers[report.FirstRow]);
         }
 
         private void Deliver(in ObserverChange change)

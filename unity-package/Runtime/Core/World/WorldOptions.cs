@@ -27,7 +27,7 @@ namespace Nearcast
         /// <summary>How far beyond the enter radius a held entity is kept. The default is 16.</summary>
         public double Margin { get => Native.margin; set => Native.margin = value; }
 
-        /// <summary>For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0.</summary>
+        /// <summary>For how many ticks an entity is kept beyond the margin: up to 65,535, by default 0. Past twice the leave radius, it leaves at once.</summary>
         public int Linger { get => (int)Native.linger; set => Native.linger = Status.Unsigned(value, nameof(Linger)); }
 
         /// <summary>The width of the grid's cells. The default, 0, follows the radii of the foci. Never changes a result.</summary>
@@ -39,7 +39,8 @@ namespace Nearcast
         /// <summary>One that <see cref="World.Supports"/>. The default is the fastest.</summary>
         public InstructionSet InstructionSet { get => (InstructionSet)Native.instruction_set; set => Native.instruction_set = (uint)value; }
 
-        /// <summary>A tick that would list more enters than this shares them equally between all observers, as a budget. The default is 2^25.</summary>
+        /// <summary>A tick that would list more enters than this shares them between the observers that have arrivals, as a budget. The default is 2^25.</summary>
+        /// <remarks>Claims and whole ships can exceed it.</remarks>
         public uint MaxEnters { get => Native.max_enters; set => Native.max_enters = value; }
     }
 }

@@ -27,6 +27,9 @@ namespace Nearcast
         /// <summary>Observers now.</summary>
         public long Observers => (long)stats.observers;
 
+        /// <summary>Rows that position batches have skipped since the world was made.</summary>
+        public long RowsSkipped => (long)stats.rows_skipped;
+
         /// <summary>Cells of the grid that have roots or watchers.</summary>
         public long Cells => (long)stats.cells;
 

@@ -16,10 +16,10 @@ namespace Nearcast
         [SerializeField, Tooltip("The scene, match or instance that it looks into, if this object is no entity.")]
         private ulong scope;
 
-        [SerializeField, Tooltip("The layer bits that it can see.")]
-        private uint layers = uint.MaxValue;
+        [SerializeField, Tooltip("The layer bits that it can see. Entities are on layer 1 unless you change them.")]
+        private uint layers = 1;
 
-        [SerializeField, Tooltip("How many entities may arrive in one tick, nearest first. 0 is no limit.")]
+        [SerializeField, Tooltip("After how many entities a tick stops admitting arrivals, nearest first. 0 is no limit. What it owns does not count, and a carrier arrives whole.")]
         private uint budget;
 
         /// <summary>How far it sees. 0 is the world's radius.</summary>

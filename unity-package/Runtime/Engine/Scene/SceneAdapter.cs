@@ -98,8 +98,9 @@ namespace Nearcast
             if (owner == null) entity.TryGetComponent(out owner);
             World.SetEntityOwner(id, ObserverOf(owner));
             World.SetCarrier(id, carrier);
-            SetMoving(entity, !entity.IsStatic && carrier == 0);
-            World.SetEntityRadius(id, entity.Radius);
+            // A bad position must not leave it with a wider radius than its own.
+            try { SetMoving(entity, !entity.IsStatic && carrier == 0); }
+            finally { World.SetEntityRadius(id, entity.Radius); }
         }
 
         private ulong CarrierOf(NearcastEntity entity)

@@ -19,7 +19,7 @@ namespace Nearcast
         [SerializeField, Min(0), Tooltip("Seconds between ticks. 0 is every frame.")]
         private float interval = 0.1f;
 
-        [SerializeField, Range(0, 600), Tooltip("For how many ticks an object is kept beyond the margin, so that fast movers do not flicker.")]
+        [SerializeField, Range(0, 600), Tooltip("For how many ticks an object is kept beyond the margin, so that fast movers do not flicker. One that teleports far away leaves at once.")]
         private int linger = 10;
 
         [SerializeField, Range(1, 16), Tooltip("How many threads work on a tick, the main one included.")]
