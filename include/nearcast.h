@@ -244,7 +244,7 @@
 #define NEARCAST_CHANGE_SET_CARRIER 5
 
 /**
- * `nearcast_index_remove` of `id`.
+ * `nearcast_index_remove` of `id`. It also drops the entity's stored masks.
  */
 #define NEARCAST_CHANGE_REMOVE 6
 
@@ -749,8 +749,9 @@ typedef struct nearcast_rebucket {
 /**
  * Knows which gateways want each region. It does not record what a gateway has been sent.
  *
- * Gateways are numbered from 0 to 63, and a mask has a bit for each. A call for a `gateway`
- * outside that range does nothing and is no error: hosts pass -1 for one that has no bit.
+ * Gateways are numbered from 0 to 63, and a mask has a bit for each. A call does nothing for -1,
+ * which hosts pass for a gateway that has no bit. The calls that publish refuse any other number
+ * with `NEARCAST_ERROR_INVALID`; the rest ignore it, as Nebula's do.
  */
 typedef struct nearcast_publisher {
   /**
@@ -2181,7 +2182,8 @@ nearcast_status nearcast_publisher_add_gateway(struct nearcast_publisher publish
 /**
  * Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
  *
- * Call it after each commit. With the zero handle for `receiver`, it does nothing.
+ * Like Nebula's, it must follow every commit; `nearcast_publisher_apply_changes_and_publish` need
+ * not. With the zero handle for `receiver`, it does nothing.
  */
 nearcast_status nearcast_publisher_apply_changes(struct nearcast_publisher publisher,
                                                  int32_t gateway,
@@ -2253,7 +2255,8 @@ nearcast_status nearcast_publisher_explicit_mask(struct nearcast_publisher publi
 /**
  * Stores one of an entity's masks, a `NEARCAST_MASK_*`, and publishes nothing.
  *
- * Only the calls that publish read it; transitions do not. It stays until it is set to 0, or the
+ * Only the calls that publish read it; transitions do not. A gateway holds a ship whole, so the mask
+ * also counts for the entity's root and all aboard that. It stays until it is set to 0, or the
  * entity's removal is published.
  */
 nearcast_status nearcast_publisher_set_entity_mask(struct nearcast_publisher publisher,
@@ -2296,8 +2299,9 @@ nearcast_status nearcast_publisher_group_regions(struct nearcast_publisher publi
 /**
  * Moves each id to its region, as `nearcast_index_move_batch` does, and publishes the result.
  *
- * An entity that goes out and comes back sends nothing. Its stored sticky and reach masks count.
- * `publication` may be null. Once the lists have grown to the load, this does not allocate.
+ * An entity that goes out and comes back sends nothing. Stored sticky and reach masks count, each
+ * for the whole ship. `publication` may be null. Once the lists have grown to the load, this does
+ * not allocate.
  */
 nearcast_status nearcast_publisher_move_and_publish(struct nearcast_publisher publisher,
                                                     struct nearcast_index index,
@@ -2309,13 +2313,15 @@ nearcast_status nearcast_publisher_move_and_publish(struct nearcast_publisher pu
 /**
  * Applies any mix of changes in order, and publishes the result.
  *
- * An entity is held by the gateways of its place and of its stored masks. So a new one is spawned
- * at all of those, sticky ones included, and a removed one is forgotten by all, and its stored
- * masks are dropped. Nothing is listed about the followers of `handover`, which may be the zero
- * handle.
+ * A root and all aboard it are held by the gateways of its place and of all their stored masks. So a
+ * new entity is spawned at all of those, sticky ones included, and a removed one is forgotten by
+ * all. An id that is removed and added again is a new object: all that hold it afterwards get a
+ * spawn, which replaces the old one. Nothing is listed about the followers of `handover`, which may
+ * be the zero handle.
  *
- * An unknown kind, or adding id 0, refuses the whole batch. A move or link that the index declines
- * is skipped and reported. `old_values[i]` is written only if row i replaced or removed a value.
+ * An unknown kind, adding id 0, or a gateway outside -1 to 63 refuses the whole batch. A move or
+ * link that the index declines is skipped and reported. `old_values[i]` is written only if row i
+ * replaced or removed a value.
  * `publication` and `old_values` may be null.
  */
 nearcast_status nearcast_publisher_publish(struct nearcast_publisher publisher,
@@ -2327,7 +2333,9 @@ nearcast_status nearcast_publisher_publish(struct nearcast_publisher publisher,
                                            uint64_t *old_values);
 
 /**
- * `nearcast_publisher_add_gateway`, published. `publication` may be null.
+ * Links a gateway, subscribes it to the receiver's committed set, and publishes the result.
+ *
+ * Earlier subscriptions stay. `receiver` may be the zero handle, and `publication` may be null.
  */
 nearcast_status nearcast_publisher_add_gateway_and_publish(struct nearcast_publisher publisher,
                                                            struct nearcast_index index,
@@ -2336,7 +2344,11 @@ nearcast_status nearcast_publisher_add_gateway_and_publish(struct nearcast_publi
                                                            struct nearcast_publication *publication);
 
 /**
- * `nearcast_publisher_apply_changes`, published. It needs a receiver. `publication` may be null.
+ * Links a gateway, brings it up to the receiver's committed set, and publishes the result.
+ *
+ * Any number of commits and resets may have come since the last call. Regions that came from a
+ * receiver and are not in that set are dropped; those from `nearcast_publisher_subscribe` stay. It
+ * needs a receiver. `publication` may be null.
  */
 nearcast_status nearcast_publisher_apply_changes_and_publish(struct nearcast_publisher publisher,
                                                              struct nearcast_index index,

@@ -78,7 +78,9 @@ int main(void) {
 
     uint64_t ids[] = {SHIP}, regions[1];
     float positions[][3] = {{70.0f, 0.0f, 10.0f}};
-    MUST(nearcast_grid_region_of_batch_f32(&grid, 0, *positions, sizeof *positions, 1, regions, NULL));
+    nearcast_batch_report report;
+    MUST(nearcast_grid_region_of_batch_f32(&grid, 0, *positions, sizeof *positions, 1, regions, &report));
+    MUST(report.first_status); /* a NaN position gets no region */
     MUST(nearcast_publisher_move_and_publish(publisher, index, ids, regions, 1, &sent));
 
     nearcast_notice notices[16];

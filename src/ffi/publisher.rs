@@ -13,8 +13,9 @@ pub(super) static PUBLISHERS: Table<RegionPublisher> = Table::new(Kind::Publishe
 
 /// Knows which gateways want each region. It does not record what a gateway has been sent.
 ///
-/// Gateways are numbered from 0 to 63, and a mask has a bit for each. A call for a `gateway`
-/// outside that range does nothing and is no error: hosts pass -1 for one that has no bit.
+/// Gateways are numbered from 0 to 63, and a mask has a bit for each. A call does nothing for -1,
+/// which hosts pass for a gateway that has no bit. The calls that publish refuse any other number
+/// with `NEARCAST_ERROR_INVALID`; the rest ignore it, as Nebula's do.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct nearcast_publisher {
@@ -157,7 +158,8 @@ pub extern "C" fn nearcast_publisher_add_gateway(
 
 /// Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
 ///
-/// Call it after each commit. With the zero handle for `receiver`, it does nothing.
+/// Like Nebula's, it must follow every commit; `nearcast_publisher_apply_changes_and_publish` need
+/// not. With the zero handle for `receiver`, it does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_publisher_apply_changes(
     publisher: nearcast_publisher,
@@ -286,7 +288,8 @@ pub unsafe extern "C" fn nearcast_publisher_explicit_mask(
 
 /// Stores one of an entity's masks, a `NEARCAST_MASK_*`, and publishes nothing.
 ///
-/// Only the calls that publish read it; transitions do not. It stays until it is set to 0, or the
+/// Only the calls that publish read it; transitions do not. A gateway holds a ship whole, so the mask
+/// also counts for the entity's root and all aboard that. It stays until it is set to 0, or the
 /// entity's removal is published.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_publisher_set_entity_mask(

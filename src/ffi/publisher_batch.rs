@@ -53,7 +53,7 @@ pub const NEARCAST_CHANGE_ADD_GLOBAL: u32 = 3;
 pub const NEARCAST_CHANGE_MOVE: u32 = 4;
 /// `nearcast_index_set_carrier` of `id` to the carrier `target`.
 pub const NEARCAST_CHANGE_SET_CARRIER: u32 = 5;
-/// `nearcast_index_remove` of `id`.
+/// `nearcast_index_remove` of `id`. It also drops the entity's stored masks.
 pub const NEARCAST_CHANGE_REMOVE: u32 = 6;
 /// `nearcast_publisher_subscribe` of `gateway` to the region `target`.
 pub const NEARCAST_CHANGE_SUBSCRIBE: u32 = 7;
@@ -121,8 +121,9 @@ fn announce(published: &Publication, publication: Out<'_, nearcast_publication>)
 
 /// Moves each id to its region, as `nearcast_index_move_batch` does, and publishes the result.
 ///
-/// An entity that goes out and comes back sends nothing. Its stored sticky and reach masks count.
-/// `publication` may be null. Once the lists have grown to the load, this does not allocate.
+/// An entity that goes out and comes back sends nothing. Stored sticky and reach masks count, each
+/// for the whole ship. `publication` may be null. Once the lists have grown to the load, this does
+/// not allocate.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_publisher_move_and_publish(
     publisher: nearcast_publisher,
@@ -150,13 +151,15 @@ pub unsafe extern "C" fn nearcast_publisher_move_and_publish(
 
 /// Applies any mix of changes in order, and publishes the result.
 ///
-/// An entity is held by the gateways of its place and of its stored masks. So a new one is spawned
-/// at all of those, sticky ones included, and a removed one is forgotten by all, and its stored
-/// masks are dropped. Nothing is listed about the followers of `handover`, which may be the zero
-/// handle.
+/// A root and all aboard it are held by the gateways of its place and of all their stored masks. So a
+/// new entity is spawned at all of those, sticky ones included, and a removed one is forgotten by
+/// all. An id that is removed and added again is a new object: all that hold it afterwards get a
+/// spawn, which replaces the old one. Nothing is listed about the followers of `handover`, which may
+/// be the zero handle.
 ///
-/// An unknown kind, or adding id 0, refuses the whole batch. A move or link that the index declines
-/// is skipped and reported. `old_values[i]` is written only if row i replaced or removed a value.
+/// An unknown kind, adding id 0, or a gateway outside -1 to 63 refuses the whole batch. A move or
+/// link that the index declines is skipped and reported. `old_values[i]` is written only if row i
+/// replaced or removed a value.
 /// `publication` and `old_values` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_publisher_publish(
@@ -195,7 +198,9 @@ pub unsafe extern "C" fn nearcast_publisher_publish(
     })
 }
 
-/// `nearcast_publisher_add_gateway`, published. `publication` may be null.
+/// Links a gateway, subscribes it to the receiver's committed set, and publishes the result.
+///
+/// Earlier subscriptions stay. `receiver` may be the zero handle, and `publication` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_publisher_add_gateway_and_publish(
     publisher: nearcast_publisher,
@@ -218,7 +223,11 @@ pub unsafe extern "C" fn nearcast_publisher_add_gateway_and_publish(
     })
 }
 
-/// `nearcast_publisher_apply_changes`, published. It needs a receiver. `publication` may be null.
+/// Links a gateway, brings it up to the receiver's committed set, and publishes the result.
+///
+/// Any number of commits and resets may have come since the last call. Regions that came from a
+/// receiver and are not in that set are dropped; those from `nearcast_publisher_subscribe` stay. It
+/// needs a receiver. `publication` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_publisher_apply_changes_and_publish(
     publisher: nearcast_publisher,

@@ -1,5 +1,6 @@
 //! A record for each item that carries others. Most items carry nothing, and cost nothing here.
 
+use std::iter;
 use std::ops::{Index, IndexMut};
 
 use super::Placement;
@@ -84,6 +85,12 @@ impl Holds {
     #[inline(always)]
     pub(super) fn tree_size(&self, root: Item) -> u32 {
         root.own_hold().map_or(1, |hold| 1 + self[hold].load)
+    }
+
+    /// A hold and all the holds inside it, each before those inside that.
+    #[inline]
+    pub(super) fn with_inner(&self, hold: HoldId) -> impl Iterator<Item = HoldId> {
+        iter::once(hold).chain(self.forest.descendants(hold).map(|(inner, ())| inner.slot()))
     }
 
     /// Counts what is aboard by a walk over the carriers, for a hold whose `load` is not kept.

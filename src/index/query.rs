@@ -133,6 +133,13 @@ impl<T: Copy> InterestIndex<T> {
         }
     }
 
+    /// Visits all that is in a hold, at any depth. It needs no queue, and so cannot fail.
+    pub(crate) fn for_each_aboard(&self, hold: HoldId, mut visit: impl FnMut(EntityId)) {
+        for hold in self.holds.with_inner(hold) {
+            self.rows.iter(self.holds[hold].riders).for_each(|(rider, _)| visit(rider.id));
+        }
+    }
+
     /// Starts loading the riders of a hold, in three steps that each wait for the one before.
     #[inline(always)]
     pub(crate) fn prefetch_riders(&self, hold: HoldId, step: usize) {
@@ -209,6 +216,19 @@ impl<T: Copy> InterestIndex<T> {
     #[inline]
     pub(crate) fn hold_ridden_at(&self, cell: ItemCell) -> Option<HoldId> {
         self.holds.ridden_by(self.item(cell))
+    }
+
+    /// The cell of an item's root, which may be the item.
+    #[inline]
+    pub(crate) fn root_at(&self, cell: ItemCell) -> ItemCell {
+        let root = |hold| self.cell_of_listed(self.carrier_of_hold(self.holds.forest.root(hold)));
+        let item = self.item(cell);
+        item.nearest_hold().filter(|_| item.rides()).map_or(cell, root)
+    }
+
+    #[inline]
+    pub(crate) fn carrier_of_hold(&self, hold: HoldId) -> EntityId {
+        self.holds[hold].carrier
     }
 
     pub(crate) fn hold_of(&self, id: EntityId) -> Option<HoldId> {

@@ -1,6 +1,6 @@
 //! Reading what is in a region or a list.
 
-use std::{fmt, iter};
+use std::fmt;
 
 use super::buckets::Header;
 use super::{Entry, HoldId, InterestIndex, ItemCell, Placement};
@@ -93,10 +93,7 @@ impl<T: Copy> InterestIndex<T> {
 
     /// The holds of the carriers among some roots, each before those inside it.
     fn holds_aboard<'a>(&'a self, roots: Chunk<'a, Entry<T>>) -> impl Iterator<Item = HoldId> {
-        roots.marked().map(|root| self.hold_of_marked(root)).flat_map(|hold| {
-            let inner = self.holds.forest.descendants(hold).map(|(inner, ())| inner.slot());
-            iter::once(hold).chain(inner)
-        })
+        roots.marked().flat_map(|root| self.holds.with_inner(self.hold_of_marked(root)))
     }
 
     /// Some roots, and then all that they carry.

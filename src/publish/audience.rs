@@ -1,7 +1,7 @@
 //! Which gateways hold what sits in each region, and each entity for its own sake.
 
 use super::{EntityMask, GatewayMask, Rebucket};
-use crate::index::Placement;
+use crate::index::{HoldId, InterestIndex, Placement};
 use crate::region::RegionKey;
 use crate::storage::{FlatMap, Shrink, Spare};
 use crate::{EntityId, Result};
@@ -11,7 +11,7 @@ impl Spare for GatewayMask {
 }
 
 /// An entity's stored masks, indexed by [`EntityMask`].
-type StoredMasks = [GatewayMask; 3];
+pub(super) type StoredMasks = [GatewayMask; 3];
 
 impl Spare for StoredMasks {
     const UNUSED: Self = [GatewayMask::NONE; _];
@@ -60,18 +60,29 @@ impl Audience {
     /// The gateways that hold an entity for its own sake while it sits at `placement`.
     #[inline]
     pub(super) fn of_entity(&self, id: EntityId, placement: Placement) -> GatewayMask {
-        let [sticky, wide, reach] = self.stored_masks(id);
+        Self::select(self.stored_masks(id), placement)
+    }
+
+    /// The same for all that is in a hold, at any depth.
+    pub(super) fn of_riders<T: Copy>(
+        &self,
+        index: &InterestIndex<T>,
+        hold: HoldId,
+        placement: Placement,
+    ) -> GatewayMask {
+        let mut gateways = GatewayMask::NONE;
+        index.for_each_aboard(hold, |rider| gateways |= self.of_entity(rider, placement));
+        gateways
+    }
+
+    /// The masks that count at `placement`.
+    #[inline]
+    pub(super) fn select([sticky, wide, reach]: StoredMasks, placement: Placement) -> GatewayMask {
         match placement {
             Placement::Region(_) => sticky | reach,
             Placement::Wide => sticky | wide,
             Placement::Global => sticky,
         }
-    }
-
-    /// Everyone who holds an entity that sits at `placement`.
-    #[inline]
-    pub(super) fn holders(&self, id: EntityId, placement: Placement) -> GatewayMask {
-        self.of_place(placement) | self.of_entity(id, placement)
     }
 
     #[inline]

@@ -3,9 +3,20 @@
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
 use crate::bits::bits;
+use crate::{Error, Result};
 
 /// How many gateways one publisher serves. They are numbered from 0.
 pub const MAX_GATEWAYS: usize = 64;
+
+/// Passes 0 to 63, and the -1 of a gateway that has no bit.
+pub(super) fn check_gateway(gateway: i32) -> Result<()> {
+    let error = Error::invalid("gateway", "must be from 0 to 63, or -1 for one that has no bit");
+    match gateway {
+        ..-1 => Err(error),
+        _ if gateway >= MAX_GATEWAYS as i32 => Err(error.with_id(gateway as u64)),
+        _ => Ok(()),
+    }
+}
 
 /// A set of gateways, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -99,6 +110,8 @@ impl Rebucket {
 }
 
 /// The masks that a publisher stores for an entity. Only its batches read them.
+///
+/// A gateway holds a ship whole, so each mask also counts for the entity's root and all aboard that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EntityMask {

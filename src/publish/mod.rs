@@ -9,8 +9,10 @@
 
 mod audience;
 mod changes;
+mod diff;
 mod groups;
 mod handover;
+mod links;
 mod mask;
 mod moves;
 mod publication;
@@ -19,6 +21,7 @@ mod receiver;
 mod scratch;
 mod sender;
 mod transition;
+mod tree_masks;
 
 pub use changes::Change;
 pub use groups::{Group, Groups};

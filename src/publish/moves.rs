@@ -3,7 +3,6 @@
 //! Moves change no link, so depths need no working out. The roots that changed audience are listed
 //! first, then their riders level by level. That is the order of spawns, and forgets reverse it.
 
-use super::audience::Audience;
 use super::publication::Listing;
 use super::scratch::SlotSet;
 use super::{GatewayMask, Publication, Rebucket, RegionPublisher};
@@ -28,7 +27,7 @@ impl RegionPublisher {
     /// Moves each id to its region, as [`InterestIndex::move_batch`] does, and publishes the result.
     ///
     /// Only net changes are listed: an entity that goes out and comes back sends nothing. The sticky
-    /// and reach masks stored by [`Self::set_entity_mask`] count.
+    /// and reach masks stored by [`Self::set_entity_mask`] count, each for the whole ship.
     pub fn move_and_publish<T: Copy>(
         &mut self,
         index: &mut InterestIndex<T>,
@@ -38,10 +37,7 @@ impl RegionPublisher {
         check_column("regions", regions.len(), ids.len())?;
         let (riders, holds) = (index.rider_count(), index.hold_count());
         let room = self.expect_batch(ids.len() + riders, index);
-        // Riders share their carrier's listing, unless they may have masks of their own.
-        let (alone, shared) =
-            if self.audience.has_entity_masks() { (riders, 0) } else { (0, riders) };
-        self.publication.reserve(ids.len() + alone, shared, holds)?;
+        self.publication.reserve(ids.len(), riders, holds)?;
         self.move_scratch.moved.reserve(index.cells_with(0))?;
         reserve_total(&mut self.move_scratch.holds, if holds > 0 { holds + ids.len() } else { 0 })?;
 
@@ -49,10 +45,10 @@ impl RegionPublisher {
         if self.move_roots(index, ids, regions) {
             self.merge_repeats(index);
         }
-        self.list_riders(index);
         if self.audience.has_entity_masks() {
-            self.publication.listings.iter_mut().for_each(|row| spare_keepers(&self.audience, row));
+            self.leave_out_stored_masks(index);
         }
+        self.list_riders(index);
         self.publication.count();
         index.end_batch(self.publication.report.skipped() < ids.len());
         self.give_back_memory(room, Pace::Tick);
@@ -110,6 +106,24 @@ impl RegionPublisher {
         }
     }
 
+    /// Leaves out the gateways that hold a root, or anything aboard it, in whatever region it is.
+    fn leave_out_stored_masks<T: Copy>(&mut self, index: &InterestIndex<T>) {
+        let anywhere = Placement::Region(RegionKey::default());
+        // The holds are in the order of their roots' listings.
+        let mut holds = self.move_scratch.holds.iter_mut().peekable();
+        for Listing { id, messages } in &mut self.publication.listings {
+            let own_hold = holds.next_if(|(hold, _)| index.carrier_of_hold(*hold) == *id);
+            let mut keepers = self.audience.of_entity(*id, anywhere);
+            if let Some((hold, _)) = own_hold {
+                keepers |= self.audience.of_riders(index, *hold, anywhere);
+            }
+            *messages = Rebucket::between(messages.forget, messages.spawn, keepers);
+            if let Some((_, for_riders)) = own_hold {
+                *for_riders = *messages;
+            }
+        }
+    }
+
     fn list_riders<T: Copy>(&mut self, index: &InterestIndex<T>) {
         let (publication, holds) = (&mut self.publication, &mut self.move_scratch.holds);
         let mut next = 0;
@@ -119,31 +133,14 @@ impl RegionPublisher {
                     index.prefetch_riders(later, step);
                 }
             }
-            let queue_inner = |inner| holds.push((inner, messages));
-            if self.audience.has_entity_masks() {
-                let listings = &mut publication.listings;
+            publication.push_run(messages, |ids| {
                 index.for_each_rider(
                     hold,
-                    |riders| riders.append_to(listings, |rider| Listing { id: rider.id, messages }),
-                    queue_inner,
+                    |riders| riders.append_to(ids, |rider| rider.id),
+                    |inner| holds.push((inner, messages)),
                 );
-            } else {
-                publication.push_run(messages, |ids| {
-                    index.for_each_rider(
-                        hold,
-                        |riders| riders.append_to(ids, |rider| rider.id),
-                        queue_inner,
-                    );
-                });
-            }
+            });
             next += 1;
         }
     }
-}
-
-/// Leaves out the gateways that hold this entity in whatever region it is.
-#[inline]
-fn spare_keepers(audience: &Audience, Listing { id, messages }: &mut Listing) {
-    let keepers = audience.of_entity(*id, Placement::Region(RegionKey::default()));
-    *messages = Rebucket::between(messages.forget, messages.spawn, keepers);
 }

@@ -1,16 +1,12 @@
 //! The publisher: its gateways, their subscriptions, and the memory of its batches.
 
 use std::fmt;
-use std::sync::{PoisonError, RwLock};
 
 use super::audience::Audience;
-use super::changes::ChangeScratch;
+use super::diff::Diff;
+use super::links::{Links, Take};
 use super::moves::MoveScratch;
-use super::receiver::{SharedWants, Wants};
-use super::{
-    EntityMask, GatewayMask, Groups, MAX_GATEWAYS, Publication, Rebucket,
-    RegionSubscriptionReceiver,
-};
+use super::{EntityMask, GatewayMask, Groups, Publication, Rebucket, RegionSubscriptionReceiver};
 use crate::index::InterestIndex;
 use crate::region::{InterestGrid, RegionKey, Salt};
 use crate::storage::{Ebb, Pace};
@@ -18,16 +14,15 @@ use crate::{EntityId, Error, Result};
 
 /// Knows which gateways want each region. It does not record what a gateway has been sent.
 ///
-/// A `gateway` outside 0 to 63 is no error: the call does nothing, since hosts pass -1 for a
-/// gateway that has no bit.
+/// Gateways are numbered from 0 to 63. A call does nothing for -1, which hosts pass for a gateway
+/// that has no bit. The calls that publish refuse any other number; the rest ignore it, as Nebula's do.
 pub struct RegionPublisher {
     pub(super) audience: Audience,
-    /// Shared with the receivers, so that it is current, and outlives them.
-    wants: [Option<SharedWants>; MAX_GATEWAYS],
+    pub(super) links: Links,
     pub(super) groups: Groups,
     pub(super) publication: Publication,
     pub(super) move_scratch: MoveScratch,
-    pub(super) change_scratch: ChangeScratch,
+    pub(super) diff: Diff,
     ebb: Ebb,
 }
 
@@ -36,11 +31,11 @@ impl RegionPublisher {
     pub fn new() -> Self {
         Self {
             audience: Audience::default(),
-            wants: [const { None }; _],
+            links: Links::default(),
             groups: Groups::default(),
             publication: Publication::default(),
             move_scratch: MoveScratch::default(),
-            change_scratch: ChangeScratch::default(),
+            diff: Diff::default(),
             ebb: Ebb::default(),
         }
     }
@@ -63,16 +58,18 @@ impl RegionPublisher {
         gateway: i32,
         receiver: Option<&RegionSubscriptionReceiver>,
     ) -> Result<()> {
-        self.link_whole(gateway, receiver).map(|()| self.give_back_memory(0, Pace::Tick))
+        self.link(gateway, receiver, Take::CurrentSet)
     }
 
     /// Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
+    ///
+    /// Like Nebula's, it must follow every commit. [`Self::apply_changes_and_publish`] need not.
     pub fn apply_changes(
         &mut self,
         gateway: i32,
         receiver: &RegionSubscriptionReceiver,
     ) -> Result<()> {
-        self.link_changes(gateway, receiver).map(|()| self.give_back_memory(0, Pace::Tick))
+        self.link(gateway, Some(receiver), Take::LastCommit)
     }
 
     /// Unlinks a gateway and clears its bit everywhere, so that its next holder inherits nothing.
@@ -121,12 +118,12 @@ impl RegionPublisher {
         let in_reach = |focus: &RegionKey| {
             grid.sqr_distance(focus.unsalted(salt), position) <= radius * radius
         };
-        Ok(self.gateways_that(|wants| wants.foci.iter().any(in_reach)))
+        Ok(self.links.gateways_that(|wants| wants.foci.iter().any(in_reach)))
     }
 
     /// The gateways whose receiver names this entity.
     pub fn explicit_mask(&self, id: EntityId) -> GatewayMask {
-        self.gateways_that(|wants| wants.entities.contains(&id))
+        self.links.gateways_that(|wants| wants.entities.contains(&id))
     }
 
     /// One of the masks stored for an entity.
@@ -143,7 +140,10 @@ impl RegionPublisher {
         which: EntityMask,
         mask: GatewayMask,
     ) -> Result<()> {
-        self.audience.set_entity_mask(id, which, mask)?;
+        if self.entity_mask(id, which) != mask {
+            self.audience.set_entity_mask(id, which, mask)?;
+            self.diff.tree_masks.forget_counts();
+        }
         self.give_back_memory(0, Pace::Change);
         Ok(())
     }
@@ -151,7 +151,8 @@ impl RegionPublisher {
     /// Goes back to the state of a new publisher. Receivers are untouched.
     pub fn clear(&mut self) {
         self.audience.clear();
-        self.wants.fill(None);
+        self.links.clear();
+        self.diff.tree_masks.forget_counts();
         self.groups.clear();
         self.publication.clear();
         self.give_back_memory(0, Pace::Tick);
@@ -166,42 +167,61 @@ impl RegionPublisher {
     pub(super) fn expect_batch<T: Copy>(&mut self, rows: usize, index: &InterestIndex<T>) -> usize {
         // Its notes take a bit for each of the index's cells, and a number for each hold.
         let room = rows + (index.cells_with(0) + index.forest().slot_count()) / 16;
-        self.ebb.rise_to(self.audience.len() + room);
+        self.ebb.rise_to(self.stored() + room);
         room
     }
 
     /// Ends a call that took `room` for its lists. No batch may be half done, since its lists shrink.
     #[inline]
     pub(super) fn give_back_memory(&mut self, room: usize, pace: Pace) {
-        if self.ebb.is_due(self.audience.len() + room, pace) {
+        if self.ebb.is_due(self.stored() + room, pace) {
             self.audience.shrink();
+            self.links.shrink();
             self.groups.shrink();
             self.publication.shrink();
-            (self.move_scratch, self.change_scratch) = Default::default();
+            (self.move_scratch, self.diff) = Default::default();
         }
     }
 
-    pub(super) fn link_whole(
+    /// Plans what to take from a receiver, and returns it unless the gateway has no bit.
+    pub(super) fn plan_link<'a>(
+        &mut self,
+        gateway: i32,
+        receiver: Option<&'a RegionSubscriptionReceiver>,
+        take: Take,
+    ) -> Result<Option<&'a RegionSubscriptionReceiver>> {
+        let has_bit = !GatewayMask::of(gateway).is_empty();
+        let Some(receiver) = receiver.filter(|_| has_bit) else { return Ok(None) };
+        let planned = self.links.plan(&mut self.audience, gateway as usize, receiver, take);
+        self.ebb.rise_to(self.stored() + self.links.planned().count());
+        planned.map(|()| Some(receiver))
+    }
+
+    /// `receiver` is what [`Self::plan_link`] returned.
+    pub(super) fn apply_link(
         &mut self,
         gateway: i32,
         receiver: Option<&RegionSubscriptionReceiver>,
-    ) -> Result<()> {
-        let regions = receiver.into_iter().flat_map(|receiver| receiver.regions());
-        self.link(gateway, receiver, &[], regions)
+        take: Take,
+    ) {
+        match receiver {
+            Some(receiver) => {
+                self.links.apply(&mut self.audience, gateway as usize, receiver, take)
+            }
+            None => self.link_without_receiver(gateway),
+        }
     }
 
-    pub(super) fn link_changes(
-        &mut self,
-        gateway: i32,
-        receiver: &RegionSubscriptionReceiver,
-    ) -> Result<()> {
-        self.link(gateway, Some(receiver), receiver.removed(), receiver.added().iter().copied())
+    pub(super) fn link_without_receiver(&mut self, gateway: i32) {
+        self.links.drop_receiver(gateway);
+        self.audience.linked |= GatewayMask::of(gateway);
     }
 
     pub(super) fn unlink(&mut self, gateway: i32) {
-        if let Some(wants) = self.wants.get_mut(gateway as usize) {
-            *wants = None;
+        if !GatewayMask::of(gateway).is_empty() {
+            self.links.remove(gateway);
             self.audience.keep_only(!GatewayMask::of(gateway));
+            self.diff.tree_masks.forget_counts();
         }
     }
 
@@ -209,26 +229,18 @@ impl RegionPublisher {
         &mut self,
         gateway: i32,
         receiver: Option<&RegionSubscriptionReceiver>,
-        removed: &[RegionKey],
-        mut added: impl Iterator<Item = RegionKey> + Clone,
+        take: Take,
     ) -> Result<()> {
-        let Some(wants) = self.wants.get_mut(gateway as usize) else { return Ok(()) };
-        let most_new = added.clone().count() + 1;
-        self.ebb.rise_to(self.audience.len() + most_new);
-        self.audience.of_region.reserve(most_new)?;
-        *wants = receiver.map(RegionSubscriptionReceiver::share_wants);
-        self.audience.linked |= GatewayMask::of(gateway);
-        removed.iter().for_each(|&region| self.audience.unsubscribe(gateway, region));
-        added.try_for_each(|region| self.audience.subscribe(gateway, region))
+        let receiver = self.plan_link(gateway, receiver, take)?;
+        self.apply_link(gateway, receiver, take);
+        self.give_back_memory(0, Pace::Tick);
+        Ok(())
     }
 
-    fn gateways_that(&self, want_it: impl Fn(&Wants) -> bool) -> GatewayMask {
-        let wants_it = |&gateway: &i32| {
-            let wants = self.wants[gateway as usize].as_deref().map(RwLock::read);
-            wants.is_some_and(|wants| want_it(&wants.unwrap_or_else(PoisonError::into_inner)))
-        };
-        let gateways = self.linked_mask().gateways().filter(wants_it);
-        gateways.fold(GatewayMask::NONE, |mask, gateway| mask | GatewayMask::of(gateway))
+    /// How many masks and subscriptions are kept between calls.
+    #[inline]
+    fn stored(&self) -> usize {
+        self.audience.len() + self.links.region_count()
     }
 }
 

@@ -141,6 +141,8 @@ pub struct RegionSubscriptionReceiver {
     grid: InterestGrid,
     seq: u32,
     open_seq: Option<u32>,
+    /// Rises by 1 when `added` and `removed` lead from the last committed set to this one.
+    version: u64,
     set: StagedSet,
     added: Vec<RegionKey>,
     removed: Vec<RegionKey>,
@@ -236,10 +238,27 @@ impl RegionSubscriptionReceiver {
         [regions, added, removed].into_iter().for_each(|set| set.clear());
         *hash = 0;
         self.commit(&SubscribeMessage::default());
+        // The lists do not say what was dropped.
+        self.version += 1;
     }
 
-    pub(super) fn share_wants(&self) -> SharedWants {
-        Arc::clone(&self.wants)
+    pub(super) fn wants(&self) -> &SharedWants {
+        &self.wants
+    }
+
+    pub(super) fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// The set without any open update.
+    pub(super) fn committed(&self) -> impl Iterator<Item = RegionKey> {
+        let StagedSet { regions, added, removed, .. } = &self.set;
+        regions.iter().filter(|&region| !added.contains(region)).chain(removed.iter()).copied()
+    }
+
+    pub(super) fn has_committed(&self, region: RegionKey) -> bool {
+        let StagedSet { regions, added, removed, .. } = &self.set;
+        (regions.contains(&region) && !added.contains(&region)) || removed.contains(&region)
     }
 
     fn stage(&mut self, message: &SubscribeMessage<'_>) -> Result<Applied, Rejection> {
@@ -301,6 +320,7 @@ impl RegionSubscriptionReceiver {
 
     fn commit(&mut self, message: &SubscribeMessage<'_>) {
         (self.seq, self.open_seq) = (message.seq, None);
+        self.version += 1;
         for (list, staged) in
             [(&mut self.added, &mut self.set.added), (&mut self.removed, &mut self.set.removed)]
         {

@@ -25,6 +25,11 @@ impl SlotSet {
         self.used_words.drain(..).for_each(|word| self.words[word as usize] = 0);
     }
 
+    #[inline]
+    pub(super) fn contains(&self, slot: Slot) -> bool {
+        self.words.get(slot as usize / 64).is_some_and(|word| word >> (slot % 64) & 1 != 0)
+    }
+
     /// Returns whether the slot was new.
     #[inline]
     pub(super) fn insert(&mut self, slot: Slot) -> bool {

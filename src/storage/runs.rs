@@ -1,6 +1,6 @@
 //! Many growable slices in one vector.
 //!
-//! Unlike [`super::Chunks`], each list is contiguous, so a hot loop reads it as a plain slice. A
+//! Unlike [`super::Lists`], each list is contiguous, so a hot loop reads it as a plain slice. A
 //! run that outgrows its room moves, and leaves the room to the next run of that size.
 
 use std::ops::{Index, IndexMut, Range};

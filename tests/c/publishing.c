@@ -92,6 +92,80 @@ static void an_unknown_kind_refuses_the_batch_and_a_cycle_only_its_row(void) {
     close_harbour();
 }
 
+/* Checks that the last call spawned just the ship and then the crate, at these gateways. */
+static void expect_ship_then_crate(uint64_t gateways) {
+    nearcast_notice list[2];
+    size_t count;
+    CHECK_OK(nearcast_publisher_spawns(publisher, list, 2, &count));
+    CHECK(count == 2 && list[0].id == SHIP && list[1].id == CRATE);
+    CHECK(list[0].gateways == gateways && list[1].gateways == gateways);
+}
+
+static void a_stored_mask_counts_for_the_whole_ship(void) {
+    open_harbour();
+    expect_sent((nearcast_change){.kind = NEARCAST_CHANGE_SET_STICKY_MASK, .id = CRATE, .target = 4}, 4, 0);
+    expect_ship_then_crate(4);
+    expect_sent((nearcast_change){.kind = NEARCAST_CHANGE_ADD_WIDE, .id = SHIP}, 0, 1);
+    expect_sent((nearcast_change){.kind = NEARCAST_CHANGE_SET_WIDE_MASK, .id = SHIP, .target = 8}, 8, 0);
+    expect_ship_then_crate(8);
+    close_harbour();
+}
+
+static void an_id_that_comes_back_in_one_batch_is_spawned_again(void) {
+    open_harbour();
+    const nearcast_change changes[] = {{.kind = NEARCAST_CHANGE_REMOVE, .id = SHIP},
+                                       {.kind = NEARCAST_CHANGE_ADD, .id = SHIP, .target = WEST}};
+    nearcast_publication sent;
+    nearcast_notice spawn;
+    size_t count;
+    CHECK_OK(nearcast_publisher_publish(publisher, harbour, no_handover, changes, 2, &sent, NULL));
+    CHECK_OK(nearcast_publisher_spawns(publisher, &spawn, 1, &count));
+    CHECK(count == 1 && spawn.id == SHIP && spawn.gateways == 1 && sent.forget_count == 0);
+    close_harbour();
+}
+
+static void gateway_64_is_refused_by_the_calls_that_publish(void) {
+    open_harbour();
+    for (uint32_t kind = NEARCAST_CHANGE_SUBSCRIBE; kind <= NEARCAST_CHANGE_REMOVE_GATEWAY; kind++) {
+        const nearcast_change change = {.kind = kind, .gateway = 64};
+        CHECK_REFUSED(nearcast_publisher_publish(publisher, harbour, no_handover, &change, 1, NULL, NULL),
+                      NEARCAST_ERROR_INVALID, "row 0: `gateway` (64)");
+    }
+    CHECK_REFUSED(nearcast_publisher_add_gateway_and_publish(publisher, harbour, 64, no_receiver, NULL),
+                  NEARCAST_ERROR_INVALID, "`gateway` (64)");
+    close_harbour();
+}
+
+static void commit(nearcast_receiver receiver, uint32_t seq, const uint64_t *regions, uint32_t count) {
+    nearcast_subscribe_message message = {.seq = seq, .flags = NEARCAST_SUBSCRIBE_FULL | NEARCAST_SUBSCRIBE_COMMIT,
+                                          .set_count = count, .add = regions, .add_count = count};
+    uint32_t applied;
+    CHECK_OK(nearcast_subscription_hash(regions, count, &message.set_hash));
+    CHECK_OK(nearcast_receiver_apply(receiver, &message, &applied, NULL));
+    CHECK_EQUAL(applied, NEARCAST_APPLIED_COMMITTED);
+}
+
+static void one_apply_catches_up_with_several_commits_or_a_reset(void) {
+    const uint64_t regions[] = {1, 2, 3};
+    for (int is_reset = 0; is_reset < 2; is_reset++) {
+        open_harbour();
+        nearcast_receiver receiver;
+        CHECK_OK(nearcast_receiver_create(&receiver));
+        commit(receiver, 1, regions, 1);
+        CHECK_OK(nearcast_publisher_apply_changes_and_publish(publisher, harbour, 2, receiver, NULL));
+        commit(receiver, 2, regions + 1, 1);
+        if (is_reset) CHECK_OK(nearcast_receiver_reset(receiver));
+        commit(receiver, 3, regions + 1, 2);
+        CHECK_OK(nearcast_publisher_apply_changes_and_publish(publisher, harbour, 2, receiver, NULL));
+        for (uint64_t region = 1, mask; region <= 3; region++) {
+            CHECK_OK(nearcast_publisher_mask_of(publisher, region, &mask));
+            CHECK_EQUAL(mask, region == 1 ? 0 : 4);
+        }
+        CHECK_OK(nearcast_receiver_destroy(receiver));
+        close_harbour();
+    }
+}
+
 static void the_zero_handle_stands_for_null(void) {
     open_harbour();
     nearcast_transition transition;
@@ -153,6 +227,10 @@ int main(void) {
     RUN(the_lists_wait_until_they_fit);
     RUN(each_kind_of_change_is_published);
     RUN(an_unknown_kind_refuses_the_batch_and_a_cycle_only_its_row);
+    RUN(a_stored_mask_counts_for_the_whole_ship);
+    RUN(an_id_that_comes_back_in_one_batch_is_spawned_again);
+    RUN(gateway_64_is_refused_by_the_calls_that_publish);
+    RUN(one_apply_catches_up_with_several_commits_or_a_reset);
     RUN(the_zero_handle_stands_for_null);
     RUN(a_link_keeps_the_last_state_of_a_destroyed_receiver);
     return finish_tests();

@@ -111,22 +111,28 @@ impl Model {
         Some(value)
     }
 
-    pub(crate) fn has_entity_masks(&self) -> bool {
-        self.masks.values().any(|mask| !mask.is_empty())
-    }
-
-    pub(crate) fn holds(&self, gateway: i32, id: EntityId) -> bool {
-        let stored =
-            |which| self.masks.get(&(id, which)).is_some_and(|mask| mask.contains(gateway));
-        match self.placement(id) {
-            None => false,
-            Some(_) if stored(EntityMask::Sticky) => true,
-            Some(Placement::Wide) => stored(EntityMask::Wide),
-            Some(Placement::Global) => self.linked.contains(&gateway),
-            Some(Placement::Region(region)) => {
-                self.subscriptions.contains(&(gateway, region)) || stored(EntityMask::Reach)
+    /// The gateways that an entity's place and its own masks ask for.
+    pub(crate) fn asked_for(&self, id: EntityId) -> GatewayMask {
+        let stored = |which| self.masks.get(&(id, which)).copied().unwrap_or_default();
+        let add = |mask, &gateway: &i32| mask | GatewayMask::of(gateway);
+        let sticky = stored(EntityMask::Sticky);
+        match self.placement(id).unwrap() {
+            Placement::Wide => sticky | stored(EntityMask::Wide),
+            Placement::Global => self.linked.iter().fold(sticky, add),
+            Placement::Region(region) => {
+                let here = self.subscriptions.iter().filter(|pair| pair.1 == region);
+                here.map(|(gateway, _)| gateway).fold(sticky | stored(EntityMask::Reach), add)
             }
         }
+    }
+
+    /// Who holds each entity: whoever is asked for by anything with the same root.
+    pub(crate) fn holders(&self) -> BTreeMap<EntityId, GatewayMask> {
+        let mut of_root: BTreeMap<EntityId, GatewayMask> = BTreeMap::new();
+        for id in self.ids() {
+            *of_root.entry(self.root(id)).or_default() |= self.asked_for(id);
+        }
+        self.ids().map(|id| (id, of_root[&self.root(id)])).collect()
     }
 
     /// Returns the rows that were skipped, and the rows that displaced a value.
@@ -137,7 +143,10 @@ impl Model {
                 Change::Add { id, placement, value } => {
                     displaced.extend(self.add(id, placement, value).map(|old| (row, old)));
                 }
-                Change::Remove { id } => displaced.extend(self.remove(id).map(|old| (row, old))),
+                Change::Remove { id } => {
+                    displaced.extend(self.remove(id).map(|old| (row, old)));
+                    self.masks.retain(|&(masked, _), _| masked != id);
+                }
                 Change::Move { id, region } => {
                     skipped.extend((!self.move_to(id, region)).then_some(row))
                 }
@@ -166,9 +175,6 @@ impl Model {
                 _ => unreachable!("the model knows every change"),
             }
         }
-        let is_gone =
-            |id| changes.contains(&Change::Remove { id }) && !self.items.contains_key(&id);
-        self.masks.retain(|&(id, _), _| !is_gone(id));
         (skipped, displaced)
     }
 

@@ -6,7 +6,7 @@ use nearcast::index::Placement;
 use nearcast::publish::{Change, EntityMask, GatewayMask};
 use nearcast::region::RegionKey;
 
-pub(crate) const GATEWAYS: [i32; 4] = [0, 1, 2, 63];
+const GATEWAYS: [i32; 4] = [0, 1, 2, 63];
 
 pub(crate) struct Dice {
     pub(crate) rng: Rng,

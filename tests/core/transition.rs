@@ -4,11 +4,10 @@ use nearcast::publish::{CarriedTransition, GatewayMask, HandoverScope, MaskNeed,
 use nearcast::region::RegionKey;
 
 use crate::model::Model;
-use crate::random::{Dice, GATEWAYS};
+use crate::random::Dice;
 
 fn mask(model: &Model, id: EntityId) -> GatewayMask {
-    let holders = GATEWAYS.into_iter().filter(|&gateway| model.holds(gateway, id));
-    holders.fold(GatewayMask::NONE, |mask, gateway| mask | GatewayMask::of(gateway))
+    if model.contains(id) { model.asked_for(id) } else { GatewayMask::NONE }
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub(crate) struct Message {
 pub(crate) struct Model {
     grid: Grid,
     pub(crate) seq: u32,
-    committed: Set,
+    pub(crate) committed: Set,
     /// The number of the open update, and the set so far.
     open: Option<(u32, Set)>,
     pub(crate) added: Vec<u64>,

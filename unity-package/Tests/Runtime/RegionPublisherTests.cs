@@ -50,7 +50,53 @@ namespace Nearcast.Tests
             Publisher.SetEntityMask(Cat, EntityMask.Sticky, 1);
             Assert.AreEqual((1UL, 0UL), (Publisher.GetEntityMask(Cat, EntityMask.Sticky), Publisher.GetEntityMask(Cat, EntityMask.Reach)));
             Publisher.MoveAndPublish(Index, new[] { Ship }, new[] { Sea });
-            Assert.AreEqual("+1:2 +2:2 -1:1", Sent);
+            Assert.AreEqual("+1:2 +2:2", Sent);
+        }
+
+        [Test]
+        public void AStoredMaskCountsForTheWholeShip()
+        {
+            Publisher.Publish<string>(Index, new[] { Change.SetEntityMask(Cat, EntityMask.Sticky, 4) });
+            Assert.AreEqual("+1:4 +2:4", Sent);
+            Publisher.Publish<string>(Index, new[] { Change.AddWide(Ship, "ship"), Change.SetEntityMask(Ship, EntityMask.Wide, 8) });
+            Assert.AreEqual("+1:8 +2:8 -2:1 -1:1", Sent);
+        }
+
+        [Test]
+        public void AnIdThatComesBackInOneBatchIsSpawnedAgain()
+        {
+            Publisher.Publish<string>(Index, new[] { Change.Remove(Ship), Change.Add(Ship, Harbour, "raft") });
+            Assert.AreEqual("+1:1", Sent);
+        }
+
+        [Test]
+        public void Gateway64IsRefusedByTheCallsThatPublish()
+        {
+            using var receiver = new RegionSubscriptionReceiver();
+            TestDelegate[] calls =
+            {
+                () => Publisher.Publish<string>(Index, new[] { Change.AddGateway(64) }),
+                () => Publisher.Publish<string>(Index, new[] { Change.Subscribe(64, Sea) }),
+                () => Publisher.AddGatewayAndPublish(Index, 64, receiver),
+                () => Publisher.ApplyChangesAndPublish(Index, 64, receiver),
+            };
+            foreach (TestDelegate call in calls) StringAssert.Contains("(64)", Assert.Throws<ArgumentException>(call).Message);
+        }
+
+        [Test]
+        public void OneApplyCatchesUpWithSeveralCommitsOrAReset()
+        {
+            using var receiver = new RegionSubscriptionReceiver();
+            receiver.Apply(Snapshot(1, 1), out _);
+            Publisher.ApplyChangesAndPublish(Index, 2, receiver);
+            receiver.Apply(Snapshot(2, 2), out _);
+            receiver.Apply(Snapshot(3, 2, 3), out _);
+            Publisher.ApplyChangesAndPublish(Index, 2, receiver);
+            Assert.AreEqual((0UL, 4UL, 4UL), (Publisher.MaskOf(1), Publisher.MaskOf(2), Publisher.MaskOf(3)));
+            receiver.Reset();
+            receiver.Apply(Snapshot(1, 1), out _);
+            Publisher.ApplyChangesAndPublish(Index, 2, receiver);
+            Assert.AreEqual((4UL, 0UL, 0UL), (Publisher.MaskOf(1), Publisher.MaskOf(2), Publisher.MaskOf(3)));
         }
 
         [Test]
@@ -66,9 +112,9 @@ namespace Nearcast.Tests
                 (Change.AddWide(Gull, "kite"), "-3:3"),
                 (Change.SetEntityMask(Gull, EntityMask.Wide, 2), "+3:2"),
                 (Change.SetCarrier(Gull, Cat), "+3:1 -3:2"),
-                (Change.SetEntityMask(Gull, EntityMask.Reach, 8), "+3:8"),
-                (Change.SetEntityMask(Gull, EntityMask.Sticky, 16), "+3:16"),
-                (Change.Remove(Gull), "-3:25"),
+                (Change.SetEntityMask(Gull, EntityMask.Reach, 8), "+1:8 +2:8 +3:8"),
+                (Change.SetEntityMask(Gull, EntityMask.Sticky, 16), "+1:16 +2:16 +3:16"),
+                (Change.Remove(Gull), "-3:25 -2:24 -1:24"),
                 (Change.Subscribe(1, Harbour), "+1:2 +2:2"),
                 (Change.Unsubscribe(1, Harbour), "-2:2 -1:2"),
             };
@@ -139,8 +185,8 @@ namespace Nearcast.Tests
             int seen = 0;
             foreach (var entry in Index.Region(Harbour))
             {
-                Publisher.Publish(Index, new[] { InterestChange<string>.SetEntityMask(entry.Id, EntityMask.Reach, 2) });
-                Assert.AreEqual(entry.Id, Publisher.Spawns[0].Id);
+                Publisher.Publish(Index, new[] { InterestChange<string>.SetEntityMask(entry.Id, EntityMask.Reach, 2UL << seen) });
+                Assert.AreEqual(2, Publisher.Spawns.Count);
                 Publisher.MoveAndPublish(Index, new[] { Cat }, new[] { Sea });
                 Index.AddBatch(default, default, default);
                 Index.MoveBatch(new[] { Gull }, new[] { Sea });

@@ -36,6 +36,8 @@ pub(crate) struct Trial {
     pub(crate) scope: handover::Trial,
     receivers: [receiver::Trial; 2],
     sources: BTreeMap<i32, Source>,
+    /// For each gateway, the regions that came from a receiver.
+    taken: BTreeMap<i32, receiver::Set>,
     /// One change in this many stores a mask, which takes batches off their fastest path.
     mask_rarity: usize,
     lists: Lists,
@@ -44,6 +46,11 @@ pub(crate) struct Trial {
 
 fn gateway(host: &mut Host) -> i32 {
     if host.one_in(24) { host.pick(&[-1, 64, i32::MIN, i32::MAX]) } else { host.pick(&GATEWAYS) }
+}
+
+/// What the calls that publish accept.
+fn is_gateway(gateway: i32) -> bool {
+    (-1..NEARCAST_MAX_GATEWAYS).contains(&gateway)
 }
 
 fn mask_where(mut has: impl FnMut(i32) -> bool) -> u64 {
@@ -89,6 +96,9 @@ impl Trial {
         for change in changes {
             if let Change::AddGateway { gateway } | Change::RemoveGateway { gateway } = change {
                 self.sources.remove(gateway);
+            }
+            if let Change::RemoveGateway { gateway } = change {
+                self.taken.remove(gateway);
             }
         }
         self.scope.index.model.publish(&changes.iter().map(effect).collect::<Vec<_>>())
@@ -136,7 +146,7 @@ impl Trial {
             }
             (false, true) => offer!(
                 host,
-                none,
+                invalid(!is_gateway(gateway)),
                 nearcast_publisher_add_gateway_and_publish(
                     publisher,
                     index,
@@ -146,17 +156,24 @@ impl Trial {
             )?,
             (true, true) => offer!(
                 host,
-                when(which.is_none(), NEARCAST_ERROR_HANDLE),
+                when(which.is_none(), NEARCAST_ERROR_HANDLE) | invalid(!is_gateway(gateway)),
                 nearcast_publisher_apply_changes_and_publish(publisher, index, gateway, receiver)
             )?,
         };
 
-        let (removed, added) = match source.map(|source| &source.model) {
-            None if is_delta => return Ok(()),
-            None => Default::default(),
-            Some(model) if is_delta => (model.removed.clone(), model.added.clone()),
-            Some(model) => (Vec::new(), sorted(model.set().clone())),
+        let taken = self.taken.entry(gateway).or_default();
+        let (removed, added) = match (source.map(|source| &source.model), is_delta, is_published) {
+            (None, true, _) => return Ok(()),
+            (None, false, _) => Default::default(),
+            (Some(model), true, true) => {
+                (sorted(&*taken - &model.committed), sorted(&model.committed - &*taken))
+            }
+            (Some(model), true, false) => (model.removed.clone(), model.added.clone()),
+            (Some(model), false, true) => (Vec::new(), sorted(model.committed.clone())),
+            (Some(model), false, false) => (Vec::new(), sorted(model.set().clone())),
         };
+        taken.retain(|region| !removed.contains(region));
+        taken.extend(&added);
         let mut changes = vec![Change::AddGateway { gateway }];
         changes.extend(
             removed.iter().map(|&key| Change::Unsubscribe { gateway, region: RegionKey(key) }),
@@ -165,8 +182,9 @@ impl Trial {
             .extend(added.iter().map(|&key| Change::Subscribe { gateway, region: RegionKey(key) }));
         self.record(&changes);
         self.sources.extend(which.map(|which| (gateway, Source::Receiver(which))));
-        before
-            .map_or(Ok(()), |before| self.check_publication(host, &before, publication, &[], false))
+        before.map_or(Ok(()), |before| {
+            self.check_publication(host, &before, &[], publication, &[], false)
+        })
     }
 
     /// A change to the publisher that publishes nothing.
@@ -223,6 +241,7 @@ impl Driver for Trial {
             receivers: [(); 2].map(|()| Self::new_receiver(host, &scope.index)),
             scope,
             sources: BTreeMap::new(),
+            taken: BTreeMap::new(),
             mask_rarity: host.pick(&[NEVER, 4, 30]),
             lists: Lists::default(),
             groups: Groups::default(),

@@ -8,7 +8,7 @@ use nearcast::index::Placement;
 use nearcast::publish::{Change, GatewayMask};
 use nearcast::region::RegionKey;
 
-use super::{MASKS, Trial, gateway, mask, mask_where};
+use super::{MASKS, Trial, gateway, is_gateway, mask};
 use crate::host::*;
 
 /// For each entity, a mask and its depth.
@@ -22,7 +22,10 @@ fn convert(row: &nearcast_change) -> Option<Change<u64>> {
     let (id, region) = (EntityId(id), RegionKey(target));
     let add = |placement| (id.0 != 0).then_some(Change::Add { id, placement, value });
     let store = |which| Change::SetEntityMask { id, which, mask: GatewayMask(target) };
+    let names_gateway =
+        (NEARCAST_CHANGE_SUBSCRIBE..=NEARCAST_CHANGE_REMOVE_GATEWAY).contains(&kind);
     Some(match kind {
+        _ if names_gateway && !is_gateway(gateway) => return None,
         NEARCAST_CHANGE_ADD => add(Placement::Region(region))?,
         NEARCAST_CHANGE_ADD_WIDE => add(Placement::Wide)?,
         NEARCAST_CHANGE_ADD_GLOBAL => add(Placement::Global)?,
@@ -56,12 +59,12 @@ fn earned(changes: &[Change<u64>], skipped: &[usize]) -> Vec<Refusal> {
 impl Trial {
     pub(super) fn holders(&self, host: &mut Host) -> Holders {
         let model = self.model();
-        let describe = |id: EntityId| {
+        let describe = |(id, mask): (EntityId, GatewayMask)| {
             let depth = model.carriers(id).len();
             host.spend(2 + depth);
-            (id.0, (mask_where(|gateway| model.holds(gateway, id)), depth))
+            (id.0, (mask.0, depth))
         };
-        model.ids().map(describe).collect()
+        model.holders().into_iter().map(describe).collect()
     }
 
     fn row(&self, host: &mut Host) -> nearcast_change {
@@ -82,7 +85,15 @@ impl Trial {
             197..199 => (NEARCAST_CHANGE_REMOVE_GATEWAY, region),
             _ => (host.pick(&[0, 14, u32::MAX]), region),
         };
-        nearcast_change { kind, gateway: gateway(host), id: index.id(host), target, value: region }
+        // A bad gateway refuses the batch, so long ones would never be accepted at the usual rate.
+        let gateway = Some(gateway(host)).filter(|&gateway| is_gateway(gateway) || host.one_in(8));
+        nearcast_change {
+            kind,
+            gateway: gateway.unwrap_or(-1),
+            id: index.id(host),
+            target,
+            value: region,
+        }
     }
 
     pub(super) fn publish_some(&mut self, host: &mut Host) -> Step {
@@ -114,7 +125,7 @@ impl Trial {
         displaced.into_iter().for_each(|(row, value)| values[row] = value);
         agree(old, values);
         let earned = earned(&changes, &skipped);
-        self.check_publication(host, &before, publication, &earned, handover.bits != 0)
+        self.check_publication(host, &before, &changes, publication, &earned, handover.bits != 0)
     }
 
     pub(super) fn move_some(&mut self, host: &mut Host) -> Step {
@@ -136,20 +147,35 @@ impl Trial {
         let change = |(id, region)| Change::Move { id: EntityId(id), region: RegionKey(region) };
         let changes: Vec<_> = rows.into_iter().map(change).collect();
         let (skipped, _) = self.record(&changes);
-        self.check_publication(host, &before, publication, &earned(&changes, &skipped), false)
+        self.check_publication(
+            host,
+            &before,
+            &changes,
+            publication,
+            &earned(&changes, &skipped),
+            false,
+        )
     }
 
     pub(super) fn check_publication(
         &mut self,
         host: &mut Host,
         before: &Holders,
+        changes: &[Change<u64>],
         publication: Option<nearcast_publication>,
         earned: &[Refusal],
         has_handover: bool,
     ) -> Step {
         let after = self.holders(host);
         let is_silent = |id: &u64| has_handover && self.scope.followers.contains(id);
-        self.lists = [(&after, before), (before, &after)].map(|(these, others)| {
+        // Nobody has the entity that took a removed one's id.
+        let mut kept = before.clone();
+        for change in changes {
+            if let Change::Remove { id } = change {
+                kept.remove(&id.0);
+            }
+        }
+        self.lists = [(&after, &kept), (before, &after)].map(|(these, others)| {
             let only_here = |(&id, &(mask, depth)): (&u64, &(u64, usize))| {
                 let mask = mask & !others.get(&id).map_or(0, |other| other.0);
                 (mask != 0 && !is_silent(&id)).then_some((id, (mask, depth)))

@@ -184,7 +184,7 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_CHANGE_SET_CARRIER = 5;
         /// <summary>
-        ///  `nearcast_index_remove` of `id`.
+        ///  `nearcast_index_remove` of `id`. It also drops the entity's stored masks.
         /// </summary>
         internal const uint NEARCAST_CHANGE_REMOVE = 6;
         /// <summary>
@@ -930,7 +930,8 @@ namespace Nearcast.Native
         /// <summary>
         ///  Links a gateway to a receiver, and applies the receiver's last commit to its subscriptions.
         ///
-        ///  Call it after each commit. With the zero handle for `receiver`, it does nothing.
+        ///  Like Nebula's, it must follow every commit; `nearcast_publisher_apply_changes_and_publish` need
+        ///  not. With the zero handle for `receiver`, it does nothing.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_publisher_apply_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_publisher_apply_changes(nearcast_publisher publisher, int gateway, nearcast_receiver receiver);
@@ -989,7 +990,8 @@ namespace Nearcast.Native
         /// <summary>
         ///  Stores one of an entity's masks, a `NEARCAST_MASK_*`, and publishes nothing.
         ///
-        ///  Only the calls that publish read it; transitions do not. It stays until it is set to 0, or the
+        ///  Only the calls that publish read it; transitions do not. A gateway holds a ship whole, so the mask
+        ///  also counts for the entity's root and all aboard that. It stays until it is set to 0, or the
         ///  entity's removal is published.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_publisher_set_entity_mask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1024,8 +1026,9 @@ namespace Nearcast.Native
         /// <summary>
         ///  Moves each id to its region, as `nearcast_index_move_batch` does, and publishes the result.
         ///
-        ///  An entity that goes out and comes back sends nothing. Its stored sticky and reach masks count.
-        ///  `publication` may be null. Once the lists have grown to the load, this does not allocate.
+        ///  An entity that goes out and comes back sends nothing. Stored sticky and reach masks count, each
+        ///  for the whole ship. `publication` may be null. Once the lists have grown to the load, this does
+        ///  not allocate.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_publisher_move_and_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_publisher_move_and_publish(nearcast_publisher publisher, nearcast_index index, ulong* ids, ulong* regions, nuint count, nearcast_publication* publication);
@@ -1033,26 +1036,34 @@ namespace Nearcast.Native
         /// <summary>
         ///  Applies any mix of changes in order, and publishes the result.
         ///
-        ///  An entity is held by the gateways of its place and of its stored masks. So a new one is spawned
-        ///  at all of those, sticky ones included, and a removed one is forgotten by all, and its stored
-        ///  masks are dropped. Nothing is listed about the followers of `handover`, which may be the zero
-        ///  handle.
+        ///  A root and all aboard it are held by the gateways of its place and of all their stored masks. So a
+        ///  new entity is spawned at all of those, sticky ones included, and a removed one is forgotten by
+        ///  all. An id that is removed and added again is a new object: all that hold it afterwards get a
+        ///  spawn, which replaces the old one. Nothing is listed about the followers of `handover`, which may
+        ///  be the zero handle.
         ///
-        ///  An unknown kind, or adding id 0, refuses the whole batch. A move or link that the index declines
-        ///  is skipped and reported. `old_values[i]` is written only if row i replaced or removed a value.
+        ///  An unknown kind, adding id 0, or a gateway outside -1 to 63 refuses the whole batch. A move or
+        ///  link that the index declines is skipped and reported. `old_values[i]` is written only if row i
+        ///  replaced or removed a value.
         ///  `publication` and `old_values` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_publisher_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_publisher_publish(nearcast_publisher publisher, nearcast_index index, nearcast_handover handover, nearcast_change* changes, nuint count, nearcast_publication* publication, ulong* old_values);
 
         /// <summary>
-        ///  `nearcast_publisher_add_gateway`, published. `publication` may be null.
+        ///  Links a gateway, subscribes it to the receiver's committed set, and publishes the result.
+        ///
+        ///  Earlier subscriptions stay. `receiver` may be the zero handle, and `publication` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_publisher_add_gateway_and_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_publisher_add_gateway_and_publish(nearcast_publisher publisher, nearcast_index index, int gateway, nearcast_receiver receiver, nearcast_publication* publication);
 
         /// <summary>
-        ///  `nearcast_publisher_apply_changes`, published. It needs a receiver. `publication` may be null.
+        ///  Links a gateway, brings it up to the receiver's committed set, and publishes the result.
+        ///
+        ///  Any number of commits and resets may have come since the last call. Regions that came from a
+        ///  receiver and are not in that set are dropped; those from `nearcast_publisher_subscribe` stay. It
+        ///  needs a receiver. `publication` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_publisher_apply_changes_and_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_publisher_apply_changes_and_publish(nearcast_publisher publisher, nearcast_index index, int gateway, nearcast_receiver receiver, nearcast_publication* publication);
@@ -2038,8 +2049,9 @@ namespace Nearcast.Native
     /// <summary>
     ///  Knows which gateways want each region. It does not record what a gateway has been sent.
     ///
-    ///  Gateways are numbered from 0 to 63, and a mask has a bit for each. A call for a `gateway`
-    ///  outside that range does nothing and is no error: hosts pass -1 for one that has no bit.
+    ///  Gateways are numbered from 0 to 63, and a mask has a bit for each. A call does nothing for -1,
+    ///  which hosts pass for a gateway that has no bit. The calls that publish refuse any other number
+    ///  with `NEARCAST_ERROR_INVALID`; the rest ignore it, as Nebula's do.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct nearcast_publisher

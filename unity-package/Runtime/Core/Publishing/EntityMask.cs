@@ -3,6 +3,7 @@ using static Nearcast.Native.NativeMethods;
 namespace Nearcast
 {
     /// <summary>The masks that a publisher stores for an entity. Only the calls that publish read them; transitions do not.</summary>
+    /// <remarks>A gateway holds a ship whole, so each mask also counts for the entity's root and all aboard that.</remarks>
     public enum EntityMask
     {
         /// <summary>The gateways that hold it wherever it is, such as its owner's.</summary>

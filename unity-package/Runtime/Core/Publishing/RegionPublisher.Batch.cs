@@ -41,11 +41,12 @@ namespace Nearcast
 
         /// <summary>Applies any mix of changes in order, and lists each entity's net change in <see cref="Spawns"/> and <see cref="Forgets"/>.</summary>
         /// <remarks>
+        /// An id that is removed and added again is a new object, which is spawned at all that hold it afterwards.
         /// Nothing is listed about the followers of <paramref name="handover"/>. Rows about masks, subscriptions and gateways
         /// are allowed during a walk of the index; any other row ends it.
         /// </remarks>
         /// <returns>The moves and links that were skipped because the index declined them.</returns>
-        /// <exception cref="ArgumentException">A row is the default value, or adds id 0. Nothing has changed.</exception>
+        /// <exception cref="ArgumentException">A row is the default value, adds id 0, or has a gateway outside -1 to 63. Nothing has changed.</exception>
         public BatchReport Publish<T>(InterestIndex<T> index, ReadOnlySpan<InterestChange<T>> changes, HandoverScope handover = null)
         {
             Required(index);
@@ -54,7 +55,7 @@ namespace Nearcast
             return ReadNotices(publication);
         }
 
-        /// <summary><see cref="AddGateway"/>, with what the gateway gains listed in <see cref="Spawns"/>.</summary>
+        /// <summary>Links a gateway, subscribes it to the receiver's committed set, and lists what it gains in <see cref="Spawns"/>.</summary>
         public void AddGatewayAndPublish<T>(InterestIndex<T> index, int gatewayBit, RegionSubscriptionReceiver receiver)
         {
             nearcast_publication publication;
@@ -63,7 +64,8 @@ namespace Nearcast
             ReadNotices(publication);
         }
 
-        /// <summary><see cref="ApplyChanges"/>, with what the gateway gains and loses listed in <see cref="Spawns"/> and <see cref="Forgets"/>.</summary>
+        /// <summary>Brings a gateway up to the receiver's committed set, and lists what it gains and loses in <see cref="Spawns"/> and <see cref="Forgets"/>.</summary>
+        /// <remarks>Any number of commits and resets may have come since the last call. Regions from <see cref="Subscribe"/> stay.</remarks>
         public void ApplyChangesAndPublish<T>(InterestIndex<T> index, int gatewayBit, RegionSubscriptionReceiver receiver)
         {
             nearcast_publication publication;

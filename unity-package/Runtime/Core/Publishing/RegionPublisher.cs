@@ -8,7 +8,8 @@ namespace Nearcast
 {
     /// <summary>Knows which gateways want each region. It does not record what a gateway has been sent.</summary>
     /// <remarks>
-    /// A mask has a bit for each gateway, 0 to 63. A call for any other bit does nothing, and is no error.
+    /// A mask has a bit for each gateway, 0 to 63. A call for -1 does nothing. The calls that publish
+    /// throw for any other bit; the rest ignore it, as Nebula's do.
     /// Any thread may call anything, but <see cref="Groups"/>, <see cref="Spawns"/> and <see cref="Forgets"/> serve one at a time.
     /// </remarks>
     public sealed unsafe partial class RegionPublisher : NativeObject
