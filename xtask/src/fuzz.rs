@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::test::Tally;
-use crate::{files, shell, tools};
+use crate::{files, native, shell, tools};
 
 const CARGO_FUZZ_VERSION: &str = "0.13.2";
 
@@ -85,6 +85,7 @@ pub fn format(tally: &mut Tally) -> Result<()> {
 /// The workspace's own run has seen the drivers already. This adds the targets.
 pub fn clippy(tally: &mut Tally) -> Result<()> {
     tools::rust_component("clippy", "clippy")?;
+    native::install_compilers()?;
     tally.check(shell::run(&mut cargo(&["clippy", "--quiet", "--", "--deny", "warnings"])?))
 }
 
@@ -100,6 +101,7 @@ fn cargo(arguments: &[&str]) -> Result<Command> {
 
 /// Builds a target with AddressSanitizer and runs it. Further arguments go to libFuzzer.
 fn libfuzzer(target: &str, inputs: &[&Path]) -> Result<Command> {
+    native::install_compilers()?;
     let mut command = Command::new(cargo_fuzz()?);
     // Sanitizers are unstable, and this lets a stable compiler use them.
     command.current_dir(files::root()).env("RUSTC_BOOTSTRAP", "1");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
@@ -40,7 +40,7 @@ pub fn library(profile: Profile) -> Result<PathBuf> {
             (build, "release")
         }
     };
-    let mut built = BUILT.lock().expect("xtask has one thread");
+    let mut built = BUILT.lock().expect("no build panics");
     if !built.contains(&profile) {
         shell::run(&mut build)?;
         built.insert(profile);
@@ -71,24 +71,38 @@ pub fn demo_picture() -> Result<PathBuf> {
 pub struct Program {
     name: String,
     sources: Vec<PathBuf>,
+    /// The tree whose [`HEADER_FOLDERS`] it includes.
+    tree: PathBuf,
 }
 
 impl Program {
     /// One source file, named by its path from the project's root.
     pub fn from_file(source: impl AsRef<Path>) -> Self {
         let source = files::root().join(source);
-        Self { name: program_name(&source), sources: vec![source] }
+        Self { name: program_name(&source), sources: vec![source], tree: files::root() }
     }
 
     /// All the C files of a folder, or all its C++ files.
     pub fn from_folder(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = files::root().join(folder);
         let sources = files::with_extension(&folder, &["c", "cpp"])?;
-        Ok(Self { name: program_name(&folder), sources })
+        Ok(Self { name: program_name(&folder), sources, tree: files::root() })
     }
 
     pub fn demo() -> Result<Self> {
         Self::from_folder("examples/demo")
+    }
+
+    /// Takes the headers of another copy of the project.
+    pub fn with_headers_of(self, tree: &Path) -> Self {
+        Self { tree: tree.to_owned(), ..self }
+    }
+
+    /// Builds several side by side.
+    pub fn build_all(programs: &[Self], profile: Profile) -> Result<Vec<Command>> {
+        // Two threads must not install at once.
+        install_compilers()?;
+        shell::side_by_side(programs, |program| program.build(profile))
     }
 
     /// Builds it beside the shared library, where every system's loader finds that.
@@ -111,7 +125,7 @@ impl Program {
         let compiler = compiler(is_cpp, profile)?;
         let mut command = compiler.to_command();
         for headers in HEADER_FOLDERS {
-            command.arg("-I").arg(files::root().join(headers));
+            command.arg("-I").arg(self.tree.join(headers));
         }
         if compiler.is_like_msvc() {
             let objects = folder.join("objects").join(&self.name);
@@ -179,6 +193,11 @@ pub fn strict_syntax_check(is_cpp: bool) -> Result<Command> {
     Ok(command)
 }
 
+/// For builds that look for the C and C++ compilers themselves, such as CMake's and libFuzzer's.
+pub fn install_compilers() -> Result<()> {
+    compiler(false, Profile::Debug).and(compiler(true, Profile::Debug)).map(drop)
+}
+
 fn compiler(is_cpp: bool, profile: Profile) -> Result<cc::Tool> {
     let mut build = cc::Build::new();
     build.host(env!("HOST_TARGET")).target(env!("HOST_TARGET")).out_dir(files::target()?);
@@ -194,5 +213,6 @@ fn compiler(is_cpp: bool, profile: Profile) -> Result<cc::Tool> {
 /// `tests/c/index.c` becomes `tests-c-index`.
 fn program_name(source: &Path) -> String {
     let relative = source.strip_prefix(files::root()).unwrap_or(source).with_extension("");
-    relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("-")
+    let parts = relative.components().filter(|part| matches!(part, Component::Normal(_)));
+    parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("-")
 }

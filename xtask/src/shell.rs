@@ -1,9 +1,10 @@
 //! Runs other programs, and says which one failed.
 
-use std::env;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{env, iter, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -71,6 +72,26 @@ pub fn stream(command: &mut Command, mut on_line: impl FnMut(&str)) -> Result<Ex
         on_line(String::from_utf8_lossy(&line?).trim_end());
     }
     Ok(child.wait()?)
+}
+
+/// Does `work` for each item, on every core. The results are in the items' order.
+pub fn side_by_side<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let next = AtomicUsize::new(0);
+    let take_one = || {
+        let number = next.fetch_add(1, Relaxed);
+        Some((number, work(items.get(number)?)))
+    };
+    let cores = thread::available_parallelism()?.get();
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let start = |_| scope.spawn(|| iter::from_fn(take_one).collect::<Vec<_>>());
+        let threads: Vec<_> = (0..cores).map(start).collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("a task panicked")).collect()
+    });
+    results.sort_by_key(|&(number, _)| number);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 pub fn succeeded(command: &Command, status: ExitStatus) -> Result<()> {

@@ -34,7 +34,7 @@ pub(super) fn count_workloads(entrants: &[Entrant], figures: &mut Figures) -> Re
     thread::scope(|scope| {
         let start = |entrant: &Entrant| {
             let workload = entrant.key.case.clone();
-            scope.spawn(move || count(program, Some(&workload)))
+            scope.spawn(move || count(program, &workload, Some(&workload)))
         };
         for (entrant, job) in entrants.iter().zip(entrants.iter().map(start).collect::<Vec<_>>()) {
             let ticks = job.join().expect("a count panicked")?;
@@ -99,8 +99,10 @@ pub(super) fn write_tables() -> Result<()> {
 /// Of three runs, since a rare hash seed moves a count by more than the tolerance.
 fn median_counts(profile: Profile) -> Result<Counts> {
     let program = program(profile)?;
-    let [mut counts, second, third] =
-        [count(&program, None)?, count(&program, None)?, count(&program, None)?];
+    let runs = shell::side_by_side(&["guard-1", "guard-2", "guard-3"], |name| {
+        count(&program, name, None)
+    })?;
+    let [mut counts, second, third] = <[Counts; 3]>::try_from(runs).expect("there are three runs");
     for (((_, first), (_, second)), (_, third)) in counts.iter_mut().zip(second).zip(third) {
         *first = (*first).clamp(second.min(third), second.max(third));
     }
@@ -146,8 +148,8 @@ fn program(profile: Profile) -> Result<PathBuf> {
 }
 
 /// Counts only inside the library's functions, so the C compiler plays no part.
-fn count(program: &Path, workload: Option<&str>) -> Result<Counts> {
-    let report = figures::folder()?.join(format!("{}.callgrind", workload.unwrap_or("guard")));
+fn count(program: &Path, name: &str, workload: Option<&str>) -> Result<Counts> {
+    let report = figures::folder()?.join(format!("{name}.callgrind"));
     let mut valgrind = Command::new("valgrind");
     valgrind.args([
         "--quiet",

@@ -79,6 +79,8 @@ fn libraries_of(mono: &Path) -> Result<PathBuf> {
 }
 
 pub fn nunit_console() -> Result<Command> {
+    // Its package brings too little of Mono to load an assembly for .NET Standard.
+    mono()?;
     Ok(Command::new(tools::system_program("nunit-console", &["nunit-console"])?))
 }
 

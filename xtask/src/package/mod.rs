@@ -167,7 +167,10 @@ impl Packages {
 }
 
 pub fn cmake() -> Result<Command> {
-    Ok(Command::new(tools::system_program("cmake", &["cmake", "make"])?))
+    if cfg!(unix) {
+        tools::system_program("make", &["make"])?;
+    }
+    Ok(Command::new(tools::system_program("cmake", &["cmake"])?))
 }
 
 fn exported_functions() -> Result<Vec<String>> {

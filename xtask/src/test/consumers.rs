@@ -12,7 +12,7 @@ use crate::csharp::{Assembly, Runtime};
 use crate::package::git::{Branch, git};
 use crate::package::platform::Platform;
 use crate::package::{Packages, build, cmake};
-use crate::{dotnet, files, shell, tools, unity};
+use crate::{dotnet, files, native, shell, tools, unity};
 
 /// What the programs in `examples/install` print.
 const ANSWER: &str = "The player sees 2 of 3 entities.";
@@ -31,6 +31,7 @@ const CONSUMERS: [(&str, Consumer); 7] = [
 ];
 
 pub fn run(tally: &mut Tally) -> Result<()> {
+    native::install_compilers()?;
     let sandbox = Sandbox::new(Packages::write(&build::portable(&Platform::ALL)?)?)?;
     for (name, consumer) in CONSUMERS {
         println!("   {name}");
@@ -150,9 +151,9 @@ fn build_with_pkg_config(sdk: &Path, folder: &Path) -> Result<()> {
     let mut pkg_config = Command::new(tools::system_program("pkg-config", &["pkg-config"])?);
     pkg_config.env("PKG_CONFIG_PATH", sdk.join("lib/pkgconfig"));
     let flags = shell::read(pkg_config.args(["--cflags", "--libs", "nearcast"]))?;
-    let mut cc = Command::new(tools::system_program("cc", &["build-essential"])?);
+    let mut cc = Command::new("cc");
     cc.current_dir(folder).args(["-std=c99", "main.c", "-o", "server"]);
-    shell::run(cc.args(crate::native::GCC_OPTIONS).args(flags.split_whitespace()))?;
+    shell::run(cc.args(native::GCC_OPTIONS).args(flags.split_whitespace()))?;
     expect_answer(Command::new(folder.join("server")).env("LD_LIBRARY_PATH", sdk.join("lib")))
 }
 
