@@ -32,9 +32,14 @@
  *   Any thread may call anything, destroy included. Calls on one object take turns, and
  *   unrelated objects never wait for each other. Nearcast never calls back into your code.
  *
+ * YOUR PROCESS
+ *   A forked child may use and destroy any object that no other thread was calling at the fork.
+ *   Floating-point traps and rounding modes do not affect a call, and are left as they were.
+ *
  * LATER RELEASES
  *   They only add: functions, constants, and fields at the end of structs that start with `size`.
  *   Be ready for a status, reason or other constant that you do not know.
+ *   An answer changes only if it was a wrong result or a leak, and CHANGELOG.md then says what to do.
  */
 
 #ifndef NEARCAST_H

@@ -46,6 +46,7 @@ mod simd;
 mod sort;
 pub mod spawn;
 mod storage;
+mod system;
 pub mod world;
 
 pub use error::{BatchReport, Error, ErrorKind, Result};

@@ -6,6 +6,7 @@ use super::boundary::{
 use super::keys::nearcast_coord;
 use super::library::{nearcast_batch_report, nearcast_status};
 use crate::region::{Cover, InterestGrid, InterestSettings, RegionKey, Salt};
+use crate::system::with_default_floats;
 
 /// The most regions that the box of one collect call may touch: 2^24.
 pub const NEARCAST_MAX_COLLECTED_REGIONS: u32 = 16777216;
@@ -181,7 +182,8 @@ pub unsafe extern "C" fn nearcast_grid_equals(
     // SAFETY: the pointer rules.
     unsafe {
         ask_grid(grid, ("equal", equal), |grid| {
-            Ok((grid == value("other", other)?.to_core()?).into())
+            let other = value("other", other)?.to_core()?;
+            Ok(with_default_floats(|| grid == other).into())
         })
     }
 }

@@ -17,7 +17,9 @@ mod room;
 mod stamp;
 
 use std::fmt;
-use std::sync::Mutex;
+use std::panic::AssertUnwindSafe;
+
+use parking_lot::Mutex;
 
 use crate::EntityId;
 use crate::region::RegionKey;
@@ -114,7 +116,7 @@ pub struct InterestIndex<T> {
     stamp: LinkStamp,
     ebb: Ebb,
     /// Scratch for walks through a shared reference.
-    walk_queue: Mutex<Vec<HoldId>>,
+    walk_queue: AssertUnwindSafe<Mutex<Vec<HoldId>>>,
 }
 
 impl<T: Copy> InterestIndex<T> {
@@ -129,7 +131,7 @@ impl<T: Copy> InterestIndex<T> {
             pending: PendingLinks::default(),
             stamp: LinkStamp::new(),
             ebb: Ebb::default(),
-            walk_queue: Mutex::default(),
+            walk_queue: Default::default(),
         }
     }
 }

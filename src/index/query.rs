@@ -1,7 +1,6 @@
 //! Questions about one item, and about what it carries.
 
 use std::iter;
-use std::sync::PoisonError;
 
 use super::{Entry, HoldId, InterestIndex, Item, ItemCell, LinkStamp, Placement};
 use crate::forest::Forest;
@@ -83,7 +82,7 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Visits what [`Self::collect_carried`] would give. It fails before the first visit or not at all.
     pub(crate) fn for_each_carried(&self, id: EntityId, visit: impl FnMut(EntityId)) -> Result<()> {
-        let mut queue = self.walk_queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = self.walk_queue.lock();
         queue.clear();
         memory::reserve(&mut queue, self.count_carried(id))?;
         self.walk_carried(id, &mut queue, visit);

@@ -103,6 +103,7 @@ impl<T: Copy> InterestIndex<T> {
     pub(super) fn give_back_memory(&mut self, pace: Pace) {
         if self.ebb.is_due(self.len(), pace) {
             self.shrink();
+            self.ebb.release_pages();
         }
     }
 

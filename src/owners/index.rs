@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::exact::ExactTable;
 use super::nearest::Nearest;
 use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, empty_with_room};
-use crate::Result;
 use crate::pool::{Pool, exclusive};
+use crate::{Result, system};
 
 /// Scratch memory for up to this many rows, about a megabyte, is kept for good.
 const KEPT_ROWS: usize = 8192;
@@ -33,6 +33,7 @@ impl Index {
             (self.exact, self.curve_rows, self.results, self.peak_rows) = Default::default();
             *exclusive(&mut self.nearest) = Nearest::default();
             self.small_calls = 0;
+            system::release_free_pages();
         }
         self.peak_rows = self.peak_rows.max(rows);
     }

@@ -37,6 +37,7 @@ use std::fmt;
 
 use crate::memory::{check_rows, reserve};
 use crate::pool::Pool;
+use crate::system::with_default_floats;
 use crate::{Error, Result};
 use index::Index;
 pub use rows::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
@@ -84,7 +85,7 @@ impl Resolver {
     ///
     /// If an option is out of range. Nothing changes then.
     pub fn configure(&mut self, options: &ResolverOptions) -> Result<()> {
-        if !(0.0..=1.0).contains(&options.y_scale) {
+        if !with_default_floats(|| (0.0..=1.0).contains(&options.y_scale)) {
             return Err(Error::invalid("y_scale", "must be from 0 to 1"));
         }
         if options.threads != self.options.threads {
@@ -128,22 +129,24 @@ impl Resolver {
         room: usize,
         append: &mut dyn FnMut(&[OwnerResult]),
     ) -> Result<()> {
-        check_rows("owners", owners.len())?;
-        check_rows("definitions", definitions.len())?;
-        if room < definitions.len() {
-            return Err(Error::invalid("results", "must be at least as long as `definitions`"));
-        }
-        check::definitions(definitions)?;
+        with_default_floats(|| {
+            check_rows("owners", owners.len())?;
+            check_rows("definitions", definitions.len())?;
+            if room < definitions.len() {
+                return Err(Error::invalid("results", "must be at least as long as `definitions`"));
+            }
+            check::definitions(definitions)?;
 
-        let y_scale = self.options.y_scale;
-        if scan::is_faster(owners.len(), definitions.len()) {
-            self.index.note_demand(0);
-            return scan::find(owners, definitions, y_scale, append);
-        }
-        check::owners(owners)?;
-        self.index.note_demand(owners.len() + definitions.len());
-        append(self.index.find(owners, definitions, y_scale, &mut self.pool)?);
-        Ok(())
+            let y_scale = self.options.y_scale;
+            if scan::is_faster(owners.len(), definitions.len()) {
+                self.index.note_demand(0);
+                return scan::find(owners, definitions, y_scale, append);
+            }
+            check::owners(owners)?;
+            self.index.note_demand(owners.len() + definitions.len());
+            append(self.index.find(owners, definitions, y_scale, &mut self.pool)?);
+            Ok(())
+        })
     }
 }
 

@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::empty_with_room;
 use super::metric::{Bounds, Curve};
@@ -45,9 +46,7 @@ impl Splitter {
         memory::reserve(&mut self.scratch, missing)?;
         self.scratch.resize_with(threads, Mutex::default);
         let longest = self.run_length.min(curves);
-        self.scratch.iter_mut().try_for_each(|items| {
-            empty_with_room(items.get_mut().unwrap_or_else(PoisonError::into_inner), longest)
-        })
+        self.scratch.iter_mut().try_for_each(|items| empty_with_room(items.get_mut(), longest))
     }
 
     /// Cuts the groups into runs, and returns how many parts will finish them.
@@ -77,7 +76,7 @@ impl Splitter {
     }
 
     pub(super) fn finish_part(&self, part: usize, worker: usize, curves: &[Curve], y_scale: f32) {
-        let mut items = self.scratch[worker].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut items = self.scratch[worker].lock();
         for run in &self.runs[self.parts[part].clone()] {
             items.clear();
             items.extend_from_slice(&self.items[run.clone()]);

@@ -7,6 +7,7 @@ use super::{MAX_BYTES, PictureOptions, page};
 use crate::index::{InterestIndex, Placement};
 use crate::publish::{GatewayMask, RegionPublisher};
 use crate::region::{InterestGrid, RegionKey};
+use crate::system::with_default_floats;
 use crate::world::{ObserverId, World};
 use crate::{Error, Result, memory};
 
@@ -16,6 +17,10 @@ const DRAWING_BYTES: usize = 4 * MAX_BYTES;
 /// Draws one scope of a world: its load, carriers and observers, and what one observer holds as of
 /// the last tick.
 pub fn of_world(world: &World, options: &PictureOptions) -> Result<String> {
+    with_default_floats(|| draw_world(world, options))
+}
+
+fn draw_world(world: &World, options: &PictureOptions) -> Result<String> {
     let survey = world.survey(options.observer, options.scope)?;
     let chosen = Some(options.observer).filter(|&observer| observer != ObserverId::NONE);
     let mut held = Vec::new();
@@ -60,6 +65,15 @@ pub fn of_world(world: &World, options: &PictureOptions) -> Result<String> {
 /// A key does not say which scope it is in. On a planar grid, other scopes' keys are told apart by
 /// their height and left out. On any other they show as noise: set the options' `span` to avoid it.
 pub fn of_index<T: Copy>(
+    index: &InterestIndex<T>,
+    publisher: &RegionPublisher,
+    grid: &InterestGrid,
+    options: &PictureOptions,
+) -> Result<String> {
+    with_default_floats(|| draw_index(index, publisher, grid, options))
+}
+
+fn draw_index<T: Copy>(
     index: &InterestIndex<T>,
     publisher: &RegionPublisher,
     grid: &InterestGrid,

@@ -1,6 +1,6 @@
 //! Where the caller posts a job, and workers claim its parts.
 //!
-//! The locks are the standard library's: the parking_lot crate's allocate when a thread first sleeps.
+//! The locks are the standard library's: those of `parking_lot` allocate when a thread first sleeps.
 
 use std::any::Any;
 use std::hint;

@@ -9,10 +9,12 @@ mod board;
 mod tests;
 
 use std::fmt;
+use std::mem;
 use std::panic;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use crate::system::{Process, with_default_floats};
 use crate::{Error, ErrorKind, Result, memory};
 use board::Board;
 
@@ -34,11 +36,14 @@ pub(crate) fn exclusive<J>(job: &mut Arc<J>) -> &mut J {
     Arc::get_mut(job).expect("a job is shared only during a run")
 }
 
-/// Threads that sleep until a run, and are joined on drop.
+/// Threads that sleep until a run, and are joined on drop. In a forked child there are none, and the
+/// caller does all the work.
 #[derive(Default)]
 pub(crate) struct Pool {
     board: Arc<Board>,
     workers: Vec<JoinHandle<()>>,
+    /// Where the workers were started, if any were asked for.
+    process: Option<Process>,
 }
 
 impl Pool {
@@ -58,13 +63,16 @@ impl Pool {
         memory::check_headroom(memory::FIXED_PARTS_BYTES)?;
         let mut pool = Self::default();
         pool.workers.try_reserve_exact(threads - 1)?;
+        pool.process = (threads > 1).then(Process::current).transpose()?;
         for worker in 1..threads {
             if memory::check_headroom(memory::FIXED_PARTS_BYTES).is_err() {
                 break;
             }
             let board = Arc::clone(&pool.board);
             let builder = thread::Builder::new().name("nearcast".into()).stack_size(stack_bytes);
-            let Ok(handle) = builder.spawn(move || board.serve(worker)) else { break };
+            // A thread starts with its creator's floating-point settings.
+            let serve = move || with_default_floats(|| board.serve(worker));
+            let Ok(handle) = builder.spawn(serve) else { break };
             pool.workers.push(handle);
         }
         Ok(pool)
@@ -72,7 +80,11 @@ impl Pool {
 
     /// How many threads can work on a run: the caller's, and the workers that the system granted.
     pub(crate) fn threads(&self) -> usize {
-        self.workers.len() + 1
+        if self.is_forked() { 1 } else { self.workers.len() + 1 }
+    }
+
+    fn is_forked(&self) -> bool {
+        self.process.is_some_and(|process| !process.is_current())
     }
 
     /// Runs each part in `0..parts` once, and returns when all are done. Parts are claimed in
@@ -83,7 +95,7 @@ impl Pool {
     /// If a part panics, unclaimed parts are dropped, and the panic continues here once the running
     /// ones have stopped. The pool stays usable.
     pub(crate) fn run<J: Job>(&mut self, job: &Arc<J>, parts: usize) {
-        let helpers = self.workers.len().min(parts.saturating_sub(1));
+        let helpers = self.threads().min(parts).saturating_sub(1);
         if helpers == 0 {
             return (0..parts).for_each(|part| job.run(part, 0));
         }
@@ -100,6 +112,10 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        if self.is_forked() {
+            // A worker may have held the board's lock, and the handles may now name other threads.
+            return self.workers.drain(..).for_each(mem::forget);
+        }
         self.board.close();
         for worker in self.workers.drain(..) {
             // A worker catches its parts' panics, so it has nothing to report.

@@ -84,6 +84,7 @@ impl HandoverScope {
         self.depth = 0;
         if self.ebb.is_due(self.followers.len(), Pace::Tick) {
             self.followers = HashSet::default();
+            self.ebb.release_pages();
         }
         self.followers.clear();
     }

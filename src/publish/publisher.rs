@@ -10,6 +10,7 @@ use super::{EntityMask, GatewayMask, Groups, Publication, Rebucket, RegionSubscr
 use crate::index::InterestIndex;
 use crate::region::{InterestGrid, RegionKey, Salt};
 use crate::storage::{Ebb, Pace};
+use crate::system::with_default_floats;
 use crate::{EntityId, Error, Result};
 
 /// Knows which gateways want each region. It does not record what a gateway has been sent.
@@ -110,15 +111,17 @@ impl RegionPublisher {
         position: [f64; 3],
         radius: f64,
     ) -> Result<GatewayMask> {
-        grid.check()?;
-        grid.check_position("position", position)?;
-        if radius.is_nan() || radius < 0.0 {
-            return Err(Error::invalid("radius", "must not be negative or NaN"));
-        }
-        let in_reach = |focus: &RegionKey| {
-            grid.sqr_distance(focus.unsalted(salt), position) <= radius * radius
-        };
-        Ok(self.links.gateways_that(|wants| wants.foci.iter().any(in_reach)))
+        with_default_floats(|| {
+            grid.check()?;
+            grid.check_position("position", position)?;
+            if radius.is_nan() || radius < 0.0 {
+                return Err(Error::invalid("radius", "must not be negative or NaN"));
+            }
+            let in_reach = |focus: &RegionKey| {
+                grid.sqr_distance(focus.unsalted(salt), position) <= radius * radius
+            };
+            Ok(self.links.gateways_that(|wants| wants.foci.iter().any(in_reach)))
+        })
     }
 
     /// The gateways whose receiver names this entity.
@@ -180,6 +183,7 @@ impl RegionPublisher {
             self.groups.shrink();
             self.publication.shrink();
             (self.move_scratch, self.diff) = Default::default();
+            self.ebb.release_pages();
         }
     }
 

@@ -228,6 +228,7 @@ impl RegionSubscriptionReceiver {
         });
         if !self.is_staging() && self.ebb.is_due(used, Pace::Tick) {
             self.shrink();
+            self.ebb.release_pages();
         }
         Ok(applied)
     }

@@ -6,6 +6,7 @@ use super::{SubscribeMessage, subscription_hash};
 use crate::memory::{self, OrderedSet, reserve_total};
 use crate::region::{InterestGrid, RegionKey};
 use crate::storage::{Ebb, Pace, Shrink};
+use crate::system::with_default_floats;
 use crate::{EntityId, Error, Result};
 
 /// Turns what a gateway wants from one worker into the snapshots and deltas that a
@@ -59,7 +60,7 @@ impl RegionSubscriptionSender {
     /// regions in all; 0 means no limit. Foci and named entities go whole in its last message.
     pub fn new(grid: InterestGrid, max_regions_per_message: usize) -> Result<Self> {
         let grid = grid.rounded_to_f32();
-        grid.check()?;
+        with_default_floats(|| grid.check())?;
         Ok(Self {
             regions_per_message: match max_regions_per_message {
                 0 => usize::MAX,
@@ -102,6 +103,7 @@ impl RegionSubscriptionSender {
                 .into_iter()
                 .for_each(Vec::shrink);
             self.entities.shrink();
+            self.ebb.release_pages();
         }
         Ok(self.message_count)
     }

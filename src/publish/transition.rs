@@ -240,6 +240,7 @@ impl CarriedTransition {
     fn restart(&mut self, count: usize) -> Result<()> {
         if self.ebb.is_due(count, Pace::Change) {
             self.shrink_to(count);
+            self.ebb.release_pages();
         }
         if count > self.ids.capacity().min(self.states.capacity()).min(self.queue.capacity()) {
             self.reserve(count)?;

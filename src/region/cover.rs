@@ -4,6 +4,7 @@ use std::array;
 
 use super::key::{clamp, far_coordinate};
 use super::{InterestGrid, RegionKey};
+use crate::system::with_default_floats;
 use crate::{Error, ErrorKind, Result, memory};
 
 /// The most regions that the box of one collect call may touch: 2^24.
@@ -87,24 +88,28 @@ impl<'a> Cover<'a> {
         corner: [f64; 3],
         opposite: [f64; 3],
     ) -> Result<Self> {
-        grid.check_position("corner", corner)?;
-        grid.check_position("corner", opposite)?;
-        Self::between(grid, "corner", [corner, opposite])
+        with_default_floats(|| {
+            grid.check_position("corner", corner)?;
+            grid.check_position("corner", opposite)?;
+            Self::between(grid, "corner", [corner, opposite])
+        })
     }
 
     pub(crate) fn of_disc(grid: &'a InterestGrid, center: [f64; 3], radius: f64) -> Result<Self> {
-        grid.check_position("center", center)?;
-        if radius.is_nan() {
-            return Err(Error::invalid("radius", "must not be NaN"));
-        }
-        if radius < 0.0 {
-            return Ok(Self::empty(grid));
-        }
-        // An infinite radius spans every axis, even from an infinite center.
-        let corner =
-            |reach: f64| center.map(|at| if reach.is_finite() { at + reach } else { reach });
-        let around = Self::between(grid, "radius", [corner(-radius), corner(radius)])?;
-        Ok(Self { center, sqr_radius: radius * radius, ..around })
+        with_default_floats(|| {
+            grid.check_position("center", center)?;
+            if radius.is_nan() {
+                return Err(Error::invalid("radius", "must not be NaN"));
+            }
+            if radius < 0.0 {
+                return Ok(Self::empty(grid));
+            }
+            // An infinite radius spans every axis, even from an infinite center.
+            let corner =
+                |reach: f64| center.map(|at| if reach.is_finite() { at + reach } else { reach });
+            let around = Self::between(grid, "radius", [corner(-radius), corner(radius)])?;
+            Ok(Self { center, sqr_radius: radius * radius, ..around })
+        })
     }
 
     /// How many regions the box has. A disc keeps fewer.
@@ -115,12 +120,14 @@ impl<'a> Cover<'a> {
 
     #[inline]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(RegionKey)) {
-        self.for_each_in(self.near, false, |coordinates| visit(RegionKey::pack(coordinates)));
-        self.for_each_in(self.far, true, |coordinates| {
-            if !coordinates.iter().all(|&coordinate| FAR_INSIDE_NEAR.contains(coordinate)) {
-                visit(RegionKey::pack_far(coordinates));
-            }
-        });
+        with_default_floats(|| {
+            self.for_each_in(self.near, false, |coordinates| visit(RegionKey::pack(coordinates)));
+            self.for_each_in(self.far, true, |coordinates| {
+                if !coordinates.iter().all(|&coordinate| FAR_INSIDE_NEAR.contains(coordinate)) {
+                    visit(RegionKey::pack_far(coordinates));
+                }
+            });
+        })
     }
 
     fn empty(grid: &'a InterestGrid) -> Self {
@@ -143,9 +150,14 @@ impl<'a> Cover<'a> {
 
         cover.near = cells.map(|(low, high)| {
             let span = Span { first: clamp(low), last: clamp(high) };
-            if high < span.first.into() || low > span.last.into() { Span::EMPTY } else { span }
+            if high < i64::from(span.first) || low > i64::from(span.last) {
+                Span::EMPTY
+            } else {
+                span
+            }
         });
-        if cells.iter().any(|&(low, high)| low != clamp(low).into() || high != clamp(high).into()) {
+        let is_far = |cell: i64| cell != i64::from(clamp(cell));
+        if cells.iter().any(|&(low, high)| is_far(low) || is_far(high)) {
             cover.far = cells
                 .map(|(low, high)| Span { first: far_coordinate(low), last: far_coordinate(high) });
         }

@@ -6,6 +6,7 @@ use std::fmt;
 use super::key::{clamp, far_coordinate};
 use super::{RegionKey, Salt};
 use crate::memory::check_column;
+use crate::system::with_default_floats;
 use crate::{BatchReport, Error, Result};
 
 const Y: usize = 1;
@@ -67,54 +68,60 @@ impl InterestGrid {
         world_cell: [f64; 3],
         cells_centred: bool,
     ) -> Result<Self> {
-        let wanted = if settings.cell_size > 0.0 { settings.cell_size } else { DEFAULT_EDGE };
-        if wanted.is_infinite() {
-            return Err(Error::invalid("cell_size", "must not be infinite"));
-        }
-        let mut grid = Self::new(0.0, settings.planar);
-        for (axis, cell) in world_cell.into_iter().enumerate() {
-            grid.edge[axis] = Self::snap_edge(wanted.into(), cell)?;
-            grid.offset[axis] = if cells_centred && cell > 0.0 { -cell / 2.0 } else { 0.0 };
-        }
-        Ok(grid)
+        with_default_floats(|| {
+            let wanted = if settings.cell_size > 0.0 { settings.cell_size } else { DEFAULT_EDGE };
+            if wanted.is_infinite() {
+                return Err(Error::invalid("cell_size", "must not be infinite"));
+            }
+            let mut grid = Self::new(0.0, settings.planar);
+            for (axis, cell) in world_cell.into_iter().enumerate() {
+                grid.edge[axis] = Self::snap_edge(wanted.into(), cell)?;
+                grid.offset[axis] = if cells_centred && cell > 0.0 { -cell / 2.0 } else { 0.0 };
+            }
+            Ok(grid)
+        })
     }
 
     /// The edge near `wanted` that divides `world_cell` evenly, or `wanted` if there is no cell.
     pub fn snap_edge(wanted: f64, world_cell: f64) -> Result<f64> {
-        if !(wanted > 0.0 && wanted.is_finite()) {
-            return Err(Error::invalid("wanted", "must be finite and above 0"));
-        }
-        if !world_cell.is_finite() {
-            return Err(Error::invalid("world_cell", "must be finite"));
-        }
-        // More parts than an `f64` can count would each be `wanted` to the last bit.
-        let parts = (world_cell / wanted).round().max(1.0);
-        Ok(if world_cell > 0.0 && parts.is_finite() { world_cell / parts } else { wanted })
+        with_default_floats(|| {
+            if !(wanted > 0.0 && wanted.is_finite()) {
+                return Err(Error::invalid("wanted", "must be finite and above 0"));
+            }
+            if !world_cell.is_finite() {
+                return Err(Error::invalid("world_cell", "must be finite"));
+            }
+            // More parts than an `f64` can count would each be `wanted` to the last bit.
+            let parts = (world_cell / wanted).round().max(1.0);
+            Ok(if world_cell > 0.0 && parts.is_finite() { world_cell / parts } else { wanted })
+        })
     }
 
     /// Whether, on each axis in use, the edge is finite and above 0 and the offset is finite.
     #[inline]
     pub fn is_valid(&self) -> bool {
-        self.on_each_axis(|axis| {
-            self.edge[axis] > 0.0 && self.edge[axis].is_finite() && self.offset[axis].is_finite()
-        })
+        with_default_floats(|| self.check().is_ok())
     }
 
     /// Whether two machines use the same grid, to within `tolerance`. NaN matches nothing.
     pub fn matches(&self, other: &Self, tolerance: f64) -> bool {
-        let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= tolerance;
-        self.planar == other.planar
-            && self.on_each_axis(|axis| {
-                close(self.edge[axis], other.edge[axis])
-                    && close(self.offset[axis], other.offset[axis])
-            })
+        with_default_floats(|| {
+            let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= tolerance;
+            self.planar == other.planar
+                && self.on_each_axis(|axis| {
+                    close(self.edge[axis], other.edge[axis])
+                        && close(self.offset[axis], other.offset[axis])
+                })
+        })
     }
 
     /// The region that holds `position`. A border belongs to the higher region.
     #[inline]
     pub fn region_of(&self, position: [f64; 3]) -> Result<RegionKey> {
-        self.check()?;
-        self.cells("position", position).map(key_of_cells)
+        with_default_floats(|| {
+            self.check()?;
+            self.cells("position", position).map(key_of_cells)
+        })
     }
 
     /// Sets each of `regions` to the salted region of its position.
@@ -132,35 +139,47 @@ impl InterestGrid {
 
     /// The cell that holds `position`, clamped to the coordinates of near keys.
     pub fn coord_of(&self, position: [f64; 3]) -> Result<[i32; 3]> {
-        self.check()?;
-        Ok(self.cells("position", position)?.map(clamp))
+        with_default_floats(|| {
+            self.check()?;
+            Ok(self.cells("position", position)?.map(clamp))
+        })
     }
 
     /// The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
     pub fn bounds_of(&self, region: RegionKey) -> Result<Bounds> {
-        self.check()?;
-        let spans: [_; 3] =
-            array::from_fn(|axis| self.span(axis, region.unpack()[axis], region.is_far()));
-        Ok(Bounds { min: spans.map(|(min, _)| min), max: spans.map(|(_, max)| max) })
+        with_default_floats(|| {
+            self.check()?;
+            let spans: [_; 3] =
+                array::from_fn(|axis| self.span(axis, region.unpack()[axis], region.is_far()));
+            Ok(Bounds { min: spans.map(|(min, _)| min), max: spans.map(|(_, max)| max) })
+        })
     }
 
     /// The middle of an unsalted key's box. On a planar grid, y is 0.
     pub fn center_of(&self, region: RegionKey) -> Result<[f64; 3]> {
-        let Bounds { min, max } = self.bounds_of(region)?;
-        Ok(array::from_fn(|axis| if self.uses(axis) { (min[axis] + max[axis]) / 2.0 } else { 0.0 }))
+        with_default_floats(|| {
+            let Bounds { min, max } = self.bounds_of(region)?;
+            Ok(array::from_fn(
+                |axis| if self.uses(axis) { (min[axis] + max[axis]) / 2.0 } else { 0.0 },
+            ))
+        })
     }
 
     /// The squared distance from `position` to an unsalted key's box: 0 inside it.
     pub fn sqr_distance_to_region(&self, region: RegionKey, position: [f64; 3]) -> Result<f64> {
-        self.check()?;
-        self.check_position("position", position)?;
-        Ok(self.sqr_distance(region, position))
+        with_default_floats(|| {
+            self.check()?;
+            self.check_position("position", position)?;
+            Ok(self.sqr_distance(region, position))
+        })
     }
 
     /// The grid as it arrives over the wire.
     pub(crate) fn rounded_to_f32(&self) -> Self {
-        let round = |value: f64| f64::from(value as f32);
-        Self { edge: self.edge.map(round), offset: self.offset.map(round), planar: self.planar }
+        with_default_floats(|| {
+            let round = |value: f64| f64::from(value as f32);
+            Self { edge: self.edge.map(round), offset: self.offset.map(round), planar: self.planar }
+        })
     }
 
     #[inline]
@@ -170,21 +189,26 @@ impl InterestGrid {
         salt: Salt,
         mut found: impl FnMut(usize, RegionKey),
     ) -> Result<BatchReport> {
-        self.check()?;
-        let mut report = BatchReport::default();
-        for (row, position) in positions.enumerate() {
-            match self.cells("positions", position.map(Into::into)) {
-                Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
-                Err(error) => report.skip(row, error),
+        with_default_floats(|| {
+            self.check()?;
+            let mut report = BatchReport::default();
+            for (row, position) in positions.enumerate() {
+                match self.cells("positions", position.map(Into::into)) {
+                    Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
+                    Err(error) => report.skip(row, error),
+                }
             }
-        }
-        Ok(report)
+            Ok(report)
+        })
     }
 
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         let cause = "is not valid: edges must be finite and above 0, and offsets finite";
-        if self.is_valid() { Ok(()) } else { Err(Error::invalid("grid", cause)) }
+        let is_valid = self.on_each_axis(|axis| {
+            self.edge[axis] > 0.0 && self.edge[axis].is_finite() && self.offset[axis].is_finite()
+        });
+        if is_valid { Ok(()) } else { Err(Error::invalid("grid", cause)) }
     }
 
     #[inline]
@@ -253,11 +277,8 @@ impl InterestGrid {
 impl fmt::Display for InterestGrid {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { edge: [a, b, c], offset: [x, y, z], planar } = self;
-        write!(
-            formatter,
-            "grid({a}x{b}x{c} @ {x},{y},{z}{})",
-            if *planar { ", planar" } else { "" }
-        )
+        let kind = if *planar { ", planar" } else { "" };
+        with_default_floats(|| write!(formatter, "grid({a}x{b}x{c} @ {x},{y},{z}{kind})"))
     }
 }
 

@@ -69,13 +69,15 @@ impl Members {
 
     /// Moves to smaller tables, if there is memory for them.
     pub(super) fn shrink_if_mostly_empty(&mut self) {
-        if is_mostly_empty(self.len(), self.ids.peak()) {
+        let peak = self.ids.peak();
+        if is_mostly_empty(self.len(), peak) {
             self.ids.shrink();
             let mut smaller = Vec::new();
             if memory::reserve(&mut smaller, self.len()).is_ok() {
                 smaller.append(&mut self.waiting_since);
                 self.waiting_since = smaller;
             }
+            crate::system::release_pages_of(peak);
         }
     }
 

@@ -134,12 +134,14 @@ impl Roster {
 
     /// Moves to smaller tables, if there is memory for them.
     pub(super) fn give_back_memory(&mut self) {
-        if is_mostly_empty(self.len(), self.records.capacity()) {
+        let room = self.records.capacity();
+        if is_mostly_empty(self.len(), room) {
             let mut smaller = Self::new();
             if smaller.make_room(self.len()).is_ok() {
                 self.records.drain(..).for_each(|record| smaller.push(record));
                 std::mem::swap(&mut smaller.dead, &mut self.dead);
                 *self = smaller;
+                crate::system::release_pages_of(room);
             }
         }
         self.dead.shrink_if_mostly_empty();

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use crate::memory::{HashSet, OrderedSet};
+use crate::system;
 
 /// A peak of fewer items than this is not worth an allocation.
 const SMALLEST_PEAK: usize = 512;
@@ -32,10 +33,13 @@ pub(crate) struct Ebb {
     /// The use at which memory was last given back.
     kept: Option<usize>,
     regrets: u32,
+    /// The peak from which memory was last given back.
+    last_peak: usize,
 }
 
 impl Ebb {
-    /// Counts a call that used room for `used` items. After `true`, the caller shrinks to fit them.
+    /// Counts a call that used room for `used` items. After `true`, the caller shrinks to fit them,
+    /// and then calls [`Self::release_pages`].
     #[inline(always)]
     pub(crate) fn is_due(&mut self, used: usize, pace: Pace) -> bool {
         if used >= self.peak / 4 {
@@ -43,6 +47,11 @@ impl Ebb {
             return false;
         }
         self.peak >= SMALLEST_PEAK && self.wait(used, pace)
+    }
+
+    /// Hands the pages that shrinking has freed back to the system.
+    pub(crate) fn release_pages(&self) {
+        system::release_pages_of(self.last_peak);
     }
 
     /// Notes that room is about to be reserved for `used` items, by a call that may yet be refused.
@@ -61,7 +70,7 @@ impl Ebb {
         if self.waited >> (2 * regrets) < changes as u64 {
             return false;
         }
-        *self = Self { peak: used, waited: 0, kept: Some(used), regrets };
+        *self = Self { peak: used, waited: 0, kept: Some(used), regrets, last_peak: self.peak };
         true
     }
 }

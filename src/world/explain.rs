@@ -8,6 +8,7 @@ use super::rules::{Eye, History, View};
 use super::tick::Round;
 use super::{MAX_FOCI, ObserverId, Reason, World};
 use crate::storage::Slot;
+use crate::system::with_default_floats;
 use crate::{EntityId, Result};
 
 /// What a tick would decide for one pair right now, leaving the budget out. Its `Display` is a
@@ -58,7 +59,9 @@ impl World {
             is_held: self.round.history(observer, slot).held,
             root: root.id,
             squared_steps,
-            distance: squared_steps.map(|squared| scene.scale.units((squared as f64).sqrt())),
+            distance: with_default_floats(|| {
+                squared_steps.map(|squared| scene.scale.units((squared as f64).sqrt()))
+            }),
         })
     }
 }
@@ -110,7 +113,7 @@ impl fmt::Display for Explanation {
             write!(formatter, " It is aboard entity {}.", self.root)?;
         }
         if let Some(distance) = self.distance {
-            write!(formatter, " The nearest focus is {distance:.2} away.")?;
+            with_default_floats(|| write!(formatter, " The nearest focus is {distance:.2} away."))?;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::bits::bits;
 use crate::simd::prefetch;
 use crate::simd::proximity::{Kernel, Task};
 use crate::storage::{Hashed, NONE, Slot};
+use crate::system::with_default_floats;
 use crate::{BatchReport, EntityId, Result, memory};
 
 /// Rows go through each step of a batch this many at a time: one for each bit of a mask.
@@ -51,12 +52,8 @@ impl World {
             };
             batch.chunk.first = first + start;
             let Scene { settings, scale, rows, .. } = &*batch.scene;
-            settings.kernel.run(Convert {
-                scale: *scale,
-                rows,
-                raw: &raw,
-                chunk: &mut batch.chunk,
-            });
+            let convert = Convert { scale: *scale, rows, raw: &raw, chunk: &mut batch.chunk };
+            with_default_floats(|| settings.kernel.run(convert));
             batch.move_chunk();
         }
         batch.enlist_strays();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Axes;
 use crate::simd::Truncate;
+use crate::system::with_default_floats;
 use crate::{Error, Result};
 
 /// The two axes of the plane, then the height, which is 0 in a planar world.
@@ -130,11 +131,13 @@ impl Scale {
     }
 
     pub(super) fn point(&self, argument: &'static str, position: [f64; 3]) -> Result<Point> {
-        let mut point = [0; 3];
-        for (axis, &source) in self.axes.sources().iter().enumerate() {
-            point[axis] = self.coordinate(self.extents[axis], position[source]);
-        }
-        if point.contains(&NOWHERE) { Err(bad_point(argument)) } else { Ok(point) }
+        with_default_floats(|| {
+            let mut point = [0; 3];
+            for (axis, &source) in self.axes.sources().iter().enumerate() {
+                point[axis] = self.coordinate(self.extents[axis], position[source]);
+            }
+            if point.contains(&NOWHERE) { Err(bad_point(argument)) } else { Ok(point) }
+        })
     }
 
     /// One axis of a [`Point`], or [`NOWHERE`]. It has no branch, so that a loop of it is widened.
@@ -146,22 +149,24 @@ impl Scale {
     }
 
     pub(super) fn length(&self, argument: &'static str, length: f64) -> Result<u32> {
-        match length.scale_and_truncate(self.steps_per_unit) {
+        with_default_floats(|| match length.scale_and_truncate(self.steps_per_unit) {
             steps @ 0..LIMIT if length >= 0.0 => Ok(steps as u32),
             _ => Err(Error::invalid(argument, "must be finite, not negative and under 2^30 steps")),
-        }
+        })
     }
 
     /// The radius of an entity or a focus, where 0 means none.
     pub(super) fn own_radius(&self, argument: &'static str, radius: f64) -> Result<u32> {
         match self.length(argument, radius)? {
-            0 if radius != 0.0 => Err(Error::invalid(argument, "must be 0 or at least one step")),
+            0 if with_default_floats(|| radius != 0.0) => {
+                Err(Error::invalid(argument, "must be 0 or at least one step"))
+            }
             steps => Ok(steps),
         }
     }
 
     pub(super) fn units(&self, steps: f64) -> f64 {
-        steps / f64::from(self.steps_per_unit)
+        with_default_floats(|| steps / f64::from(self.steps_per_unit))
     }
 
     /// The inverse of [`Self::point`].

@@ -1,7 +1,7 @@
 //! The lock of one object.
 //!
-//! The parking_lot crate's would not do: when a thread first waits it allocates, which can abort, and it leaves
-//! a table and a thread destructor behind when the library is unloaded.
+//! That of `parking_lot` would not do: when a thread first waits it allocates, which can abort, and
+//! it leaves a table and a thread destructor behind when the library is unloaded.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};

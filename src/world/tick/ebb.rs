@@ -45,6 +45,9 @@ impl World {
                     (plan.slots.get(lingerer.slot), plan.seat(lingerer.seat));
             }
         }
+        if self.tides.has_ebbed {
+            crate::system::release_free_pages();
+        }
     }
 }
 

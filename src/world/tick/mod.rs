@@ -23,7 +23,6 @@ pub(super) use ebb::Tides;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
-use std::time::Instant;
 
 use super::changes::Span;
 use super::grid::WindowScratch;
@@ -33,6 +32,7 @@ use super::{Changes, MAX_PARTS, Stats, World};
 use crate::bits::BitSet;
 use crate::pool::{self, Job};
 use crate::sort::Sorter;
+use crate::system::Instant;
 use crate::{Error, Result, memory};
 use linger::{Lingerer, Lingerers};
 use quiet::Suspect;

@@ -34,6 +34,28 @@ pub fn shared_library(tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
+/// Runs the dependent in Node, with the newest versions of our dependencies, as a new project gets.
+pub fn webassembly(tally: &mut Tally) -> Result<()> {
+    const TRIPLE: &str = "wasm32-unknown-unknown";
+    const RUN: &str = "const code = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
+        new WebAssembly.Instance(code).exports.entities_seen().toString()";
+    let packages = ["rust=1.93.1", &format!("rust-std-{TRIPLE}=1.93.1")];
+    let programs = tools::conda_prefix("rust-wasm", &packages, "Leave out this step")?.join("bin");
+    let mut node = Command::new(tools::system_program("node", &["nodejs"])?);
+
+    let folder = write_crate("dependent-wasm")?;
+    let build = ["build", "--quiet", "--target-dir=target", "--target", TRIPLE];
+    for arguments in [&["generate-lockfile", "--quiet"][..], &build] {
+        let mut cargo = shell::cargo_at(programs.join("cargo"), arguments);
+        shell::run(cargo.current_dir(&folder).env("RUSTC", programs.join("rustc")))?;
+    }
+    let module = folder.join(format!("target/{TRIPLE}/debug/dependent.wasm"));
+    let seen = shell::read(node.args(["--print", RUN]).arg(module))?;
+    ensure!(seen.trim() == "2", "the player sees {} entities, not 2", seen.trim());
+    tally.passed += 1;
+    Ok(())
+}
+
 /// Lays the crate out under `target`, as a workspace of its own.
 fn write_crate(name: &str) -> Result<PathBuf> {
     let (root, folder) = (files::root(), files::target()?.join(name));

@@ -6,6 +6,7 @@ mod csharp;
 mod dependent;
 mod docs;
 mod headers;
+mod last_release;
 mod limits;
 mod metas;
 mod native;
@@ -61,6 +62,7 @@ const STEPS: &[Step] = &[
     Step::new("dependent", dependent::shared_library).linux_only(),
     Step::new("headers", headers::check).linux_only(),
     Step::new("c", native::tests),
+    Step::new("host", native::hosts).linux_only(),
     Step::new("traces", native::traces),
     Step::new("valgrind", native::tests_under_valgrind).linux_only(),
     Step::new("small-shapes", limits::small_shapes),
@@ -97,6 +99,8 @@ const STEPS: &[Step] = &[
     Step::new("linux-arm64", |t| platforms::traces(t, Platform::LINUX_ARM64)).slow().linux_only(),
     Step::new("win-x64", |t| platforms::traces(t, Platform::WINDOWS)).slow().linux_only(),
     Step::new("oldest-glibc", platforms::oldest_glibc).slow().linux_only(),
+    Step::new("wasm", dependent::webassembly).slow().linux_only(),
+    Step::new("last-release", last_release::examples).slow(),
     Step::new("mesh-clippy", mesh::clippy).slow(),
     Step::new("mesh", mesh::tests).slow(),
     Step::new("fuzz-clippy", crate::fuzz::clippy).slow(),

@@ -1,0 +1,38 @@
+//! Runs the last release's examples, built with its headers and its C#, on today's library.
+
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::Tally;
+use crate::csharp::{self, Assembly, Runtime};
+use crate::native::{Profile, Program};
+use crate::package::git::git;
+use crate::{files, shell};
+
+const COMMIT: &str = "da255ea575479f2661def980019bc278db1801ac";
+
+pub fn examples(tally: &mut Tally) -> Result<()> {
+    let tree = files::fresh_folder(files::target()?.join("last-release"))?;
+    let archive = tree.join("tree.tar");
+    let mut export = git()?;
+    export.current_dir(files::root()).args(["archive", COMMIT, "--output"]).arg(&archive);
+    shell::run(&mut export).context("this step needs a clone with its history")?;
+    shell::run(Command::new("tar").current_dir(&tree).arg("xf").arg(archive))?;
+
+    let sources = files::with_extension(tree.join("examples/c"), &["c", "cpp"])?;
+    let mut programs: Vec<_> = sources.iter().map(Program::from_file).collect();
+    programs.push(Program::from_folder(tree.join("examples/demo"))?);
+    let programs: Vec<_> = programs.into_iter().map(|one| one.with_headers_of(&tree)).collect();
+    let mut examples = Program::build_all(&programs, Profile::Debug)?;
+
+    for source in files::with_extension(tree.join("examples/csharp"), &["cs"])? {
+        let name = format!("LastRelease.{}", files::stem(&source));
+        let sources = [source, tree.join(csharp::CORE_SOURCES)];
+        let example = Assembly::program(&name, &sources).against_mono().build()?;
+        examples.push(Runtime::Mono.run(&example, Profile::Debug)?);
+    }
+    let mut run =
+        |example: &mut Command| tally.check(shell::read(example.current_dir(&tree)).map(drop));
+    examples.iter_mut().try_for_each(&mut run)
+}
