@@ -6,6 +6,7 @@ use super::audience::Audience;
 use super::diff::Diff;
 use super::links::{Links, Take};
 use super::moves::MoveScratch;
+use super::receiver::Wants;
 use super::{EntityMask, GatewayMask, Groups, Publication, Rebucket, RegionSubscriptionReceiver};
 use crate::index::InterestIndex;
 use crate::region::{InterestGrid, RegionKey, Salt};
@@ -117,10 +118,8 @@ impl RegionPublisher {
             if radius.is_nan() || radius < 0.0 {
                 return Err(Error::invalid("radius", "must not be negative or NaN"));
             }
-            let in_reach = |focus: &RegionKey| {
-                grid.sqr_distance(focus.unsalted(salt), position) <= radius * radius
-            };
-            Ok(self.links.gateways_that(|wants| wants.foci.iter().any(in_reach)))
+            let is_near = |wants: &Wants| wants.foci.has_any_within(grid, salt, position, radius);
+            Ok(self.links.gateways_that(is_near))
         })
     }
 

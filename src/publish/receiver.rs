@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::memory::{HashSet, OrderedSet, reserve_total};
 use crate::mix::splitmix;
-use crate::region::{InterestGrid, RegionKey};
+use crate::region::{InterestGrid, MortonSet, RegionKey};
 use crate::storage::{Ebb, Pace, Roomy, Shrink};
 use crate::{EntityId, Result};
 
@@ -78,7 +78,7 @@ impl fmt::Display for Rejection {
 /// What a publisher reads from a receiver without being told of a commit.
 #[derive(Debug, Default)]
 pub(super) struct Wants {
-    pub(super) foci: Vec<RegionKey>,
+    pub(super) foci: MortonSet,
     pub(super) entities: HashSet<EntityId>,
 }
 
@@ -328,11 +328,13 @@ impl RegionSubscriptionReceiver {
             list.clear();
             list.extend(staged.drain(..));
         }
-        message.foci_regions.clone_into(&mut self.foci_regions);
         message.entities.clone_into(&mut self.entities);
 
         let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
-        message.foci_regions.clone_into(&mut wants.foci);
+        if self.foci_regions != message.foci_regions {
+            message.foci_regions.clone_into(&mut self.foci_regions);
+            wants.foci.assign(message.foci_regions);
+        }
         wants.entities.clear();
         message.entities.iter().for_each(|&id| _ = wants.entities.insert(id));
     }
@@ -351,7 +353,7 @@ impl RegionSubscriptionReceiver {
         reserve_total(&mut self.entities, message.entities.len())?;
 
         let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
-        reserve_total(&mut wants.foci, message.foci_regions.len())?;
+        wants.foci.reserve(message.foci_regions.len())?;
         let more_entities = message.entities.len().saturating_sub(wants.entities.len());
         Ok(wants.entities.try_reserve(more_entities)?)
     }

@@ -229,18 +229,25 @@ impl InterestGrid {
         (x + y) + z
     }
 
+    /// No more than [`Self::sqr_distance`] to any region between two corners, since rounding is monotonic.
+    #[inline]
+    pub(super) fn sqr_distance_to_block(
+        &self,
+        [low, high]: [[i32; 3]; 2],
+        far: bool,
+        position: [f64; 3],
+    ) -> f64 {
+        let [x, y, z] = array::from_fn(|axis| {
+            let span = (self.span(axis, low[axis], far).0, self.span(axis, high[axis], far).1);
+            sqr_gap_to(span, position[axis])
+        });
+        (x + y) + z
+    }
+
     /// The squared distance along one axis from `position` to the regions at `coordinate`.
     #[inline]
     pub(super) fn sqr_gap(&self, axis: usize, coordinate: i32, far: bool, position: f64) -> f64 {
-        let (min, max) = self.span(axis, coordinate, far);
-        let gap = if position < min {
-            min - position
-        } else if position > max {
-            position - max
-        } else {
-            0.0
-        };
-        gap * gap
+        sqr_gap_to(self.span(axis, coordinate, far), position)
     }
 
     /// The cells of a position on a valid grid. One past the range of `i64` saturates.
@@ -280,6 +287,18 @@ impl fmt::Display for InterestGrid {
         let kind = if *planar { ", planar" } else { "" };
         with_default_floats(|| write!(formatter, "grid({a}x{b}x{c} @ {x},{y},{z}{kind})"))
     }
+}
+
+#[inline]
+fn sqr_gap_to((min, max): (f64, f64), position: f64) -> f64 {
+    let gap = if position < min {
+        min - position
+    } else if position > max {
+        position - max
+    } else {
+        0.0
+    };
+    gap * gap
 }
 
 #[inline]

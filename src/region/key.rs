@@ -2,8 +2,8 @@
 
 use super::Salt;
 
-const BITS_PER_AXIS: u32 = 21;
-const AXIS_MASK: u64 = (1 << BITS_PER_AXIS) - 1;
+pub(super) const BITS_PER_AXIS: u32 = 21;
+pub(super) const AXIS_MASK: u64 = (1 << BITS_PER_AXIS) - 1;
 
 /// Names a region. Every value is legal, 0 and all ones included.
 ///

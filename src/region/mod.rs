@@ -6,10 +6,12 @@
 mod cover;
 mod grid;
 mod key;
+mod morton;
 mod salt;
 
 pub(crate) use cover::Cover;
 pub use cover::MAX_COLLECTED_REGIONS;
 pub use grid::{Bounds, InterestGrid, InterestSettings};
 pub use key::RegionKey;
+pub(crate) use morton::MortonSet;
 pub use salt::{ContainerRef, Salt};

@@ -1,7 +1,10 @@
 use std::collections::{BTreeSet, VecDeque};
 
-use nearcast::publish::{Applied, RegionSubscriptionReceiver, RegionSubscriptionSender};
-use nearcast::region::{InterestGrid, RegionKey};
+use nearcast::publish::{
+    Applied, RegionPublisher, RegionSubscriptionReceiver, RegionSubscriptionSender,
+    SubscribeMessage,
+};
+use nearcast::region::{InterestGrid, RegionKey, Salt};
 use nearcast::{EntityId, ErrorKind};
 
 const GRID: InterestGrid = InterestGrid::new(64.0, true);
@@ -129,4 +132,46 @@ fn a_change_of_foci_or_of_named_entities_alone_is_sent() {
     assert_eq!(sender.update(&here, &here, &[]), Ok(1));
     assert_eq!(sender.update(&here, &here, &named), Ok(1));
     assert_eq!(sender.update(&here, &here, &named), Ok(0));
+}
+
+#[test]
+fn a_wide_mask_agrees_with_measuring_every_focus() {
+    let mut answers = [0; 2];
+    for seed in 0..300 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut grid = InterestGrid::new(rng.choice([0.1, 64.0, 1e302]).unwrap(), rng.bool());
+        grid.offset = [(); 3].map(|()| rng.f64() * 100.0);
+        // The largest spread reaches far keys.
+        let spread = rng.choice([4.0, 100.0, 1e4, 6e6]).unwrap();
+        let middle = rng.choice([0.0, 0.5, 20.0]).unwrap();
+        let salts = [Salt::NONE, Salt(rng.u64(..)), Salt(rng.u64(..64))];
+        let point = |rng: &mut fastrand::Rng| {
+            grid.edge.map(|edge| (rng.f64() - 0.5 + middle) * spread * edge)
+        };
+        let foci: Vec<_> = (0..rng.usize(1..400))
+            .map(|_| grid.region_of(point(&mut rng)).unwrap().salted(salts[rng.usize(..3)]))
+            .collect();
+
+        let (mut publisher, mut receiver) =
+            (RegionPublisher::new(), RegionSubscriptionReceiver::new());
+        let message =
+            SubscribeMessage { commit: true, foci_regions: &foci, ..SubscribeMessage::default() };
+        assert_eq!(receiver.apply(&message), Ok(Applied::Committed));
+        publisher.add_gateway(0, Some(&receiver)).unwrap();
+        for _ in 0..40 {
+            let (position, salt) = (point(&mut rng), salts[rng.usize(..3)]);
+            let measure = |focus: &RegionKey| {
+                grid.sqr_distance_to_region(focus.unsalted(salt), position).unwrap()
+            };
+            let least = foci.iter().map(measure).fold(f64::INFINITY, f64::min);
+            // Radii at which only the nearest focus decides.
+            for radius in [least.sqrt().next_down().max(0.0), least.sqrt(), least.sqrt().next_up()]
+            {
+                let mask = publisher.wide_mask(&grid, salt, position, radius).unwrap();
+                assert_eq!(mask.contains(0), least <= radius * radius, "seed {seed}");
+                answers[usize::from(mask.contains(0))] += 1;
+            }
+        }
+    }
+    assert!(answers.iter().all(|&count| count > 5000), "{answers:?}");
 }

@@ -169,6 +169,66 @@ static void subscriptions(uint64_t n) {
     }
 }
 
+// One rider with a sticky mask comes and goes in each call, on a ship whose riders all have one.
+static void publish_sticky_passengers(uint64_t n) {
+    Worker worker(n);
+    for (Link link : passengers(n)) {
+        worker.add(NEARCAST_CHANGE_SET_STICKY_MASK, link.id, 2);
+        worker.add(NEARCAST_CHANGE_SET_CARRIER, link.id, link.carrier);
+        REQUIRE(worker.publish().spawn_count == (link.id == 2 ? 2 : 1));
+    }
+    for (Link link : passengers(n)) {
+        worker.add(NEARCAST_CHANGE_REMOVE, link.id, 0);
+        REQUIRE(worker.publish().forget_count == (link.id == n ? 2 : 1));
+    }
+}
+
+// 64 heartbeats for each 100 global entities, so the total is linear only if each is constant.
+static void publish_heartbeats(uint64_t n) {
+    Worker worker(0);
+    for (uint64_t id = 1; id <= n; id++) MUST(worker.index.add_global(id));
+    Sender sender = MUST(Sender::create(MUST(Grid::create(64, true)), 0));
+    Receiver receiver = MUST(Receiver::create());
+    Numbers regions;
+    List<uint64_t> lists;
+    for (uint64_t i = 1; i <= 100; i++) regions.push_back(i);
+    for (uint64_t round = 0; round <= n / 100; round++) {
+        MUST(sender.request_heartbeat());
+        REQUIRE(MUST(sender.update(regions)) == 1);
+        MUST(receiver.apply(MUST(sender.read_message(0, lists))));
+        for (int32_t gateway = 0; gateway < NEARCAST_MAX_GATEWAYS; gateway++) {
+            // Only the first gateway's link is published, which keeps the setup small.
+            if (round == 0 && gateway > 0) MUST(worker.publisher.add_gateway(gateway, receiver));
+            const auto published = MUST(worker.publisher.apply_changes_and_publish(worker.index, gateway, receiver));
+            REQUIRE(published.spawn_count == (round == 0 && gateway == 0 ? n : 0));
+        }
+    }
+}
+
+// Eight gateways share `n` foci, one in every fourth region each way. An entity is beside each.
+static void wide_masks(uint64_t n) {
+    constexpr int32_t GATEWAYS = 8;
+    const Grid grid = MUST(Grid::create(64, true));
+    const auto side = static_cast<uint64_t>(std::sqrt(static_cast<double>(n)));
+    const auto along = [side](uint64_t step) { return 256.0 * static_cast<double>(step) - 128.0 * static_cast<double>(side); };
+    const auto place = [&](uint64_t i) { return nearcast_double3{along(i % side), 0, along(i / side)}; };
+    const auto gateway_of = [](uint64_t i) { return static_cast<int32_t>(i * 0x9E3779B97F4A7C15 >> 61); };
+    Publisher publisher = MUST(Publisher::create());
+    List<uint64_t> lists;
+    for (int32_t gateway = 0; gateway < GATEWAYS; gateway++) {
+        Numbers foci;
+        for (uint64_t i = 0; i < n; i++) {
+            if (gateway_of(i) == gateway) foci.push_back(MUST(grid.region_of(place(i))));
+        }
+        Sender sender = MUST(Sender::create(grid, 0));
+        Receiver receiver = MUST(Receiver::create());
+        MUST(sender.update({}, foci));
+        MUST(receiver.apply(MUST(sender.read_message(0, lists))));
+        MUST(publisher.add_gateway(gateway, receiver));
+    }
+    for (uint64_t i = 0; i < n; i++) REQUIRE(MUST(publisher.wide_mask(grid, 0, place(i), 150)) == Publisher::bit(gateway_of(i)));
+}
+
 // Observer 1 looks at the one point where `n` entities are.
 static World plaza(uint64_t n, Naming name = counting, const EntityOptions &options = {}) {
     World world = MUST(World::create());
@@ -358,6 +418,9 @@ static const struct {
     {"publish_passengers_one_at_a_time", publish_tree<passengers, ONE_AT_A_TIME>, MILLION},
     {"publish_one_region_same_low_bits", publish_crowd<same_low_bits>},
     {"publish_one_region_same_high_bits", publish_crowd<same_high_bits>},
+    {"publish_sticky_passengers", publish_sticky_passengers},
+    {"publish_heartbeats", publish_heartbeats},
+    {"wide_masks", wide_masks},
     {"subscriptions_same_low_bits", subscriptions<same_low_bits>},
     {"world_chain_from_the_top", world_tree<from_the_top>, MILLION},
     {"world_chain_from_the_bottom", world_tree<from_the_bottom>, MILLION},
