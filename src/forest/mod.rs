@@ -175,10 +175,10 @@ impl<P: Copy> Forest<P> {
     /// Makes the root `slot` the last rider of `carrier`, which is in another tree.
     #[inline]
     pub(crate) fn link(&mut self, slot: Slot, carrier: Slot, payload: P) {
-        let (load, host) = (self.tree(slot), self.tree(carrier));
+        let (load, parent) = (self.tree(slot), self.tree(carrier));
         let (larger, smaller) =
-            if load.size <= host.size { (host.root, slot) } else { (slot, host.root) };
-        let joined = Tree { root: host.root, size: load.size + host.size };
+            if load.size <= parent.size { (parent.root, slot) } else { (slot, parent.root) };
+        let joined = Tree { root: parent.root, size: load.size + parent.size };
 
         let dropped = self.node(smaller).tree;
         if dropped != NONE {
@@ -277,9 +277,9 @@ impl<P: Copy> Forest<P> {
     #[inline]
     fn attach(&mut self, slot: Slot, carrier: Slot, payload: P) {
         let carries = self.has_riders(slot);
-        let host = &mut self.nodes[carrier as usize];
-        let row = self.riders.push(&mut host.riders, (slot, payload), carries);
-        host.rider_count += 1;
+        let parent = &mut self.nodes[carrier as usize];
+        let row = self.riders.push(&mut parent.riders, (slot, payload), carries);
+        parent.rider_count += 1;
         let node = self.node_mut(slot);
         (node.carrier, node.row) = (carrier, row);
         self.update_mark(carrier);
@@ -288,9 +288,9 @@ impl<P: Copy> Forest<P> {
     #[inline]
     fn detach(&mut self, slot: Slot) -> P {
         let Node { carrier, row, .. } = *self.node(slot);
-        let host = &mut self.nodes[carrier as usize];
-        let (_, payload) = self.riders.remove(&mut host.riders, row);
-        host.rider_count -= 1;
+        let parent = &mut self.nodes[carrier as usize];
+        let (_, payload) = self.riders.remove(&mut parent.riders, row);
+        parent.rider_count -= 1;
         self.node_mut(slot).carrier = NONE;
         self.update_mark(carrier);
         payload

@@ -123,7 +123,7 @@ impl<T: Copy> InterestIndex<T> {
     }
 
     /// Moves the rows of two columns of one length. `crossed` is told, a few at a time, of the rows
-    /// that change an item's region. Cells and holds stay valid until [`Self::end_batch`].
+    /// that change an item's region. Cells and nodes stay valid until [`Self::end_batch`].
     #[inline(always)]
     pub(crate) fn move_rows(
         &mut self,
@@ -141,7 +141,7 @@ impl<T: Copy> InterestIndex<T> {
                     Ok((_, from)) if from == to => {}
                     Ok((cell, from)) => {
                         crossings[count] =
-                            Crossing { id, cell, hold: self.hold_at(cell), from, to };
+                            Crossing { id, cell, node: self.node_at(cell), from, to };
                         match self.cross(cell, place(from, NONE), place(to, buckets[lane])) {
                             Ok(()) => count += 1,
                             Err(error) => report.skip(row, error),
@@ -202,12 +202,12 @@ impl<T: Copy> InterestIndex<T> {
             true => [None; GROUP],
             false => self.load_items(carriers, |item| self.prefetch_surroundings(item)),
         };
-        let (mut holds, mut landings) = ([List::EMPTY; GROUP], [(0, RegionKey(0)); GROUP]);
+        let (mut nodes, mut landings) = ([List::EMPTY; GROUP], [(0, RegionKey(0)); GROUP]);
         let mut count = 0;
         for (lane, (cell, carrier)) in cells.into_iter().zip(carrier_cells).enumerate() {
-            if let Some(hold) = carrier.and_then(|carrier| self.hold_at(carrier)) {
-                holds[lane] = self.holds[hold].riders;
-                self.rows.prefetch_links(holds[lane]);
+            if let Some(node) = carrier.and_then(|carrier| self.node_at(carrier)) {
+                nodes[lane] = self.nodes[node].riders;
+                self.rows.prefetch_links(nodes[lane]);
             } else if let (Some(cell), None) = (cell, carrier)
                 && let Placement::Region(region) = self.placement_at(cell)
             {
@@ -216,7 +216,7 @@ impl<T: Copy> InterestIndex<T> {
             }
         }
         self.load_destinations(landings[..count].iter().copied());
-        holds.into_iter().for_each(|riders| self.rows.prefetch_vacancy(riders));
+        nodes.into_iter().for_each(|riders| self.rows.prefetch_vacancy(riders));
         (cells, carrier_cells)
     }
 

@@ -2,7 +2,7 @@
 
 use super::Placement;
 use crate::region::RegionKey;
-use crate::storage::{Cell, FlatMap, Hashed, List, NONE, Spare};
+use crate::storage::{Cell, FlatMap, Hashed, List, NONE, Sentinel};
 use crate::{Result, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl Header {
     pub(super) const EMPTY: Self = Self { roots: List::EMPTY, population: 0, position: 0 };
 }
 
-impl Spare for Header {
+impl Sentinel for Header {
     const UNUSED: Self = Self { position: NONE, ..Self::EMPTY };
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Boarding and getting off.
 
 use super::buckets::Place;
-use super::{CarrierLink, Entry, HoldId, InterestIndex, Item, ItemCell, Placement};
+use super::{CarrierLink, Entry, InterestIndex, Item, ItemCell, NodeId, Placement};
 use crate::storage::{List, Pace};
 use crate::{EntityId, Result};
 
@@ -31,12 +31,12 @@ impl<T: Copy> InterestIndex<T> {
     pub(crate) fn link_row(&mut self, id: EntityId, carrier: EntityId) -> Result<CarrierLink> {
         let hashed = self.items.prefetch(id.0);
         let carrier_cell = if carrier == EntityId::NONE { None } else { self.cell_of(carrier) };
-        let host = carrier_cell.map(|cell| self.item(cell));
-        host.inspect(|&host| self.prefetch_surroundings(host));
+        let parent = carrier_cell.map(|cell| self.item(cell));
+        parent.inspect(|&parent| self.prefetch_surroundings(parent));
         let Some(cell) = self.cell_of_hashed(hashed) else { return Ok(CarrierLink::UnknownItem) };
         self.prefetch_item(self.item(cell));
-        if let Some(hold) = host.and_then(Item::own_hold) {
-            self.rows.prefetch_last(self.holds[hold].riders);
+        if let Some(node) = parent.and_then(Item::own_node) {
+            self.rows.prefetch_last(self.nodes[node].riders);
         }
         self.link(cell, carrier, carrier_cell)
     }
@@ -65,39 +65,39 @@ impl<T: Copy> InterestIndex<T> {
         }
     }
 
-    /// Lets every rider of a hold off, which closes it.
-    pub(super) fn unload(&mut self, hold: HoldId) {
-        for _ in 0..self.holds[hold].rider_count {
-            let last = self.rows.last_row(self.holds[hold].riders).expect("riders are counted");
+    /// Lets every rider of a node off, which closes it.
+    pub(super) fn unload(&mut self, node: NodeId) {
+        for _ in 0..self.nodes[node].rider_count {
+            let last = self.rows.last_row(self.nodes[node].riders).expect("riders are counted");
             self.get_off(self.cell_of_listed(self.rows.get(last).id));
         }
     }
 
     /// Takes an item, with its load, out of its bucket or its carrier. It is then listed nowhere.
     #[inline(always)]
-    pub(super) fn lift(&mut self, item: Item) -> Entry<T> {
-        match self.holds.ridden_by(item) {
-            Some(hold) => self.lift_rider(item, hold, self.placement_of(item).into()),
-            None => self.unseat(item, item.own_placement().into()),
+    pub(super) fn detach(&mut self, item: Item) -> Entry<T> {
+        match self.nodes.ridden_by(item) {
+            Some(node) => self.detach_rider(item, node, self.placement_of(item).into()),
+            None => self.remove_root(item, item.own_placement().into()),
         }
     }
 
     #[inline(always)]
     fn link_to_present(&mut self, cell: ItemCell, carrier: ItemCell) -> Result<CarrierLink> {
-        let (item, host) = (self.item(cell), self.item(carrier));
-        if item.rides() && self.holds.ridden_by(item) == host.own_hold() {
+        let (item, parent) = (self.item(cell), self.item(carrier));
+        if item.rides() && self.nodes.ridden_by(item) == parent.own_node() {
             return Ok(CarrierLink::Unchanged);
         }
-        let is_cycle = match (item.own_hold(), host.nearest_hold()) {
-            (Some(own), Some(target)) => self.holds.forest.would_cycle(own, target),
+        let is_cycle = match (item.own_node(), parent.nearest_node()) {
+            (Some(own), Some(target)) => self.nodes.forest.would_cycle(own, target),
             _ => cell == carrier,
         };
         if is_cycle {
             return Ok(CarrierLink::Cycle);
         }
         self.rows.reserve(1, 1)?;
-        if item.own_hold().is_some() || host.own_hold().is_none() {
-            self.reserve_holds_for_links(1)?;
+        if item.own_node().is_some() || parent.own_node().is_none() {
+            self.reserve_nodes_for_links(1)?;
         }
         self.pending.unlink(self.id_at(cell));
         self.board(cell, carrier);
@@ -110,15 +110,15 @@ impl<T: Copy> InterestIndex<T> {
         if self.pending.carrier_of(id) == Some(carrier) {
             return Ok(CarrierLink::Unchanged);
         }
-        self.reserve_landing(item)?;
+        self.reserve_getting_off(item)?;
         self.pending.reserve_one()?;
         self.pending.unlink(id);
         self.pending.link(id, carrier);
         if item.rides() {
             // Changing carriers is not getting off, so the item goes to the placement it had.
             self.stamp.advance();
-            let entry = self.lift(item);
-            self.seat(cell, item, entry, item.own_placement().into());
+            let entry = self.detach(item);
+            self.insert_root(cell, item, entry, item.own_placement().into());
         }
         Ok(CarrierLink::Linked)
     }
@@ -127,7 +127,7 @@ impl<T: Copy> InterestIndex<T> {
     fn unlink(&mut self, cell: ItemCell) -> Result<CarrierLink> {
         let (id, item) = (self.id_at(cell), self.item(cell));
         if item.rides() {
-            self.reserve_landing(item)?;
+            self.reserve_getting_off(item)?;
             self.get_off(cell);
         } else if self.pending.carrier_of(id).is_some() {
             self.pending.unlink(id);
@@ -140,70 +140,70 @@ impl<T: Copy> InterestIndex<T> {
     fn board(&mut self, cell: ItemCell, carrier: ItemCell) {
         self.stamp.advance();
         let item = self.item(cell);
-        let entry = self.lift(item);
-        let (own_hold, size) = (item.own_hold(), self.holds.tree_size(item));
+        let entry = self.detach(item);
+        let (own_node, size) = (item.own_node(), self.nodes.tree_size(item));
 
-        let hold = self.item(carrier).own_hold().unwrap_or_else(|| self.open_hold(carrier));
-        let mut rider = item.with_holds(own_hold, Some(hold));
-        rider.row = self.rows.push(&mut self.holds[hold].riders, entry, own_hold.is_some());
+        let node = self.item(carrier).own_node().unwrap_or_else(|| self.open_node(carrier));
+        let mut rider = item.with_nodes(own_node, Some(node));
+        rider.row = self.rows.push(&mut self.nodes[node].riders, entry, own_node.is_some());
         self.items.set_at(cell, rider);
-        self.holds[hold].rider_count += 1;
+        self.nodes[node].rider_count += 1;
         self.rider_count += 1;
-        if let Some(own_hold) = own_hold {
-            self.holds.forest.link(own_hold, hold, ());
+        if let Some(own_node) = own_node {
+            self.nodes.forest.link(own_node, node, ());
         }
 
-        let root = self.holds.forest.root(hold);
-        self.holds[root].load += size;
-        self.buckets.change(self.holds[root].placement.into(), |header| header.population += size);
+        let root = self.nodes.forest.root(node);
+        self.nodes[root].load += size;
+        self.buckets.change(self.nodes[root].placement.into(), |header| header.population += size);
     }
 
     fn get_off(&mut self, cell: ItemCell) {
         self.stamp.advance();
         let item = self.item(cell);
-        let hold = self.holds.ridden_by(item).expect("only a rider gets off");
+        let node = self.nodes.ridden_by(item).expect("only a rider gets off");
         let here = self.load_destination(self.placement_of(item));
-        let entry = self.lift_rider(item, hold, here);
+        let entry = self.detach_rider(item, node, here);
         let to = match (item.own_placement(), here.placement) {
             (Placement::Region(_), Placement::Region(_)) => here,
             (own, _) => own.into(),
         };
-        self.seat(cell, item, entry, to);
+        self.insert_root(cell, item, entry, to);
     }
 
     #[inline(always)]
-    fn lift_rider(&mut self, item: Item, hold: HoldId, here: Place) -> Entry<T> {
-        let root = self.holds.forest.root(hold);
-        let entry = self.rows.remove(&mut self.holds[hold].riders, item.row);
-        self.holds[hold].rider_count -= 1;
+    fn detach_rider(&mut self, item: Item, node: NodeId, here: Place) -> Entry<T> {
+        let root = self.nodes.forest.root(node);
+        let entry = self.rows.remove(&mut self.nodes[node].riders, item.row);
+        self.nodes[node].rider_count -= 1;
         self.rider_count -= 1;
-        if let Some(own_hold) = item.own_hold() {
-            self.holds.cut(own_hold, root);
+        if let Some(own_node) = item.own_node() {
+            self.nodes.cut(own_node, root);
         }
 
-        let size = self.holds.tree_size(item);
-        self.holds[root].load -= size;
+        let size = self.nodes.tree_size(item);
+        self.nodes[root].load -= size;
         self.buckets.change(here, |header| header.population -= size);
-        if self.holds[hold].riders == List::EMPTY {
-            self.close_hold(hold);
+        if self.nodes[node].riders == List::EMPTY {
+            self.close_node(node);
         }
         entry
     }
 
     #[inline(never)]
-    fn open_hold(&mut self, carrier: ItemCell) -> HoldId {
+    fn open_node(&mut self, carrier: ItemCell) -> NodeId {
         let item = self.item(carrier);
-        let hold = self.holds.open(self.id_at(carrier), item);
+        let node = self.nodes.open(self.id_at(carrier), item);
         self.rows.set_mark(item.row, true);
-        self.items.set_at(carrier, item.with_holds(Some(hold), item.nearest_hold()));
-        hold
+        self.items.set_at(carrier, item.with_nodes(Some(node), item.nearest_node()));
+        node
     }
 
     #[inline(never)]
-    fn close_hold(&mut self, hold: HoldId) {
-        let carrier = self.cell_of_listed(self.holds[hold].carrier);
+    fn close_node(&mut self, node: NodeId) {
+        let carrier = self.cell_of_listed(self.nodes[node].carrier);
         let item = self.item(carrier);
         self.rows.set_mark(item.row, false);
-        self.items.set_at(carrier, item.with_holds(None, self.holds.close(hold)));
+        self.items.set_at(carrier, item.with_nodes(None, self.nodes.close(node)));
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! Each change first reserves all the memory it may need, so that it never stops half made.
 //!
-//! The `_row` forms are for a caller that keeps notes by cell or by hold while it applies a batch.
+//! The `_row` forms are for a caller that keeps notes by cell or by node while it applies a batch.
 //! They never give memory back, which renumbers both: the caller ends with `end_batch`.
 
 use std::mem;
 
 use super::buckets::Place;
-use super::room::check_item_count;
-use super::{Entry, HoldId, InterestIndex, Item, ItemCell, Placement};
+use super::capacity::check_item_count;
+use super::{Entry, InterestIndex, Item, ItemCell, NodeId, Placement};
 use crate::region::RegionKey;
 use crate::storage::{Hashed, Pace};
 use crate::{EntityId, Error, ErrorKind, Result};
@@ -19,7 +19,7 @@ use crate::{EntityId, Error, ErrorKind, Result};
 pub(crate) struct Crossing {
     pub(crate) id: EntityId,
     pub(crate) cell: ItemCell,
-    pub(crate) hold: Option<HoldId>,
+    pub(crate) node: Option<NodeId>,
     pub(crate) from: RegionKey,
     pub(crate) to: RegionKey,
 }
@@ -79,7 +79,7 @@ impl<T: Copy> InterestIndex<T> {
         self.items.clear();
         self.rows.clear();
         self.buckets.clear();
-        self.holds.clear();
+        self.nodes.clear();
         self.rider_count = 0;
         self.pending.clear();
         self.stamp.advance();
@@ -111,13 +111,13 @@ impl<T: Copy> InterestIndex<T> {
         let Some(cell) = self.cell_of(id) else { return Ok(None) };
         self.prefetch_item(self.item(cell));
         // The peak of a batch that adds and then removes comes before its end.
-        self.ebb.rise_to(self.len());
+        self.shrink_policy.rise_to(self.len());
         self.remove_at(cell).map(Some)
     }
 
     #[inline(always)]
     pub(super) fn add_to(&mut self, id: Hashed, entry: Entry<T>, to: Place) -> Result<Option<T>> {
-        self.reserve_seats(1, 1)?;
+        self.reserve_roots(1, 1)?;
         self.items.reserve(1)?;
         let (cell, present) = self.items.find(id);
         if let Some(item) = present {
@@ -129,7 +129,7 @@ impl<T: Copy> InterestIndex<T> {
             self.reserve_arrivals(1, 1, waiting)?;
         }
         self.items.insert_at(cell, entry.id.0, Item::LONE);
-        self.seat(cell, Item::LONE, entry, to);
+        self.insert_root(cell, Item::LONE, entry, to);
         if waiting > 0 {
             self.board_waiting(cell);
         }
@@ -159,20 +159,20 @@ impl<T: Copy> InterestIndex<T> {
     /// Takes a root from its bucket to another.
     #[inline(always)]
     pub(super) fn cross(&mut self, cell: ItemCell, from: Place, to: Place) -> Result<()> {
-        self.reserve_seats(1, 1)?;
+        self.reserve_roots(1, 1)?;
         let item = self.item(cell);
-        let entry = self.unseat(item, from);
-        self.seat(cell, item, entry, to);
+        let entry = self.remove_root(item, from);
+        self.insert_root(cell, item, entry, to);
         Ok(())
     }
 
     pub(super) fn remove_at(&mut self, cell: ItemCell) -> Result<T> {
-        if let Some(hold) = self.item(cell).own_hold() {
-            self.reserve_unloading(cell, hold)?;
-            self.unload(hold);
+        if let Some(node) = self.item(cell).own_node() {
+            self.reserve_unloading(cell, node)?;
+            self.unload(node);
         }
         self.stamp.advance();
-        let entry = self.lift(self.item(cell));
+        let entry = self.detach(self.item(cell));
         self.pending.unlink(entry.id);
         self.items.remove_at(cell);
         Ok(entry.value)
@@ -180,27 +180,27 @@ impl<T: Copy> InterestIndex<T> {
 
     /// Lists an item that is listed nowhere as a root, and makes that place its own.
     #[inline(always)]
-    pub(super) fn seat(&mut self, cell: ItemCell, item: Item, entry: Entry<T>, to: Place) {
-        let (hold, size) = (item.own_hold(), self.holds.tree_size(item));
-        let mut seated = item.with_own_placement(to.placement).with_holds(hold, None);
-        seated.row = self.buckets.change(
+    pub(super) fn insert_root(&mut self, cell: ItemCell, item: Item, entry: Entry<T>, to: Place) {
+        let (node, size) = (item.own_node(), self.nodes.tree_size(item));
+        let mut root = item.with_own_placement(to.placement).with_nodes(node, None);
+        root.row = self.buckets.change(
             to,
             #[inline(always)]
             |header| {
                 header.population += size;
-                self.rows.put(&mut header.roots, entry, hold.is_some())
+                self.rows.put(&mut header.roots, entry, node.is_some())
             },
         );
-        if let Some(hold) = hold {
-            self.holds[hold].placement = to.placement;
+        if let Some(node) = node {
+            self.nodes[node].placement = to.placement;
         }
-        self.items.set_at(cell, seated);
+        self.items.set_at(cell, root);
     }
 
     /// Takes a root out of its bucket. It is then listed nowhere.
     #[inline(always)]
-    pub(super) fn unseat(&mut self, item: Item, from: Place) -> Entry<T> {
-        let size = self.holds.tree_size(item);
+    pub(super) fn remove_root(&mut self, item: Item, from: Place) -> Entry<T> {
+        let size = self.nodes.tree_size(item);
         self.buckets.change(
             from,
             #[inline(always)]
@@ -226,11 +226,11 @@ impl<T: Copy> InterestIndex<T> {
         self.prefetch_surroundings(item);
     }
 
-    /// Starts loading an item's nearest hold and, for a root, the header of its bucket.
+    /// Starts loading an item's nearest node and, for a root, the header of its bucket.
     #[inline(always)]
     pub(super) fn prefetch_surroundings(&self, item: Item) {
-        if let Some(hold) = item.nearest_hold() {
-            self.holds.prefetch(hold);
+        if let Some(node) = item.nearest_node() {
+            self.nodes.prefetch(node);
         }
         if let (false, Placement::Region(region)) = (item.rides(), item.own_placement()) {
             self.buckets.prefetch(region);
@@ -243,8 +243,8 @@ impl<T: Copy> InterestIndex<T> {
         if item.rides() {
             self.items.set_at(cell, item.with_own_placement(to.placement));
         } else if item.own_placement() != to.placement {
-            self.unseat(item, item.own_placement().into());
-            self.seat(cell, item, entry, to);
+            self.remove_root(item, item.own_placement().into());
+            self.insert_root(cell, item, entry, to);
         }
         old.value
     }

@@ -2,9 +2,9 @@
 //! cache miss brings all of it.
 
 use super::Placement;
-use super::holds::HoldId;
+use super::nodes::NodeId;
 use crate::region::RegionKey;
-use crate::storage::{Cell, MAX_SLOTS, NONE, Row, Spare};
+use crate::storage::{Cell, MAX_SLOTS, NONE, Row, Sentinel};
 
 /// An item's cell in the map, until the next item is added or removed. It must not reach a result.
 pub(crate) type ItemCell = Cell;
@@ -12,19 +12,19 @@ pub(crate) type ItemCell = Cell;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Item {
     own_region: RegionKey,
-    /// Where its entry is: in a bucket for a root, and in its carrier's hold for a rider.
+    /// Where its entry is: in a bucket for a root, and in its carrier's node for a rider.
     pub(super) row: Row,
-    /// The flags below, and under them its [nearest hold](Self::nearest_hold).
+    /// The flags below, and under them its [nearest node](Self::nearest_node).
     bits: u32,
 }
 
-const HOLD: u32 = MAX_SLOTS as u32 - 1;
+const NODE: u32 = MAX_SLOTS as u32 - 1;
 const RIDES: u32 = 1 << 28;
 const CARRIES: u32 = 1 << 29;
 const WIDE: u32 = 1 << 30;
 const GLOBAL: u32 = 1 << 31;
 
-impl Spare for Item {
+impl Sentinel for Item {
     const UNUSED: Self = Self { row: NONE, ..Self::LONE };
 
     #[inline(always)]
@@ -34,7 +34,7 @@ impl Spare for Item {
 }
 
 impl Item {
-    /// One that is yet to be seated.
+    /// One that is not yet in a bucket.
     pub(super) const LONE: Self = Self { own_region: RegionKey(0), row: 0, bits: 0 };
 
     #[inline(always)]
@@ -62,20 +62,20 @@ impl Item {
         self.bits & RIDES != 0
     }
 
-    /// The hold that its riders are in, if it has any.
+    /// The node that its riders are in, if it has any.
     #[inline(always)]
-    pub(super) fn own_hold(self) -> Option<HoldId> {
-        (self.bits & CARRIES != 0).then_some(self.bits & HOLD)
+    pub(super) fn own_node(self) -> Option<NodeId> {
+        (self.bits & CARRIES != 0).then_some(self.bits & NODE)
     }
 
-    /// Its own hold, or else the one that it rides in.
+    /// Its own node, or else the one that it rides in.
     #[inline(always)]
-    pub(super) fn nearest_hold(self) -> Option<HoldId> {
-        (self.bits & (RIDES | CARRIES) != 0).then_some(self.bits & HOLD)
+    pub(super) fn nearest_node(self) -> Option<NodeId> {
+        (self.bits & (RIDES | CARRIES) != 0).then_some(self.bits & NODE)
     }
 
     #[inline(always)]
-    pub(super) fn with_holds(self, own: Option<HoldId>, riding_in: Option<HoldId>) -> Self {
+    pub(super) fn with_nodes(self, own: Option<NodeId>, riding_in: Option<NodeId>) -> Self {
         let flags = own.map_or(0, |_| CARRIES) | riding_in.map_or(0, |_| RIDES);
         Self { bits: self.bits & (WIDE | GLOBAL) | flags | own.or(riding_in).unwrap_or(0), ..self }
     }

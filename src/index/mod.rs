@@ -1,19 +1,19 @@
 //! Answers "what is in this region?", for items that may ride in one another.
 //!
 //! An id costs one hash lookup, which gives all that is known about it. Only roots are listed in
-//! buckets; riders are listed in their carrier's hold. So a ship moves as one entry, whatever is
+//! buckets; riders are listed in their carrier's node. So a ship moves as one entry, whatever is
 //! aboard.
 
 mod batch;
 mod buckets;
+mod capacity;
 mod carry;
 mod change;
-mod holds;
 mod items;
+mod nodes;
 mod pending;
 mod query;
 mod read;
-mod room;
 mod stamp;
 
 use std::fmt;
@@ -23,13 +23,13 @@ use parking_lot::Mutex;
 
 use crate::EntityId;
 use crate::region::RegionKey;
-use crate::storage::{Ebb, FlatMap, Lists};
+use crate::storage::{FlatMap, Lists, ShrinkPolicy};
 use buckets::Buckets;
 pub(crate) use change::{Crossing, check_new_id};
-pub(crate) use holds::HoldId;
-use holds::Holds;
 use items::Item;
 pub(crate) use items::ItemCell;
+use nodes::CarrierNodes;
+pub(crate) use nodes::NodeId;
 use pending::PendingLinks;
 pub use read::Bucket;
 pub(crate) use stamp::LinkStamp;
@@ -107,16 +107,16 @@ pub struct Entry<T> {
 /// ```
 pub struct InterestIndex<T> {
     items: FlatMap<Item>,
-    /// The entries of all buckets and all holds.
+    /// The entries of all buckets and all nodes.
     rows: Lists<Entry<T>>,
     buckets: Buckets,
-    holds: Holds,
+    nodes: CarrierNodes,
     rider_count: usize,
     pending: PendingLinks,
     stamp: LinkStamp,
-    ebb: Ebb,
+    shrink_policy: ShrinkPolicy,
     /// Scratch for walks through a shared reference.
-    walk_queue: AssertUnwindSafe<Mutex<Vec<HoldId>>>,
+    walk_queue: AssertUnwindSafe<Mutex<Vec<NodeId>>>,
 }
 
 impl<T: Copy> InterestIndex<T> {
@@ -126,11 +126,11 @@ impl<T: Copy> InterestIndex<T> {
             items: FlatMap::default(),
             rows: Lists::default(),
             buckets: Buckets::default(),
-            holds: Holds::default(),
+            nodes: CarrierNodes::default(),
             rider_count: 0,
             pending: PendingLinks::default(),
             stamp: LinkStamp::new(),
-            ebb: Ebb::default(),
+            shrink_policy: ShrinkPolicy::default(),
             walk_queue: Default::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! Links to carriers that have not arrived.
 
-use crate::storage::{FlatMap, List, Lists, Row, Spare};
+use crate::storage::{FlatMap, List, Lists, Row, Sentinel};
 use crate::{EntityId, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,7 +10,7 @@ struct Queue {
     len: u32,
 }
 
-impl Spare for Queue {
+impl Sentinel for Queue {
     const UNUSED: Self = Self { riders: List::EMPTY, len: 0 };
 }
 
@@ -20,7 +20,7 @@ struct Link {
     row: Row,
 }
 
-impl Spare for Link {
+impl Sentinel for Link {
     const UNUSED: Self = Self { carrier: EntityId::NONE, row: 0 };
 }
 

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::{Entry, HoldId, InterestIndex, Item, ItemCell, LinkStamp, Placement};
+use super::{Entry, InterestIndex, Item, ItemCell, LinkStamp, NodeId, Placement};
 use crate::forest::Forest;
 use crate::storage::{Chunk, Hashed};
 use crate::{EntityId, Result, memory};
@@ -41,25 +41,25 @@ impl<T: Copy> InterestIndex<T> {
 
     /// An item's link, pending or not.
     pub fn carrier_of(&self, id: EntityId) -> Option<EntityId> {
-        let hold = self.hold_ridden_at(self.cell_of(id)?);
-        hold.map(|hold| self.holds[hold].carrier).or_else(|| self.pending.carrier_of(id))
+        let node = self.node_ridden_at(self.cell_of(id)?);
+        node.map(|node| self.nodes[node].carrier).or_else(|| self.pending.carrier_of(id))
     }
 
     /// The outermost present carrier of an item. Without one, and for an absent id, it is `id`.
     pub fn root_of(&self, id: EntityId) -> EntityId {
-        let hold = self.items.get(id.0).and_then(Item::nearest_hold);
-        hold.map_or(id, |hold| self.holds[self.holds.forest.root(hold)].carrier)
+        let node = self.items.get(id.0).and_then(Item::nearest_node);
+        node.map_or(id, |node| self.nodes[self.nodes.forest.root(node)].carrier)
     }
 
     /// How many present carriers are above an item. The cost is that number.
     pub fn depth_of(&self, id: EntityId) -> usize {
-        let hold = self.cell_of(id).and_then(|cell| self.hold_ridden_at(cell));
-        iter::successors(hold, |&hold| self.holds.forest.carrier(hold)).count()
+        let node = self.cell_of(id).and_then(|cell| self.node_ridden_at(cell));
+        iter::successors(node, |&node| self.nodes.forest.carrier(node)).count()
     }
 
     /// Whether any item links to this id, which may be absent.
     pub fn has_carried(&self, id: EntityId) -> bool {
-        self.hold_of(id).is_some() || self.pending.count_waiting_for(id) > 0
+        self.node_of(id).is_some() || self.pending.count_waiting_for(id) > 0
     }
 
     /// Appends everything aboard an item, or waiting for an absent one, and returns how many.
@@ -93,59 +93,59 @@ impl<T: Copy> InterestIndex<T> {
     pub(crate) fn walk_carried(
         &self,
         id: EntityId,
-        queue: &mut Vec<HoldId>,
+        queue: &mut Vec<NodeId>,
         mut visit: impl FnMut(EntityId),
     ) {
-        queue.extend(self.hold_of(id));
+        queue.extend(self.node_of(id));
         for root in self.waiting_for(id) {
             visit(self.id_at(root));
-            queue.extend(self.hold_at(root));
+            queue.extend(self.node_at(root));
         }
         self.breadth_first(queue, |riders| riders.iter().for_each(|(rider, _)| visit(rider.id)));
     }
 
-    /// Visits all that is in the holds of `queue`, level by level. Inner holds are pushed on it.
+    /// Visits all that is in the nodes of `queue`, level by level. Inner nodes are pushed on it.
     #[inline(always)]
     pub(crate) fn breadth_first(
         &self,
-        queue: &mut Vec<HoldId>,
+        queue: &mut Vec<NodeId>,
         mut visit: impl FnMut(Chunk<'_, Entry<T>>),
     ) {
         let mut next = 0;
-        while let Some(&hold) = queue.get(next) {
-            self.for_each_rider(hold, &mut visit, |inner| queue.push(inner));
+        while let Some(&node) = queue.get(next) {
+            self.for_each_rider(node, &mut visit, |inner| queue.push(inner));
             next += 1;
         }
     }
 
-    /// Visits a hold's riders in link order, a few at a time, and the holds that they have.
+    /// Visits a node's riders in link order, a few at a time, and the nodes that they have.
     #[inline(always)]
     pub(crate) fn for_each_rider(
         &self,
-        hold: HoldId,
+        node: NodeId,
         mut visit: impl FnMut(Chunk<'_, Entry<T>>),
-        mut visit_inner: impl FnMut(HoldId),
+        mut visit_inner: impl FnMut(NodeId),
     ) {
-        for chunk in self.rows.chunks(self.holds[hold].riders) {
+        for chunk in self.rows.chunks(self.nodes[node].riders) {
             visit(chunk);
-            chunk.marked().for_each(|carrier| visit_inner(self.hold_of_marked(carrier)));
+            chunk.marked().for_each(|carrier| visit_inner(self.node_of_marked(carrier)));
         }
     }
 
-    /// Visits all that is in a hold, at any depth. It needs no queue, and so cannot fail.
-    pub(crate) fn for_each_aboard(&self, hold: HoldId, mut visit: impl FnMut(EntityId)) {
-        for hold in self.holds.with_inner(hold) {
-            self.rows.iter(self.holds[hold].riders).for_each(|(rider, _)| visit(rider.id));
+    /// Visits all that is in a node, at any depth. It needs no queue, and so cannot fail.
+    pub(crate) fn for_each_aboard(&self, node: NodeId, mut visit: impl FnMut(EntityId)) {
+        for node in self.nodes.with_inner(node) {
+            self.rows.iter(self.nodes[node].riders).for_each(|(rider, _)| visit(rider.id));
         }
     }
 
-    /// Starts loading the riders of a hold, in three steps that each wait for the one before.
+    /// Starts loading the riders of a node, in three steps that each wait for the one before.
     #[inline(always)]
-    pub(crate) fn prefetch_riders(&self, hold: HoldId, step: usize) {
+    pub(crate) fn prefetch_riders(&self, node: NodeId, step: usize) {
         match step {
-            0 => self.holds.prefetch(hold),
-            1 => self.rows.prefetch_last(self.holds[hold].riders),
-            _ => self.rows.prefetch_neighbours(self.holds[hold].riders),
+            0 => self.nodes.prefetch(node),
+            1 => self.rows.prefetch_last(self.nodes[node].riders),
+            _ => self.rows.prefetch_neighbours(self.nodes[node].riders),
         }
     }
 
@@ -158,8 +158,9 @@ impl<T: Copy> InterestIndex<T> {
     #[inline]
     pub(crate) fn count_aboard(&self, cell: ItemCell) -> usize {
         let item = self.item(cell);
-        let load = |hold| if item.rides() { self.holds.weigh(hold) } else { self.holds[hold].load };
-        item.own_hold().map_or(0, load) as usize
+        let load =
+            |node| if item.rides() { self.nodes.count_load(node) } else { self.nodes[node].load };
+        item.own_node().map_or(0, load) as usize
     }
 
     /// The roots with a pending link to `carrier`, in the order in which they linked.
@@ -172,14 +173,14 @@ impl<T: Copy> InterestIndex<T> {
         self.rider_count
     }
 
-    /// How many direct riders a hold has.
-    pub(crate) fn count_in_hold(&self, hold: HoldId) -> usize {
-        self.holds[hold].rider_count as usize
+    /// How many direct riders a node has.
+    pub(crate) fn count_in_node(&self, node: NodeId) -> usize {
+        self.nodes[node].rider_count as usize
     }
 
     /// How many items have riders.
-    pub(crate) fn hold_count(&self) -> usize {
-        self.holds.len()
+    pub(crate) fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
     /// All cells are below this, until more than `adds` rows have been added.
@@ -192,7 +193,7 @@ impl<T: Copy> InterestIndex<T> {
         self.cell_of_hashed(self.items.hash(id.0))
     }
 
-    /// The cell of an id that a bucket, a hold or a pending link lists.
+    /// The cell of an id that a bucket, a node or a pending link lists.
     pub(crate) fn cell_of_listed(&self, id: EntityId) -> ItemCell {
         self.cell_of(id).expect("only present items are listed")
     }
@@ -208,36 +209,36 @@ impl<T: Copy> InterestIndex<T> {
     }
 
     #[inline(always)]
-    pub(crate) fn hold_at(&self, cell: ItemCell) -> Option<HoldId> {
-        self.item(cell).own_hold()
+    pub(crate) fn node_at(&self, cell: ItemCell) -> Option<NodeId> {
+        self.item(cell).own_node()
     }
 
     #[inline]
-    pub(crate) fn hold_ridden_at(&self, cell: ItemCell) -> Option<HoldId> {
-        self.holds.ridden_by(self.item(cell))
+    pub(crate) fn node_ridden_at(&self, cell: ItemCell) -> Option<NodeId> {
+        self.nodes.ridden_by(self.item(cell))
     }
 
     /// The cell of an item's root, which may be the item.
     #[inline]
     pub(crate) fn root_at(&self, cell: ItemCell) -> ItemCell {
-        let root = |hold| self.cell_of_listed(self.carrier_of_hold(self.holds.forest.root(hold)));
+        let root = |node| self.cell_of_listed(self.carrier_of_node(self.nodes.forest.root(node)));
         let item = self.item(cell);
-        item.nearest_hold().filter(|_| item.rides()).map_or(cell, root)
+        item.nearest_node().filter(|_| item.rides()).map_or(cell, root)
     }
 
     #[inline]
-    pub(crate) fn carrier_of_hold(&self, hold: HoldId) -> EntityId {
-        self.holds[hold].carrier
+    pub(crate) fn carrier_of_node(&self, node: NodeId) -> EntityId {
+        self.nodes[node].carrier
     }
 
-    pub(crate) fn hold_of(&self, id: EntityId) -> Option<HoldId> {
-        self.items.get(id.0)?.own_hold()
+    pub(crate) fn node_of(&self, id: EntityId) -> Option<NodeId> {
+        self.items.get(id.0)?.own_node()
     }
 
-    /// How the holds nest.
+    /// How the nodes nest.
     #[inline]
     pub(crate) fn forest(&self) -> &Forest<()> {
-        &self.holds.forest
+        &self.nodes.forest
     }
 
     #[inline]
@@ -258,13 +259,13 @@ impl<T: Copy> InterestIndex<T> {
 
     #[inline(always)]
     pub(super) fn placement_of(&self, item: Item) -> Placement {
-        match item.nearest_hold().filter(|_| item.rides()) {
-            Some(hold) => self.holds[self.holds.forest.root(hold)].placement,
+        match item.nearest_node().filter(|_| item.rides()) {
+            Some(node) => self.nodes[self.nodes.forest.root(node)].placement,
             None => item.own_placement(),
         }
     }
 
-    pub(super) fn hold_of_marked(&self, carrier: &Entry<T>) -> HoldId {
-        self.hold_of(carrier.id).expect("only carriers are marked")
+    pub(super) fn node_of_marked(&self, carrier: &Entry<T>) -> NodeId {
+        self.node_of(carrier.id).expect("only carriers are marked")
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::buckets::Header;
-use super::{Entry, HoldId, InterestIndex, ItemCell, Placement};
+use super::{Entry, InterestIndex, ItemCell, NodeId, Placement};
 use crate::region::RegionKey;
 use crate::storage::{Chunk, Hashed};
 use crate::{Result, memory};
@@ -62,7 +62,7 @@ impl<T: Copy> InterestIndex<T> {
         let mut headers = [Header::EMPTY; GROUP];
         let count = self.load_group(first, &mut headers);
         let later = rest.iter().map(|&region| self.bucket(Placement::Region(region)).len());
-        let mut room = prepare(later.fold(count, usize::saturating_add))?;
+        let mut capacity = prepare(later.fold(count, usize::saturating_add))?;
         for (number, group) in regions.chunks(GROUP).enumerate() {
             if number > 0 {
                 self.load_group(group, &mut headers);
@@ -71,7 +71,7 @@ impl<T: Copy> InterestIndex<T> {
             now.iter().for_each(|header| self.rows.prefetch_ends(header.roots));
             for (lane, &header) in headers[..group.len()].iter().enumerate() {
                 later.get(lane).inspect(|header| self.rows.prefetch_ends(header.roots));
-                visit(&mut room, number * GROUP + lane, Bucket { index: self, header });
+                visit(&mut capacity, number * GROUP + lane, Bucket { index: self, header });
             }
         }
         Ok(())
@@ -91,20 +91,20 @@ impl<T: Copy> InterestIndex<T> {
         count
     }
 
-    /// The holds of the carriers among some roots, each before those inside it.
-    fn holds_aboard<'a>(&'a self, roots: Chunk<'a, Entry<T>>) -> impl Iterator<Item = HoldId> {
-        roots.marked().flat_map(|root| self.holds.with_inner(self.hold_of_marked(root)))
+    /// The nodes of the carriers among some roots, each before those inside it.
+    fn nodes_aboard<'a>(&'a self, roots: Chunk<'a, Entry<T>>) -> impl Iterator<Item = NodeId> {
+        roots.marked().flat_map(|root| self.nodes.with_inner(self.node_of_marked(root)))
     }
 
     /// Some roots, and then all that they carry.
     fn entries_of<'a>(&'a self, roots: Chunk<'a, Entry<T>>) -> impl Iterator<Item = Entry<T>> {
         let riders =
-            self.holds_aboard(roots).flat_map(|hold| self.rows.iter(self.holds[hold].riders));
+            self.nodes_aboard(roots).flat_map(|node| self.rows.iter(self.nodes[node].riders));
         roots.iter().chain(riders).map(|(&entry, _)| entry)
     }
 
     fn population_of(&self, roots: Chunk<'_, Entry<T>>) -> usize {
-        let loads = roots.marked().map(|root| self.holds[self.hold_of_marked(root)].load as usize);
+        let loads = roots.marked().map(|root| self.nodes[self.node_of_marked(root)].load as usize);
         roots.len() + loads.sum::<usize>()
     }
 
@@ -114,8 +114,8 @@ impl<T: Copy> InterestIndex<T> {
         roots: Chunk<'_, Entry<T>>,
         visit: &mut impl FnMut(Chunk<'_, Entry<T>>),
     ) {
-        self.holds_aboard(roots).for_each(|hold| {
-            let riders = self.holds[hold].riders;
+        self.nodes_aboard(roots).for_each(|node| {
+            let riders = self.nodes[node].riders;
             self.rows.prefetch_last(riders);
             self.rows.prefetch_neighbours(riders);
             self.rows.chunks(riders).for_each(&mut *visit);

@@ -1,4 +1,4 @@
-//! Refuses bad rows. A sieve without branches clears most input; only what it flags is examined.
+//! Refuses bad rows. A quick check without branches clears most input; only what it flags is examined.
 
 use super::{OwnerCandidate, OwnerDefinition};
 use crate::{EntityId, Error, Result};
@@ -13,14 +13,14 @@ const BAD_FLAG: &str = "has an unknown flag";
 
 /// Remembers whether any row that it saw may be bad. It also flags a curve's unread `w`.
 #[derive(Default)]
-pub(super) struct Sieve {
+pub(super) struct QuickCheck {
     /// Sign bits, set by a number out of range.
     overflows: [u64; 2],
     flags: u32,
     has_no_id: bool,
 }
 
-impl Sieve {
+impl QuickCheck {
     #[inline(always)]
     fn add(&mut self, [x, y, z]: [f32; 3], [a, b, c, w]: [f32; 4], flags: u32) {
         const HEADROOM: u64 = MAGNITUDES - LARGEST.to_bits() as u64 * 0x1_0000_0001;
@@ -60,15 +60,15 @@ impl Sieve {
 }
 
 pub(super) fn owners(owners: &[OwnerCandidate]) -> Result<()> {
-    let mut sieve = Sieve::default();
-    owners.iter().for_each(|owner| sieve.add_owner(owner));
-    sieve.check_owners(owners)
+    let mut check = QuickCheck::default();
+    owners.iter().for_each(|owner| check.add_owner(owner));
+    check.check_owners(owners)
 }
 
 pub(super) fn definitions(definitions: &[OwnerDefinition]) -> Result<()> {
-    let mut sieve = Sieve::default();
-    definitions.iter().for_each(|row| sieve.add(row.position, row.rotation, row.flags));
-    if sieve.is_clear(OwnerDefinition::TEMP) {
+    let mut check = QuickCheck::default();
+    definitions.iter().for_each(|row| check.add(row.position, row.rotation, row.flags));
+    if check.is_clear(OwnerDefinition::TEMP) {
         return Ok(());
     }
     first_fault("definitions", definitions, |row| {

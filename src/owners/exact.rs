@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use super::{OwnerCandidate, OwnerDefinition, empty_with_room};
+use super::{OwnerCandidate, OwnerDefinition, empty_with_capacity};
 use crate::Result;
 use crate::memory::RandomState;
 use crate::simd::prefetch;
@@ -59,7 +59,7 @@ impl ExactTable {
     /// Empties the table, and makes room for this many owners.
     pub(super) fn reset(&mut self, owners: usize) -> Result<()> {
         let slots = (2 * owners).next_power_of_two();
-        empty_with_room(&mut self.slots, slots)?;
+        empty_with_capacity(&mut self.slots, slots)?;
         self.slots.resize(slots, VACANT);
         self.mask = slots as u32 - 1;
         self.has_kind = [false; 2];

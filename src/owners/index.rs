@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::exact::ExactTable;
 use super::nearest::Nearest;
-use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, empty_with_room};
+use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, empty_with_capacity};
 use crate::pool::{Pool, exclusive};
 use crate::{Result, system};
 
 /// Scratch memory for up to this many rows, about a megabyte, is kept for good.
 const KEPT_ROWS: usize = 8192;
 /// More is freed after this many calls in a row that each needed under a quarter of it.
-const PATIENCE: u32 = 256;
+const CALLS_BEFORE_SHRINKING: u32 = 256;
 
 #[derive(Default)]
 pub(super) struct Index {
@@ -29,7 +29,7 @@ impl Index {
     pub(super) fn note_demand(&mut self, rows: usize) {
         let is_small = self.peak_rows > KEPT_ROWS && rows < self.peak_rows / 4;
         self.small_calls = if is_small { self.small_calls + 1 } else { 0 };
-        if self.small_calls == PATIENCE {
+        if self.small_calls == CALLS_BEFORE_SHRINKING {
             (self.exact, self.curve_rows, self.results, self.peak_rows) = Default::default();
             *exclusive(&mut self.nearest) = Nearest::default();
             self.small_calls = 0;
@@ -47,8 +47,8 @@ impl Index {
     ) -> Result<&[OwnerResult]> {
         // All memory is reserved here, for the worst batch of this size, so nothing fails later.
         self.exact.reset(owners.len())?;
-        empty_with_room(&mut self.curve_rows, owners.len())?;
-        empty_with_room(&mut self.results, definitions.len())?;
+        empty_with_capacity(&mut self.curve_rows, owners.len())?;
+        empty_with_capacity(&mut self.results, definitions.len())?;
         exclusive(&mut self.nearest).reset(owners.len(), definitions.len(), pool, y_scale)?;
 
         self.match_exactly(owners, definitions);

@@ -121,18 +121,18 @@ impl Resolver {
         })
     }
 
-    /// [`Self::find`] for a buffer with `room` for results, which `append` is given in order.
+    /// [`Self::find`] for a buffer with `capacity` for results, which `append` is given in order.
     pub(crate) fn find_into(
         &mut self,
         owners: &[OwnerCandidate],
         definitions: &[OwnerDefinition],
-        room: usize,
+        capacity: usize,
         append: &mut dyn FnMut(&[OwnerResult]),
     ) -> Result<()> {
         with_default_floats(|| {
             check_rows("owners", owners.len())?;
             check_rows("definitions", definitions.len())?;
-            if room < definitions.len() {
+            if capacity < definitions.len() {
                 return Err(Error::invalid("results", "must be at least as long as `definitions`"));
             }
             check::definitions(definitions)?;
@@ -156,8 +156,8 @@ impl fmt::Debug for Resolver {
     }
 }
 
-/// Readies a scratch vector for up to `room` items.
-fn empty_with_room<T>(items: &mut Vec<T>, room: usize) -> Result<()> {
+/// Readies a scratch vector for up to `capacity` items.
+fn empty_with_capacity<T>(items: &mut Vec<T>, capacity: usize) -> Result<()> {
     items.clear();
-    reserve(items, room)
+    reserve(items, capacity)
 }

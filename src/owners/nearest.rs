@@ -81,10 +81,10 @@ impl Nearest {
         self.y_scale = y_scale;
         self.group_of.clear();
         self.group_of.try_reserve(definitions)?;
-        super::empty_with_room(&mut self.groups, definitions)?;
-        super::empty_with_room(&mut self.queries, definitions)?;
-        super::empty_with_room(&mut self.members, owners)?;
-        super::empty_with_room(&mut self.curves, owners)?;
+        super::empty_with_capacity(&mut self.groups, definitions)?;
+        super::empty_with_capacity(&mut self.queries, definitions)?;
+        super::empty_with_capacity(&mut self.members, owners)?;
+        super::empty_with_capacity(&mut self.curves, owners)?;
         let most_trees = (definitions / QUERIES_FOR_A_TREE as usize).min(owners / LEAF);
         self.splitter.reset(owners, most_trees, pool.threads())?;
         self.trees.reset(owners, most_trees)
@@ -153,7 +153,7 @@ impl Nearest {
         let this = exclusive(job);
         for group in this.groups.iter_mut().filter(|group| group.deserves_tree()) {
             let curves = this.splitter.in_order(group.range(), &this.curves);
-            group.tree = Some(this.trees.plant(curves));
+            group.tree = Some(this.trees.build(curves));
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Reading the owners is most of the cost, so the same pass checks them.
 
-use super::check::Sieve;
+use super::check::QuickCheck;
 use super::exact::{CURVE, TRANSFORM, matches};
 use super::metric::{distance, ends};
 use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
@@ -97,16 +97,16 @@ impl<'a> Pass<'a> {
         &mut self.interested[bucket(wanted.prefab, wanted.flags | kind, wanted.position[0])]
     }
 
-    fn read(&mut self, owners: &[OwnerCandidate]) -> Sieve {
-        let mut sieve = Sieve::default();
+    fn read(&mut self, owners: &[OwnerCandidate]) -> QuickCheck {
+        let mut check = QuickCheck::default();
         for (number, block) in owners.chunks(BLOCK).enumerate() {
             let next_block =
                 owners.get((number + 1) * BLOCK..(number + 2) * BLOCK).unwrap_or(block);
-            for owner in set_bits(self.filter(block, next_block, &mut sieve)).map(|at| &block[at]) {
+            for owner in set_bits(self.filter(block, next_block, &mut check)).map(|at| &block[at]) {
                 set_bits(self.interested_in(owner)).for_each(|at| self.compare(owner, at));
             }
         }
-        sieve
+        check
     }
 
     #[inline(always)]
@@ -116,11 +116,16 @@ impl<'a> Pass<'a> {
 
     /// A bit for each owner that some definition cares about, with no branch to mispredict.
     #[inline(never)]
-    fn filter(&self, block: &[OwnerCandidate], next: &[OwnerCandidate], sieve: &mut Sieve) -> u64 {
+    fn filter(
+        &self,
+        block: &[OwnerCandidate],
+        next: &[OwnerCandidate],
+        check: &mut QuickCheck,
+    ) -> u64 {
         let mut survivors = 0;
         for (owner, coming) in block.iter().zip(next) {
             prefetch(coming);
-            sieve.add_owner(owner);
+            check.add_owner(owner);
             survivors = survivors << 1 | u64::from(self.interested_in(owner) != 0);
         }
         survivors.reverse_bits() >> (BLOCK - block.len())

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::empty_with_room;
+use super::empty_with_capacity;
 use super::metric::{Bounds, Curve};
 use super::tree::LEAF;
 use crate::simd::prefetch;
@@ -38,15 +38,15 @@ impl Splitter {
     /// Reserves all that `curves` curves in `groups` groups can need.
     pub(super) fn reset(&mut self, curves: usize, groups: usize, threads: usize) -> Result<()> {
         self.run_length = (curves / (2 * threads)).max(SMALLEST_PART).next_power_of_two();
-        empty_with_room(&mut self.items, curves)?;
-        empty_with_room(&mut self.order, curves)?;
-        empty_with_room(&mut self.runs, groups + curves / SMALLEST_PART)?;
-        empty_with_room(&mut self.parts, 1 + curves / SMALLEST_PART)?;
+        empty_with_capacity(&mut self.items, curves)?;
+        empty_with_capacity(&mut self.order, curves)?;
+        empty_with_capacity(&mut self.runs, groups + curves / SMALLEST_PART)?;
+        empty_with_capacity(&mut self.parts, 1 + curves / SMALLEST_PART)?;
         let missing = threads.saturating_sub(self.scratch.len());
         memory::reserve(&mut self.scratch, missing)?;
         self.scratch.resize_with(threads, Mutex::default);
         let longest = self.run_length.min(curves);
-        self.scratch.iter_mut().try_for_each(|items| empty_with_room(items.get_mut(), longest))
+        self.scratch.iter_mut().try_for_each(|items| empty_with_capacity(items.get_mut(), longest))
     }
 
     /// Cuts the groups into runs, and returns how many parts will finish them.
@@ -56,17 +56,17 @@ impl Splitter {
         groups: impl Iterator<Item = Range<usize>>,
         y_scale: f32,
     ) -> usize {
-        let mut room = 0;
+        let mut capacity = 0;
         for group in groups {
             self.items.extend(self.items.len() as Item..group.end as Item);
             split_down_to(self.run_length, &mut self.items[group.clone()], curves, y_scale);
             for start in group.clone().step_by(self.run_length) {
                 let run = start..group.end.min(start + self.run_length);
-                if room == 0 {
+                if capacity == 0 {
                     self.parts.push(self.runs.len()..self.runs.len());
-                    room = SMALLEST_PART;
+                    capacity = SMALLEST_PART;
                 }
-                room = room.saturating_sub(run.len());
+                capacity = capacity.saturating_sub(run.len());
                 self.runs.push(run);
                 self.parts.last_mut().expect("a part is open").end += 1;
             }

@@ -6,7 +6,7 @@
 
 use std::array;
 
-use super::empty_with_room;
+use super::empty_with_capacity;
 use super::metric::{Bounds, Curve, Ends, Rank, distance, greater, lesser};
 use crate::{MAX_BATCH_ROWS, Result};
 
@@ -111,14 +111,14 @@ impl Trees {
     /// Forgets all trees, and reserves all that `curves` curves in `trees` trees can need.
     pub(super) fn reset(&mut self, curves: usize, trees: usize) -> Result<()> {
         let leaves = curves / LEAF + trees;
-        empty_with_room(&mut self.leaves, leaves)?;
-        empty_with_room(&mut self.level, leaves)?;
+        empty_with_capacity(&mut self.leaves, leaves)?;
+        empty_with_capacity(&mut self.level, leaves)?;
         // A tree of n leaves has at most 1 + n / 4 nodes. Nine leaves come closest, with three.
-        empty_with_room(&mut self.nodes, trees + leaves / 4)
+        empty_with_capacity(&mut self.nodes, trees + leaves / 4)
     }
 
     /// Builds a tree, from the leaves up, over at least one curve in k-d order.
-    pub(super) fn plant<'a>(&mut self, curves: impl Iterator<Item = &'a Curve>) -> Tree {
+    pub(super) fn build<'a>(&mut self, curves: impl Iterator<Item = &'a Curve>) -> Tree {
         let mut first_child = self.leaves.len();
         self.level.clear();
         let mut curves = curves.peekable();

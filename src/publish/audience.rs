@@ -1,19 +1,19 @@
 //! Which gateways hold what sits in each region, and each entity for its own sake.
 
 use super::{EntityMask, GatewayMask, Rebucket};
-use crate::index::{HoldId, InterestIndex, Placement};
+use crate::index::{InterestIndex, NodeId, Placement};
 use crate::region::RegionKey;
-use crate::storage::{FlatMap, Shrink, Spare};
+use crate::storage::{FlatMap, Sentinel, Shrink};
 use crate::{EntityId, Result};
 
-impl Spare for GatewayMask {
+impl Sentinel for GatewayMask {
     const UNUSED: Self = Self::NONE;
 }
 
 /// An entity's stored masks, indexed by [`EntityMask`].
 pub(super) type StoredMasks = [GatewayMask; 3];
 
-impl Spare for StoredMasks {
+impl Sentinel for StoredMasks {
     const UNUSED: Self = [GatewayMask::NONE; _];
 }
 
@@ -63,15 +63,15 @@ impl Audience {
         Self::select(self.stored_masks(id), placement)
     }
 
-    /// The same for all that is in a hold, at any depth.
+    /// The same for all that is in a node, at any depth.
     pub(super) fn of_riders<T: Copy>(
         &self,
         index: &InterestIndex<T>,
-        hold: HoldId,
+        node: NodeId,
         placement: Placement,
     ) -> GatewayMask {
         let mut gateways = GatewayMask::NONE;
-        index.for_each_aboard(hold, |rider| gateways |= self.of_entity(rider, placement));
+        index.for_each_aboard(node, |rider| gateways |= self.of_entity(rider, placement));
         gateways
     }
 

@@ -147,7 +147,7 @@ impl RegionPublisher {
         let affected = rows.clone().filter_map(|change| change.affected(audience));
         let affected = affected.chain(rows.filter_map(|change| change.boarded()));
         let watched = diff.watch(audience, index, size, affected, publication);
-        let room = self.expect_batch(size.rows + self.diff.most_listed(), index);
+        let capacity = self.expect_batch(size.rows + self.diff.most_listed(), index);
         watched?;
 
         let mut report = BatchReport::default();
@@ -161,7 +161,7 @@ impl RegionPublisher {
         self.diff.compare(&self.audience, index, added, handover, &mut self.publication);
         self.publication.report = report;
         index.end_batch(changes.clone().any(|change| change.is_for_index()));
-        self.give_back_memory(room, Pace::Tick);
+        self.give_back_memory(capacity, Pace::Tick);
         Ok(self.publication())
     }
 
@@ -207,12 +207,12 @@ impl RegionPublisher {
         let affected = regions.map(Placement::Region).map(Affected::Place);
         let affected = affected.chain(Change::<T>::AddGateway { gateway }.affected(audience));
         let watched = diff.watch(audience, index, size, affected, publication);
-        let room = self.expect_batch(rows + self.diff.most_listed(), index);
+        let capacity = self.expect_batch(rows + self.diff.most_listed(), index);
         watched?;
 
         self.apply_link(gateway, receiver, take);
         self.diff.compare(&self.audience, index, iter::empty(), None, &mut self.publication);
-        self.give_back_memory(room, Pace::Tick);
+        self.give_back_memory(capacity, Pace::Tick);
         Ok(self.publication())
     }
 

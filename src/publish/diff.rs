@@ -14,7 +14,7 @@ use super::tree_masks::TreeMasks;
 use super::{GatewayMask, HandoverScope, Publication, Rebucket};
 use crate::index::{Entry, InterestIndex, ItemCell, Placement};
 use crate::memory::{self, OrderedSet};
-use crate::storage::Roomy;
+use crate::storage::SpareCapacity;
 use crate::{EntityId, Result};
 
 /// The entities whose holders a row may change.
@@ -71,7 +71,7 @@ pub(super) struct Diff {
     /// While watching, an item is in here only if all that it carries is too.
     seen_items: SlotSet,
     /// Keeps a row that is repeated from searching a place again.
-    seen_groups: Roomy<OrderedSet<Affected>>,
+    seen_groups: SpareCapacity<OrderedSet<Affected>>,
     stack: Vec<ItemCell>,
     depths: Depths,
     ranked: Vec<Ranked>,
@@ -97,7 +97,7 @@ impl Diff {
         while self.seen_groups.pop().is_some() {}
 
         self.seen_items.reserve(index.cells_with(size.adds))?;
-        // A row opens at most one hold.
+        // A row opens at most one node.
         self.depths.reserve(index.forest().slot_count() + size.rows)?;
         if size.adds > 0 && size.removals > 0 {
             memory::reserve_total(&mut self.removed, size.removals)?;
@@ -208,7 +208,7 @@ impl Diff {
         index: &InterestIndex<T>,
         root: ItemCell,
     ) -> Result<()> {
-        if index.hold_at(root).is_some_and(|hold| self.tree_masks.knows_holders(hold)) {
+        if index.node_at(root).is_some_and(|node| self.tree_masks.knows_holders(node)) {
             return Ok(());
         }
         self.tree_masks.count(audience, index, root);
@@ -238,11 +238,11 @@ impl Diff {
                 if let Some(root) = root {
                     tree_masks.recount(audience, id, index.id_at(root), -1);
                 }
-                let Some(hold) = index.hold_at(cell) else { continue };
-                memory::reserve(stack, index.count_in_hold(hold))?;
+                let Some(node) = index.node_at(cell) else { continue };
+                memory::reserve(stack, index.count_in_node(node))?;
                 let (first, cell_of) =
                     (stack.len(), |(rider, _): (&Entry<T>, bool)| index.cell_of_listed(rider.id));
-                index.for_each_rider(hold, |riders| stack.extend(riders.iter().map(cell_of)), drop);
+                index.for_each_rider(node, |riders| stack.extend(riders.iter().map(cell_of)), drop);
                 // So that riders come off the stack in the order in which they linked.
                 stack[first..].reverse();
             }
@@ -325,7 +325,7 @@ impl Diff {
             self.compare_entity(audience, index, Watched { id, holders, depth });
         };
         compare(id);
-        index.hold_at(root).inspect(|&hold| index.for_each_aboard(hold, compare));
+        index.node_at(root).inspect(|&node| index.for_each_aboard(node, compare));
     }
 
     #[inline]

@@ -72,7 +72,7 @@ impl Groups {
 impl RegionPublisher {
     /// Groups the index's occupied regions by their mask. The result stays until the next call.
     pub fn build_groups<T: Copy>(&mut self, index: &InterestIndex<T>) -> Result<&Groups> {
-        let room = self.expect_batch(index.region_count(), index);
+        let capacity = self.expect_batch(index.region_count(), index);
         let Self { audience, groups: result, .. } = self;
         result.sorting.clear();
         memory::reserve_total(&mut result.sorting, index.region_count())?;
@@ -94,7 +94,7 @@ impl RegionPublisher {
         }
         let unplaced = index.bucket(Placement::Wide).len() + index.bucket(Placement::Global).len();
         result.total_entities = index.len() - unplaced;
-        self.give_back_memory(room, Pace::Tick);
+        self.give_back_memory(capacity, Pace::Tick);
         Ok(&self.groups)
     }
 

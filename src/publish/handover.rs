@@ -2,7 +2,7 @@
 
 use crate::index::InterestIndex;
 use crate::memory::HashSet;
-use crate::storage::{Ebb, Pace};
+use crate::storage::{Pace, ShrinkPolicy};
 use crate::{EntityId, Error, ErrorKind, Result};
 
 /// Lists the *followers* of a handover, about which nothing is published.
@@ -14,7 +14,7 @@ use crate::{EntityId, Error, ErrorKind, Result};
 pub struct HandoverScope {
     depth: u32,
     followers: HashSet<EntityId>,
-    ebb: Ebb,
+    shrink_policy: ShrinkPolicy,
 }
 
 impl HandoverScope {
@@ -52,7 +52,7 @@ impl HandoverScope {
         carrier: EntityId,
     ) -> Result<usize> {
         let (before, most_new) = (self.followers.len(), index.count_carried(carrier) + 1);
-        self.ebb.rise_to(before + most_new);
+        self.shrink_policy.rise_to(before + most_new);
         self.followers.try_reserve(most_new)?;
         index.for_each_carried(carrier, |id| _ = self.followers.insert(id))?;
         Ok(self.followers.len() - before)
@@ -82,9 +82,9 @@ impl HandoverScope {
     /// Closes all handovers and drops the followers.
     pub fn clear(&mut self) {
         self.depth = 0;
-        if self.ebb.is_due(self.followers.len(), Pace::Tick) {
+        if self.shrink_policy.is_due(self.followers.len(), Pace::Tick) {
             self.followers = HashSet::default();
-            self.ebb.release_pages();
+            self.shrink_policy.release_pages();
         }
         self.followers.clear();
     }

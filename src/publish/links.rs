@@ -3,12 +3,12 @@
 use std::sync::{Arc, PoisonError};
 
 use super::audience::Audience;
-use super::receiver::{SharedWants, Wants};
+use super::receiver::{Interest, SharedInterest};
 use super::{GatewayMask, RegionSubscriptionReceiver};
 use crate::Result;
 use crate::memory::{self, OrderedSet};
 use crate::region::RegionKey;
-use crate::storage::{Roomy, Shrink};
+use crate::storage::{Shrink, SpareCapacity};
 
 /// What a call takes from a receiver.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,16 +26,16 @@ pub(super) enum Take {
 #[derive(Default)]
 struct Link {
     /// Shared with the receiver, so that it is current, and outlives it.
-    wants: Option<SharedWants>,
+    interest: Option<SharedInterest>,
     /// The subscriptions that came from a receiver. The host's own are not a receiver's to drop.
-    regions: Roomy<OrderedSet<RegionKey>>,
+    regions: SpareCapacity<OrderedSet<RegionKey>>,
     /// The receiver's version whose set equals `regions`, if one is known to.
     version: Option<u64>,
 }
 
 impl Link {
     fn versions_behind(&self, receiver: &RegionSubscriptionReceiver) -> Option<u64> {
-        let is_linked = Arc::ptr_eq(self.wants.as_ref()?, receiver.wants());
+        let is_linked = Arc::ptr_eq(self.interest.as_ref()?, receiver.interest());
         self.version.filter(|_| is_linked).map(|version| receiver.version() - version)
     }
 }
@@ -121,13 +121,13 @@ impl Links {
             Take::Difference => true,
         };
         link.version = is_up_to_date.then(|| receiver.version());
-        link.wants = Some(Arc::clone(receiver.wants()));
+        link.interest = Some(Arc::clone(receiver.interest()));
     }
 
     /// The gateway's subscriptions stay.
     pub(super) fn drop_receiver(&mut self, gateway: i32) {
         if let Some(link) = self.links.get_mut(gateway as usize) {
-            link.wants = None;
+            link.interest = None;
         }
     }
 
@@ -135,7 +135,7 @@ impl Links {
         if let Some(link) = self.links.get_mut(gateway as usize) {
             self.region_count -= link.regions.len();
             link.regions.clear();
-            link.wants = None;
+            link.interest = None;
         }
     }
 
@@ -149,11 +149,11 @@ impl Links {
     }
 
     /// The gateways whose receiver passes the test.
-    pub(super) fn gateways_that(&self, want_it: impl Fn(&Wants) -> bool) -> GatewayMask {
+    pub(super) fn gateways_that(&self, test: impl Fn(&Interest) -> bool) -> GatewayMask {
         let mut mask = GatewayMask::NONE;
         for (gateway, link) in (0..).zip(&self.links) {
-            if let Some(wants) = &link.wants
-                && want_it(&wants.read().unwrap_or_else(PoisonError::into_inner))
+            if let Some(interest) = &link.interest
+                && test(&interest.read().unwrap_or_else(PoisonError::into_inner))
             {
                 mask |= GatewayMask::of(gateway);
             }

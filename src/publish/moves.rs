@@ -6,21 +6,21 @@
 use super::publication::Listing;
 use super::scratch::SlotSet;
 use super::{GatewayMask, Publication, Rebucket, RegionPublisher};
-use crate::index::{HoldId, InterestIndex, Placement};
+use crate::index::{InterestIndex, NodeId, Placement};
 use crate::memory::{check_column, reserve_total};
 use crate::region::RegionKey;
 use crate::storage::Pace;
 use crate::{EntityId, Result};
 
-/// How many holds apart the steps of loading riders are taken.
+/// How many nodes apart the steps of loading riders are taken.
 const LOOK_AHEAD: usize = 3;
 
 #[derive(Default)]
 pub(super) struct MoveScratch {
     /// The cells of the roots that changed region.
     moved: SlotSet,
-    /// The holds whose riders are still to be listed, with what their region's change means.
-    holds: Vec<(HoldId, Rebucket)>,
+    /// The nodes whose riders are still to be listed, with what their region's change means.
+    nodes: Vec<(NodeId, Rebucket)>,
 }
 
 impl RegionPublisher {
@@ -35,11 +35,11 @@ impl RegionPublisher {
         regions: &[RegionKey],
     ) -> Result<&Publication> {
         check_column("regions", regions.len(), ids.len())?;
-        let (riders, holds) = (index.rider_count(), index.hold_count());
-        let room = self.expect_batch(ids.len() + riders, index);
-        self.publication.reserve(ids.len(), riders, holds)?;
+        let (riders, nodes) = (index.rider_count(), index.node_count());
+        let capacity = self.expect_batch(ids.len() + riders, index);
+        self.publication.reserve(ids.len(), riders, nodes)?;
         self.move_scratch.moved.reserve(index.cells_with(0))?;
-        reserve_total(&mut self.move_scratch.holds, if holds > 0 { holds + ids.len() } else { 0 })?;
+        reserve_total(&mut self.move_scratch.nodes, if nodes > 0 { nodes + ids.len() } else { 0 })?;
 
         self.publication.clear();
         if self.move_roots(index, ids, regions) {
@@ -51,7 +51,7 @@ impl RegionPublisher {
         self.list_riders(index);
         self.publication.count();
         index.end_batch(self.publication.report.skipped() < ids.len());
-        self.give_back_memory(room, Pace::Tick);
+        self.give_back_memory(capacity, Pace::Tick);
         Ok(&self.publication)
     }
 
@@ -62,9 +62,9 @@ impl RegionPublisher {
         ids: &[EntityId],
         regions: &[RegionKey],
     ) -> bool {
-        let Self { audience, publication, move_scratch: MoveScratch { moved, holds }, .. } = self;
+        let Self { audience, publication, move_scratch: MoveScratch { moved, nodes }, .. } = self;
         moved.clear();
-        holds.clear();
+        nodes.clear();
         let mut has_repeats = false;
         publication.report = index.move_rows(ids, regions, |crossings| {
             for crossing in crossings {
@@ -76,7 +76,7 @@ impl RegionPublisher {
                 let messages = audience.rebucket(crossing.from, crossing.to);
                 if messages != Rebucket::default() {
                     publication.listings.push(Listing { id: crossing.id, messages });
-                    holds.extend(crossing.hold.map(|hold| (hold, messages)));
+                    nodes.extend(crossing.node.map(|node| (node, messages)));
                 }
             }
         });
@@ -86,7 +86,7 @@ impl RegionPublisher {
     /// Leaves one listing for each root: the gateways that its crossings changed an odd number of times.
     #[cold]
     fn merge_repeats<T: Copy>(&mut self, index: &InterestIndex<T>) {
-        let (listings, holds) = (&mut self.publication.listings, &mut self.move_scratch.holds);
+        let (listings, nodes) = (&mut self.publication.listings, &mut self.move_scratch.nodes);
         let changed = |listing: &Listing| (listing.messages.spawn | listing.messages.forget).0;
         listings.sort_unstable_by_key(|listing| listing.id);
         listings.dedup_by(|repeat, kept| {
@@ -96,48 +96,48 @@ impl RegionPublisher {
             }
             repeat.id == kept.id
         });
-        holds.clear();
+        nodes.clear();
         for listing in listings {
             let cell = index.cell_of_listed(listing.id);
             let after = self.audience.of_place(index.placement_at(cell));
             let before = GatewayMask(after.0 ^ changed(listing));
             listing.messages = Rebucket::between(before, after, GatewayMask::NONE);
-            holds.extend(index.hold_at(cell).map(|hold| (hold, listing.messages)));
+            nodes.extend(index.node_at(cell).map(|node| (node, listing.messages)));
         }
     }
 
     /// Leaves out the gateways that hold a root, or anything aboard it, in whatever region it is.
     fn leave_out_stored_masks<T: Copy>(&mut self, index: &InterestIndex<T>) {
         let anywhere = Placement::Region(RegionKey::default());
-        // The holds are in the order of their roots' listings.
-        let mut holds = self.move_scratch.holds.iter_mut().peekable();
+        // The nodes are in the order of their roots' listings.
+        let mut nodes = self.move_scratch.nodes.iter_mut().peekable();
         for Listing { id, messages } in &mut self.publication.listings {
-            let own_hold = holds.next_if(|(hold, _)| index.carrier_of_hold(*hold) == *id);
-            let mut keepers = self.audience.of_entity(*id, anywhere);
-            if let Some((hold, _)) = own_hold {
-                keepers |= self.audience.of_riders(index, *hold, anywhere);
+            let own_node = nodes.next_if(|(node, _)| index.carrier_of_node(*node) == *id);
+            let mut sticky = self.audience.of_entity(*id, anywhere);
+            if let Some((node, _)) = own_node {
+                sticky |= self.audience.of_riders(index, *node, anywhere);
             }
-            *messages = Rebucket::between(messages.forget, messages.spawn, keepers);
-            if let Some((_, for_riders)) = own_hold {
+            *messages = Rebucket::between(messages.forget, messages.spawn, sticky);
+            if let Some((_, for_riders)) = own_node {
                 *for_riders = *messages;
             }
         }
     }
 
     fn list_riders<T: Copy>(&mut self, index: &InterestIndex<T>) {
-        let (publication, holds) = (&mut self.publication, &mut self.move_scratch.holds);
+        let (publication, nodes) = (&mut self.publication, &mut self.move_scratch.nodes);
         let mut next = 0;
-        while let Some(&(hold, messages)) = holds.get(next) {
+        while let Some(&(node, messages)) = nodes.get(next) {
             for step in 0..3 {
-                if let Some(&(later, _)) = holds.get(next + (3 - step) * LOOK_AHEAD) {
+                if let Some(&(later, _)) = nodes.get(next + (3 - step) * LOOK_AHEAD) {
                     index.prefetch_riders(later, step);
                 }
             }
             publication.push_run(messages, |ids| {
                 index.for_each_rider(
-                    hold,
+                    node,
                     |riders| riders.append_to(ids, |rider| rider.id),
-                    |inner| holds.push((inner, messages)),
+                    |inner| nodes.push((inner, messages)),
                 );
             });
             next += 1;

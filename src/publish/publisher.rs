@@ -6,11 +6,11 @@ use super::audience::Audience;
 use super::diff::Diff;
 use super::links::{Links, Take};
 use super::moves::MoveScratch;
-use super::receiver::Wants;
+use super::receiver::Interest;
 use super::{EntityMask, GatewayMask, Groups, Publication, Rebucket, RegionSubscriptionReceiver};
 use crate::index::InterestIndex;
 use crate::region::{InterestGrid, RegionKey, Salt};
-use crate::storage::{Ebb, Pace};
+use crate::storage::{Pace, ShrinkPolicy};
 use crate::system::with_default_floats;
 use crate::{EntityId, Error, Result};
 
@@ -25,7 +25,7 @@ pub struct RegionPublisher {
     pub(super) publication: Publication,
     pub(super) move_scratch: MoveScratch,
     pub(super) diff: Diff,
-    ebb: Ebb,
+    shrink_policy: ShrinkPolicy,
 }
 
 impl RegionPublisher {
@@ -38,7 +38,7 @@ impl RegionPublisher {
             publication: Publication::default(),
             move_scratch: MoveScratch::default(),
             diff: Diff::default(),
-            ebb: Ebb::default(),
+            shrink_policy: ShrinkPolicy::default(),
         }
     }
 
@@ -118,14 +118,15 @@ impl RegionPublisher {
             if radius.is_nan() || radius < 0.0 {
                 return Err(Error::invalid("radius", "must not be negative or NaN"));
             }
-            let is_near = |wants: &Wants| wants.foci.has_any_within(grid, salt, position, radius);
+            let is_near =
+                |interest: &Interest| interest.foci.has_any_within(grid, salt, position, radius);
             Ok(self.links.gateways_that(is_near))
         })
     }
 
     /// The gateways whose receiver names this entity.
     pub fn explicit_mask(&self, id: EntityId) -> GatewayMask {
-        self.links.gateways_that(|wants| wants.entities.contains(&id))
+        self.links.gateways_that(|interest| interest.entities.contains(&id))
     }
 
     /// One of the masks stored for an entity.
@@ -167,22 +168,22 @@ impl RegionPublisher {
 
     /// Notes that a batch is about to reserve lists of `rows`, and returns how much room it takes.
     pub(super) fn expect_batch<T: Copy>(&mut self, rows: usize, index: &InterestIndex<T>) -> usize {
-        // Its notes take a bit for each of the index's cells, and a number for each hold.
-        let room = rows + (index.cells_with(0) + index.forest().slot_count()) / 16;
-        self.ebb.rise_to(self.stored() + room);
-        room
+        // Its notes take a bit for each of the index's cells, and a number for each node.
+        let capacity = rows + (index.cells_with(0) + index.forest().slot_count()) / 16;
+        self.shrink_policy.rise_to(self.stored() + capacity);
+        capacity
     }
 
-    /// Ends a call that took `room` for its lists. No batch may be half done, since its lists shrink.
+    /// Ends a call that took `capacity` for its lists. No batch may be half done, since its lists shrink.
     #[inline]
-    pub(super) fn give_back_memory(&mut self, room: usize, pace: Pace) {
-        if self.ebb.is_due(self.stored() + room, pace) {
+    pub(super) fn give_back_memory(&mut self, capacity: usize, pace: Pace) {
+        if self.shrink_policy.is_due(self.stored() + capacity, pace) {
             self.audience.shrink();
             self.links.shrink();
             self.groups.shrink();
             self.publication.shrink();
             (self.move_scratch, self.diff) = Default::default();
-            self.ebb.release_pages();
+            self.shrink_policy.release_pages();
         }
     }
 
@@ -196,7 +197,7 @@ impl RegionPublisher {
         let has_bit = !GatewayMask::of(gateway).is_empty();
         let Some(receiver) = receiver.filter(|_| has_bit) else { return Ok(None) };
         let planned = self.links.plan(&mut self.audience, gateway as usize, receiver, take);
-        self.ebb.rise_to(self.stored() + self.links.planned().count());
+        self.shrink_policy.rise_to(self.stored() + self.links.planned().count());
         planned.map(|()| Some(receiver))
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use crate::memory::{HashSet, OrderedSet, reserve_total};
 use crate::mix::splitmix;
 use crate::region::{InterestGrid, MortonSet, RegionKey};
-use crate::storage::{Ebb, Pace, Roomy, Shrink};
+use crate::storage::{Pace, Shrink, ShrinkPolicy, SpareCapacity};
 use crate::{EntityId, Result};
 
 /// The hash by which both ends check a set of regions: the XOR of each one's SplitMix64.
@@ -77,21 +77,21 @@ impl fmt::Display for Rejection {
 
 /// What a publisher reads from a receiver without being told of a commit.
 #[derive(Debug, Default)]
-pub(super) struct Wants {
+pub(super) struct Interest {
     pub(super) foci: MortonSet,
     pub(super) entities: HashSet<EntityId>,
 }
 
-pub(super) type SharedWants = Arc<RwLock<Wants>>;
+pub(super) type SharedInterest = Arc<RwLock<Interest>>;
 
 /// A set of regions that can go back to its last commit, at a cost in line with the changes.
 #[derive(Debug, Default)]
 struct StagedSet {
-    regions: Roomy<OrderedSet<RegionKey>>,
+    regions: SpareCapacity<OrderedSet<RegionKey>>,
     hash: u64,
     /// The net difference from the last commit.
-    added: Roomy<OrderedSet<RegionKey>>,
-    removed: Roomy<OrderedSet<RegionKey>>,
+    added: SpareCapacity<OrderedSet<RegionKey>>,
+    removed: SpareCapacity<OrderedSet<RegionKey>>,
 }
 
 impl StagedSet {
@@ -148,8 +148,8 @@ pub struct RegionSubscriptionReceiver {
     removed: Vec<RegionKey>,
     foci_regions: Vec<RegionKey>,
     entities: Vec<EntityId>,
-    wants: SharedWants,
-    ebb: Ebb,
+    interest: SharedInterest,
+    shrink_policy: ShrinkPolicy,
 }
 
 impl RegionSubscriptionReceiver {
@@ -220,15 +220,15 @@ impl RegionSubscriptionReceiver {
             + message.foci_regions.len()
             + message.entities.len();
         let used = self.set.regions.len() + self.set.removed.len() + lists;
-        self.ebb.rise_to(used);
+        self.shrink_policy.rise_to(used);
         self.reserve_for(message)?;
         let applied = self.stage(message).unwrap_or_else(|rejection| {
             self.abandon();
             Applied::Rejected(rejection)
         });
-        if !self.is_staging() && self.ebb.is_due(used, Pace::Tick) {
+        if !self.is_staging() && self.shrink_policy.is_due(used, Pace::Tick) {
             self.shrink();
-            self.ebb.release_pages();
+            self.shrink_policy.release_pages();
         }
         Ok(applied)
     }
@@ -243,8 +243,8 @@ impl RegionSubscriptionReceiver {
         self.version += 1;
     }
 
-    pub(super) fn wants(&self) -> &SharedWants {
-        &self.wants
+    pub(super) fn interest(&self) -> &SharedInterest {
+        &self.interest
     }
 
     pub(super) fn version(&self) -> u64 {
@@ -304,14 +304,14 @@ impl RegionSubscriptionReceiver {
     #[cold]
     fn shrink(&mut self) {
         let StagedSet { regions, added, removed, .. } = &mut self.set;
-        [regions, added, removed].into_iter().for_each(Roomy::shrink);
+        [regions, added, removed].into_iter().for_each(SpareCapacity::shrink);
         [&mut self.added, &mut self.removed, &mut self.foci_regions]
             .into_iter()
             .for_each(Vec::shrink);
         self.entities.shrink();
-        let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
-        wants.foci.shrink();
-        wants.entities.shrink();
+        let mut interest = self.interest.write().unwrap_or_else(PoisonError::into_inner);
+        interest.foci.shrink();
+        interest.entities.shrink();
     }
 
     fn abandon(&mut self) {
@@ -330,13 +330,13 @@ impl RegionSubscriptionReceiver {
         }
         message.entities.clone_into(&mut self.entities);
 
-        let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
+        let mut interest = self.interest.write().unwrap_or_else(PoisonError::into_inner);
         if self.foci_regions != message.foci_regions {
             message.foci_regions.clone_into(&mut self.foci_regions);
-            wants.foci.assign(message.foci_regions);
+            interest.foci.assign(message.foci_regions);
         }
-        wants.entities.clear();
-        message.entities.iter().for_each(|&id| _ = wants.entities.insert(id));
+        interest.entities.clear();
+        message.entities.iter().for_each(|&id| _ = interest.entities.insert(id));
     }
 
     /// Makes room for the most that a message can add to each list, with a roll-back counted in.
@@ -352,9 +352,9 @@ impl RegionSubscriptionReceiver {
         reserve_total(&mut self.foci_regions, message.foci_regions.len())?;
         reserve_total(&mut self.entities, message.entities.len())?;
 
-        let mut wants = self.wants.write().unwrap_or_else(PoisonError::into_inner);
-        wants.foci.reserve(message.foci_regions.len())?;
-        let more_entities = message.entities.len().saturating_sub(wants.entities.len());
-        Ok(wants.entities.try_reserve(more_entities)?)
+        let mut interest = self.interest.write().unwrap_or_else(PoisonError::into_inner);
+        interest.foci.reserve(message.foci_regions.len())?;
+        let more_entities = message.entities.len().saturating_sub(interest.entities.len());
+        Ok(interest.entities.try_reserve(more_entities)?)
     }
 }

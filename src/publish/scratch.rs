@@ -43,7 +43,7 @@ impl SlotSet {
     }
 }
 
-/// Remembers the depths of holds, so that asking for every item of a chain climbs it only once.
+/// Remembers the depths of nodes, so that asking for every item of a chain climbs it only once.
 #[derive(Default)]
 pub(super) struct Depths {
     known: SlotSet,
@@ -63,10 +63,10 @@ impl Depths {
 
     /// The number of carriers above an item.
     pub(super) fn of<T: Copy>(&mut self, index: &InterestIndex<T>, item: ItemCell) -> u32 {
-        index.hold_ridden_at(item).map_or(0, |hold| 1 + self.of_hold(index.forest(), hold))
+        index.node_ridden_at(item).map_or(0, |node| 1 + self.of_node(index.forest(), node))
     }
 
-    fn of_hold(&mut self, forest: &Forest<()>, slot: Slot) -> u32 {
+    fn of_node(&mut self, forest: &Forest<()>, slot: Slot) -> u32 {
         let upwards = || iter::successors(Some(slot), |&slot| forest.carrier(slot));
         let (mut unknown, mut depth) = (0, 0);
         for above in upwards() {

@@ -5,7 +5,7 @@ use std::mem;
 use super::{SubscribeMessage, subscription_hash};
 use crate::memory::{self, OrderedSet, reserve_total};
 use crate::region::{InterestGrid, RegionKey};
-use crate::storage::{Ebb, Pace, Shrink};
+use crate::storage::{Pace, Shrink, ShrinkPolicy};
 use crate::system::with_default_floats;
 use crate::{EntityId, Error, Result};
 
@@ -42,7 +42,7 @@ pub struct RegionSubscriptionSender {
     removed: Vec<RegionKey>,
     foci_regions: Vec<RegionKey>,
     entities: Vec<EntityId>,
-    ebb: Ebb,
+    shrink_policy: ShrinkPolicy,
 }
 
 /// The least that the next update must send.
@@ -76,7 +76,7 @@ impl RegionSubscriptionSender {
             removed: Vec::new(),
             foci_regions: Vec::new(),
             entities: Vec::new(),
-            ebb: Ebb::default(),
+            shrink_policy: ShrinkPolicy::default(),
         })
     }
 
@@ -93,17 +93,17 @@ impl RegionSubscriptionSender {
         let reserved = self.collect_and_reserve(regions, foci_regions, entities);
         let used =
             self.regions.len() + self.next_regions.len() + foci_regions.len() + entities.len();
-        self.ebb.rise_to(used);
+        self.shrink_policy.rise_to(used);
         reserved?;
         self.compose(foci_regions, entities);
-        if self.ebb.is_due(used, Pace::Tick) {
+        if self.shrink_policy.is_due(used, Pace::Tick) {
             self.next_regions = OrderedSet::default();
             self.regions.shrink();
             [&mut self.added, &mut self.removed, &mut self.foci_regions]
                 .into_iter()
                 .for_each(Vec::shrink);
             self.entities.shrink();
-            self.ebb.release_pages();
+            self.shrink_policy.release_pages();
         }
         Ok(self.message_count)
     }

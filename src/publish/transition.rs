@@ -1,9 +1,9 @@
 //! Who heard each entity of a ship before a change, and who hears it after.
 
 use super::{GatewayMask, HandoverScope, RegionPublisher};
-use crate::index::{HoldId, InterestIndex, ItemCell, LinkStamp, Placement};
+use crate::index::{InterestIndex, ItemCell, LinkStamp, NodeId, Placement};
 use crate::region::RegionKey;
-use crate::storage::{Ebb, Pace};
+use crate::storage::{Pace, ShrinkPolicy};
 use crate::{EntityId, Result, memory};
 
 /// A mask that only the host knows. See [`CarriedTransition::supply_masks`].
@@ -46,8 +46,8 @@ pub struct CarriedTransition {
     is_resolved: bool,
     /// While the index has this stamp, all ids sit wherever this one item does.
     unit: Option<(LinkStamp, ItemCell)>,
-    queue: Vec<HoldId>,
-    ebb: Ebb,
+    queue: Vec<NodeId>,
+    shrink_policy: ShrinkPolicy,
 }
 
 /// The mask of a place, as far as the publisher knows it, and what the host may add.
@@ -134,20 +134,20 @@ impl CarriedTransition {
         };
         // The host is about to change this item, so its entry is loaded along with its riders.
         index.prefetch_at(cell);
-        let hold = index.hold_at(cell);
+        let node = index.node_at(cell);
         if let (Some(_), Some(publisher), Placement::Region(region)) =
-            (hold, publisher, index.placement_at(cell))
+            (node, publisher, index.placement_at(cell))
         {
             publisher.audience.prefetch(region);
         }
-        hold.inspect(|&hold| (1..3).for_each(|step| index.prefetch_riders(hold, step)));
+        node.inspect(|&node| (1..3).for_each(|step| index.prefetch_riders(node, step)));
         let captured = TransitionSlot::captured(root, index.placement_at(cell), publisher);
         self.restart(1 + index.count_aboard(cell))?;
         self.unit = Some((index.stamp(), cell));
         self.ids.push(root);
         self.states.push(captured);
-        if let Some(hold) = hold {
-            self.queue.push(hold);
+        if let Some(node) = node {
+            self.queue.push(node);
             index.breadth_first(&mut self.queue, |riders| {
                 riders.append_to(&mut self.ids, |rider| rider.id)
             });
@@ -238,9 +238,9 @@ impl CarriedTransition {
     /// Drops the slots, once there is room for `count` new ones.
     #[inline(always)]
     fn restart(&mut self, count: usize) -> Result<()> {
-        if self.ebb.is_due(count, Pace::Change) {
+        if self.shrink_policy.is_due(count, Pace::Change) {
             self.shrink_to(count);
-            self.ebb.release_pages();
+            self.shrink_policy.release_pages();
         }
         if count > self.ids.capacity().min(self.states.capacity()).min(self.queue.capacity()) {
             self.reserve(count)?;
@@ -260,7 +260,7 @@ impl CarriedTransition {
     /// Drops the slots along with their memory, unless there is none for `count` new ones.
     #[cold]
     fn shrink_to(&mut self, count: usize) {
-        let mut smaller = Self { ebb: self.ebb.clone(), ..Self::default() };
+        let mut smaller = Self { shrink_policy: self.shrink_policy.clone(), ..Self::default() };
         if smaller.reserve(count).is_ok() {
             *self = smaller;
         }

@@ -7,7 +7,7 @@
 use super::GatewayMask;
 use super::audience::{Audience, StoredMasks};
 use super::scratch::SlotSet;
-use crate::index::{HoldId, InterestIndex, ItemCell, LinkStamp};
+use crate::index::{InterestIndex, ItemCell, LinkStamp, NodeId};
 use crate::storage::FlatMap;
 use crate::{EntityId, Result, memory};
 
@@ -43,17 +43,17 @@ pub(super) struct TreeMasks {
     counts: Vec<(EntityId, Counts)>,
     /// The counts are right while the index has this stamp, and no mask changes outside a batch.
     stamp: Option<LinkStamp>,
-    /// The roots' holds whose `holders` have been worked out since [`Self::forget_holders`].
+    /// The roots' nodes whose `holders` have been worked out since [`Self::forget_holders`].
     known: SlotSet,
     holders: Vec<GatewayMask>,
 }
 
 impl TreeMasks {
-    /// Starts a batch that opens at most `new_holds` holds. One that never ends loses the counts.
+    /// Starts a batch that opens at most `new_nodes` nodes. One that never ends loses the counts.
     pub(super) fn begin<T: Copy>(
         &mut self,
         index: &InterestIndex<T>,
-        new_holds: usize,
+        new_nodes: usize,
     ) -> Result<()> {
         let has_many_unused = self.counts.len() * FEWEST_RIDERS_COUNTED > 2 * index.rider_count();
         if self.stamp.take() != Some(index.stamp()) || has_many_unused {
@@ -64,9 +64,9 @@ impl TreeMasks {
         memory::reserve_total(&mut self.counts, most_counted)?;
         self.counted.reserve(most_counted.saturating_sub(self.counted.len()))?;
         self.forget_holders();
-        let holds = index.forest().slot_count() + new_holds;
-        self.known.reserve(holds)?;
-        memory::grow_to(&mut self.holders, holds, GatewayMask::NONE)
+        let nodes = index.forest().slot_count() + new_nodes;
+        self.known.reserve(nodes)?;
+        memory::grow_to(&mut self.holders, nodes, GatewayMask::NONE)
     }
 
     /// Ends a batch that has [recounted](Self::recount) each rider whose root or masks it changed.
@@ -83,7 +83,7 @@ impl TreeMasks {
         self.known.clear();
     }
 
-    pub(super) fn knows_holders(&self, root: HoldId) -> bool {
+    pub(super) fn knows_holders(&self, root: NodeId) -> bool {
         self.known.contains(root)
     }
 
@@ -95,12 +95,12 @@ impl TreeMasks {
         root: ItemCell,
     ) {
         let id = index.id_at(root);
-        if let Some(hold) = index.hold_at(root)
+        if let Some(node) = index.node_at(root)
             && index.count_aboard(root) >= FEWEST_RIDERS_COUNTED
             && self.counted.get(id.0).is_none()
         {
             let mut counts = Counts::ZERO;
-            index.for_each_aboard(hold, |rider| counts.add(audience.stored_masks(rider), 1));
+            index.for_each_aboard(node, |rider| counts.add(audience.stored_masks(rider), 1));
             self.counted.set(id.0, self.counts.len() as u32);
             self.counts.push((id, counts));
         }
@@ -126,14 +126,14 @@ impl TreeMasks {
     ) -> GatewayMask {
         let (id, placement) = (index.id_at(root), index.placement_at(root));
         let alone = || audience.of_place(placement) | audience.of_entity(id, placement);
-        let Some(hold) = index.hold_at(root) else { return alone() };
-        if self.known.insert(hold) {
+        let Some(node) = index.node_at(root) else { return alone() };
+        if self.known.insert(node) {
             let riders = match self.counted.get(id.0) {
                 Some(place) => Audience::select(self.counts[place as usize].1.masks(), placement),
-                None => audience.of_riders(index, hold, placement),
+                None => audience.of_riders(index, node, placement),
             };
-            self.holders[hold as usize] = alone() | riders;
+            self.holders[node as usize] = alone() | riders;
         }
-        self.holders[hold as usize]
+        self.holders[node as usize]
     }
 }

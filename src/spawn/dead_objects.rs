@@ -3,13 +3,13 @@
 use super::timers::Timer;
 use super::{ObjectId, SpawnerId, is_mostly_empty};
 use crate::memory::HashMap;
-use crate::storage::Roomy;
+use crate::storage::SpareCapacity;
 use crate::{Error, ErrorKind, Result};
 
 /// Has one entry for each timer that names an object. The spawner is part of the key, because a
 /// pooled object may live and die elsewhere while its old timer runs.
 #[derive(Debug, Default)]
-pub(super) struct DeadObjects(Roomy<HashMap<(SpawnerId, ObjectId), ()>>);
+pub(super) struct DeadObjects(SpareCapacity<HashMap<(SpawnerId, ObjectId), ()>>);
 
 impl DeadObjects {
     pub(super) fn check_absent(&self, id: SpawnerId, object: ObjectId) -> Result<()> {

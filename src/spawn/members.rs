@@ -3,7 +3,7 @@
 use super::{SpawnerId, is_mostly_empty};
 use crate::Result;
 use crate::memory::{self, OrderedSet};
-use crate::storage::{Roomy, Shrink};
+use crate::storage::{Shrink, SpareCapacity};
 
 /// A member is overdue after this many ticks without a visit.
 const OVERDUE_TICKS: u32 = 600;
@@ -15,7 +15,7 @@ const TICKS_PER_PASS: usize = 240;
 #[derive(Debug, Default)]
 pub(super) struct Members {
     /// Removal moves the last entry into the hole, which is part of the order that we promise.
-    ids: Roomy<OrderedSet<SpawnerId>>,
+    ids: SpareCapacity<OrderedSet<SpawnerId>>,
     /// For each position, the tick in which its member joined or was last visited.
     waiting_since: Vec<u32>,
     tick: u32,

@@ -12,8 +12,8 @@ use crate::memory::RandomState;
 use crate::simd::prefetch;
 use crate::{Result, memory};
 
-/// A value with one state to spare, which marks an unused entry. Any key is legal.
-pub(crate) trait Spare: Copy + PartialEq {
+/// A value with a sentinel state, which marks an unused entry. Any key is legal.
+pub(crate) trait Sentinel: Copy + PartialEq {
     const UNUSED: Self;
 
     #[inline(always)]
@@ -22,7 +22,7 @@ pub(crate) trait Spare: Copy + PartialEq {
     }
 }
 
-impl Spare for u32 {
+impl Sentinel for u32 {
     const UNUSED: Self = super::NONE;
 }
 
@@ -58,17 +58,17 @@ pub(crate) struct FlatMap<V> {
     entries: Vec<Entry<V>>,
     len: usize,
     /// How many more keys fit, with a fifth of the entries left unused.
-    room: usize,
+    spare_capacity: usize,
     hasher: RandomState,
 }
 
 impl<V> Default for FlatMap<V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), len: 0, room: 0, hasher: RandomState::default() }
+        Self { entries: Vec::new(), len: 0, spare_capacity: 0, hasher: RandomState::default() }
     }
 }
 
-impl<V: Spare> FlatMap<V> {
+impl<V: Sentinel> FlatMap<V> {
     const UNUSED: Entry<V> = Entry { key: [0; _], value: V::UNUSED };
 
     #[inline]
@@ -79,7 +79,7 @@ impl<V: Spare> FlatMap<V> {
     /// Makes room for `count` more keys.
     #[inline]
     pub(crate) fn reserve(&mut self, count: usize) -> Result<()> {
-        if count <= self.room { Ok(()) } else { self.grow(count) }
+        if count <= self.spare_capacity { Ok(()) } else { self.grow(count) }
     }
 
     /// Makes sure that reserving up to `count` more keys than there are now cannot fail. Memory for
@@ -92,7 +92,7 @@ impl<V: Spare> FlatMap<V> {
     /// How many cells there would be with `count` more keys.
     pub(crate) fn cells_with(&self, count: usize) -> usize {
         let keys = self.len + count;
-        if count <= self.room {
+        if count <= self.spare_capacity {
             self.entries.len()
         } else {
             (keys + keys / 4 + 5).next_power_of_two()
@@ -102,7 +102,7 @@ impl<V: Spare> FlatMap<V> {
     pub(crate) fn clear(&mut self) {
         if self.len > 0 {
             self.entries.fill(Self::UNUSED);
-            (self.len, self.room) = (0, self.room + self.len);
+            (self.len, self.spare_capacity) = (0, self.spare_capacity + self.len);
         }
     }
 
@@ -117,7 +117,7 @@ impl<V: Spare> FlatMap<V> {
         self.find(key).1
     }
 
-    /// Sets a key's value, or removes the key if the value is [`Spare::UNUSED`].
+    /// Sets a key's value, or removes the key if the value is [`Sentinel::UNUSED`].
     #[inline]
     pub(crate) fn set(&mut self, key: u64, value: V) {
         self.set_hashed(self.hash(key), value);
@@ -186,7 +186,7 @@ impl<V: Spare> FlatMap<V> {
     #[inline(always)]
     pub(crate) fn insert_at(&mut self, cell: Cell, key: u64, value: V) {
         self.entries[cell as usize] = Entry { key: key.to_ne_bytes(), value };
-        (self.len, self.room) = (self.len + 1, self.room - 1);
+        (self.len, self.spare_capacity) = (self.len + 1, self.spare_capacity - 1);
     }
 
     /// Removes an entry, and moves back each later one that a search would no longer reach.
@@ -205,7 +205,7 @@ impl<V: Spare> FlatMap<V> {
             at = self.wrap(at + 1);
         }
         self.entries[gap] = Self::UNUSED;
-        (self.len, self.room) = (self.len - 1, self.room + 1);
+        (self.len, self.spare_capacity) = (self.len - 1, self.spare_capacity + 1);
     }
 
     /// In an order that depends on the hash seed, and so must not reach a result.
@@ -262,7 +262,7 @@ impl<V: Spare> FlatMap<V> {
         self.set_aside(count)?;
         let old_cells = self.entries.len();
         self.entries.resize(self.cells_with(count), Self::UNUSED);
-        self.room = self.entries.len() / 5 * 4 - self.len;
+        self.spare_capacity = self.entries.len() / 5 * 4 - self.len;
 
         // A few near either end do not, and may pass entries that then leave.
         let mut unsure = 0;
@@ -305,7 +305,7 @@ impl<V: Spare> FlatMap<V> {
     }
 }
 
-impl<V: Spare> Shrink for FlatMap<V> {
+impl<V: Sentinel> Shrink for FlatMap<V> {
     fn shrink(&mut self) {
         let mut smaller = Self::default();
         if smaller.reserve(self.len).is_ok() {

@@ -3,19 +3,19 @@
 //! Each has a `reserve` that can fail and changes that cannot. A caller reserves first, and so
 //! never leaves a change half made.
 
-mod ebb;
+mod capacity;
 mod flat_map;
 mod lists;
-mod roomy;
 mod runs;
+mod shrink;
 mod slab;
 
 use crate::{Error, ErrorKind};
-pub(crate) use ebb::{Ebb, Pace, Shrink};
-pub(crate) use flat_map::{Cell, FlatMap, Hashed, Spare};
+pub(crate) use capacity::SpareCapacity;
+pub(crate) use flat_map::{Cell, FlatMap, Hashed, Sentinel};
 pub(crate) use lists::{Chunk, List, Lists, Row};
-pub(crate) use roomy::Roomy;
 pub(crate) use runs::{Run, Runs};
+pub(crate) use shrink::{Pace, Shrink, ShrinkPolicy};
 pub(crate) use slab::{Recyclable, Slab};
 
 /// An item's dense number, by which its data is found without hashing.

@@ -1,22 +1,22 @@
 //! Many growable slices in one vector.
 //!
 //! Unlike [`super::Lists`], each list is contiguous, so a hot loop reads it as a plain slice. A
-//! run that outgrows its room moves, and leaves the room to the next run of that size.
+//! run that outgrows its capacity moves, and leaves its block to the next run of that size.
 
 use std::ops::{Index, IndexMut, Range};
 
 use super::NONE;
 use crate::{Error, Result, memory};
 
-/// Rooms are powers of two, from this size up.
-const SMALLEST_ROOM: usize = 4;
+/// Capacities are powers of two, from this size up.
+const SMALLEST_CAPACITY: usize = 4;
 
-/// Where one list is. The default is an empty list with no room.
+/// Where one list is. The default is an empty list with no capacity.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Run {
     start: u32,
     len: u32,
-    room: u32,
+    capacity: u32,
 }
 
 impl Run {
@@ -40,9 +40,9 @@ impl Run {
 #[derive(Clone, Debug)]
 pub(crate) struct Runs<T> {
     items: Vec<T>,
-    /// The start of a free room, for each power of two.
+    /// The start of a free block, for each power of two.
     first_free: [u32; 32],
-    /// The next free room of the same size, by `start / SMALLEST_ROOM`.
+    /// The next free block of the same size, by `start / SMALLEST_CAPACITY`.
     next_free: Vec<u32>,
 }
 
@@ -55,9 +55,10 @@ impl<T> Default for Runs<T> {
 impl<T: Clone + Default> Runs<T> {
     /// Sets the length. New items are the default.
     pub(crate) fn resize(&mut self, run: &mut Run, len: usize) -> Result<()> {
-        if len > run.room as usize {
-            let room = len.next_power_of_two().max(SMALLEST_ROOM);
-            let moved = Run { start: self.take_room(room)?, len: run.len, room: room as u32 };
+        if len > run.capacity as usize {
+            let capacity = len.next_power_of_two().max(SMALLEST_CAPACITY);
+            let moved =
+                Run { start: self.allocate(capacity)?, len: run.len, capacity: capacity as u32 };
             if let Ok([old, new]) = self.items.get_disjoint_mut([run.range(), moved.range()]) {
                 new.clone_from_slice(old);
             }
@@ -88,7 +89,7 @@ impl<T: Clone + Default> Runs<T> {
     /// Replaces the list's items.
     #[inline]
     pub(crate) fn assign(&mut self, run: &mut Run, items: &[T]) -> Result<()> {
-        if items.len() > run.room as usize {
+        if items.len() > run.capacity as usize {
             self.resize(run, items.len())?;
         }
         run.len = items.len() as u32;
@@ -96,7 +97,7 @@ impl<T: Clone + Default> Runs<T> {
         Ok(())
     }
 
-    /// Drops the last `count` items. A list that ends up empty gives its room back.
+    /// Drops the last `count` items. A list that ends up empty frees its block.
     pub(crate) fn pop(&mut self, run: &mut Run, count: usize) {
         run.len -= count as u32;
         if run.is_empty() {
@@ -104,16 +105,16 @@ impl<T: Clone + Default> Runs<T> {
         }
     }
 
-    /// Empties the list, and gives its room back.
+    /// Empties the list, and frees its block.
     pub(crate) fn release(&mut self, run: &mut Run) {
-        let Run { start, room, .. } = std::mem::take(run);
-        if let Some(size) = room.checked_ilog2() {
-            self.next_free[start as usize / SMALLEST_ROOM] = self.first_free[size as usize];
+        let Run { start, capacity, .. } = std::mem::take(run);
+        if let Some(size) = capacity.checked_ilog2() {
+            self.next_free[start as usize / SMALLEST_CAPACITY] = self.first_free[size as usize];
             self.first_free[size as usize] = start;
         }
     }
 
-    /// The items of all lists, with the unused room between them.
+    /// The items of all lists, with the unused capacity between them.
     #[inline]
     pub(crate) fn all(&self) -> &[T] {
         &self.items
@@ -124,20 +125,20 @@ impl<T: Clone + Default> Runs<T> {
         &mut self.items
     }
 
-    fn take_room(&mut self, room: usize) -> Result<u32> {
+    fn allocate(&mut self, capacity: usize) -> Result<u32> {
         let start = self.items.len();
-        let first_free = self.first_free.get_mut(room.ilog2() as usize);
+        let first_free = self.first_free.get_mut(capacity.ilog2() as usize);
         if let Some(first_free) = first_free.filter(|first| **first != NONE) {
-            let next = self.next_free[*first_free as usize / SMALLEST_ROOM];
+            let next = self.next_free[*first_free as usize / SMALLEST_CAPACITY];
             return Ok(std::mem::replace(first_free, next));
         }
-        if room >= NONE as usize - start {
+        if capacity >= NONE as usize - start {
             return Err(Error::out_of_memory());
         }
-        memory::reserve(&mut self.items, room)?;
-        memory::reserve(&mut self.next_free, room / SMALLEST_ROOM)?;
-        self.items.resize(start + room, T::default());
-        self.next_free.resize(self.items.len() / SMALLEST_ROOM, NONE);
+        memory::reserve(&mut self.items, capacity)?;
+        memory::reserve(&mut self.next_free, capacity / SMALLEST_CAPACITY)?;
+        self.items.resize(start + capacity, T::default());
+        self.next_free.resize(self.items.len() / SMALLEST_CAPACITY, NONE);
         Ok(start as u32)
     }
 }

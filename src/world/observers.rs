@@ -15,7 +15,7 @@ use super::{MAX_FOCI, ObserverOptions, Override, World};
 use crate::bits::BitSet;
 use crate::memory::{self, HashMap};
 use crate::simd::{prefetch, prefetch_item};
-use crate::storage::{Recyclable, Roomy, Run, Runs, Slab, Slot};
+use crate::storage::{Recyclable, Run, Runs, Slab, Slot, SpareCapacity};
 use crate::{EntityId, Error, ErrorKind, Result};
 
 /// The host's name for an observer. Every value but 0 is legal, whatever ids entities have.
@@ -121,7 +121,7 @@ pub(super) struct Nomination {
 #[derive(Debug, Default)]
 pub(super) struct Observers {
     slots: Slab<Observer>,
-    living: Roomy<HashMap<ObserverId, u32>>,
+    living: SpareCapacity<HashMap<ObserverId, u32>>,
     pub(super) lookouts: Runs<Lookout>,
     eyes: Runs<Eye>,
     // By number.

@@ -7,7 +7,7 @@ use std::iter;
 use super::{ObserverId, Override};
 use crate::Result;
 use crate::memory::HashMap;
-use crate::storage::{NONE, Recyclable, Roomy, Slab, Slot};
+use crate::storage::{NONE, Recyclable, Slab, Slot, SpareCapacity};
 
 /// What is special about a pair. The default is nothing, and is not stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,8 +48,8 @@ impl Recyclable for Node {
 #[derive(Debug, Default)]
 pub(super) struct Ties {
     nodes: Slab<Node>,
-    by_pair: Roomy<HashMap<(ObserverId, Slot), u32>>,
-    first_of_observer: Roomy<HashMap<ObserverId, u32>>,
+    by_pair: SpareCapacity<HashMap<(ObserverId, Slot), u32>>,
+    first_of_observer: SpareCapacity<HashMap<ObserverId, u32>>,
 }
 
 impl Ties {

@@ -211,7 +211,7 @@ static void wide_masks(uint64_t n) {
     const Grid grid = MUST(Grid::create(64, true));
     const auto side = static_cast<uint64_t>(std::sqrt(static_cast<double>(n)));
     const auto along = [side](uint64_t step) { return 256.0 * static_cast<double>(step) - 128.0 * static_cast<double>(side); };
-    const auto place = [&](uint64_t i) { return nearcast_double3{along(i % side), 0, along(i / side)}; };
+    const auto place = [&](uint64_t i) { return Point{along(i % side), 0.0, along(i / side)}; };
     const auto gateway_of = [](uint64_t i) { return static_cast<int32_t>(i * 0x9E3779B97F4A7C15 >> 61); };
     Publisher publisher = MUST(Publisher::create());
     List<uint64_t> lists;

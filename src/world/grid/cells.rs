@@ -9,7 +9,7 @@ use super::level::CellKey;
 use crate::Result;
 use crate::memory::RandomState;
 use crate::simd::prefetch;
-use crate::storage::{NONE, Recyclable, Roomy, Run, Slab};
+use crate::storage::{NONE, Recyclable, Run, Slab, SpareCapacity};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -45,7 +45,7 @@ impl Recyclable for Cell {
 #[derive(Debug, Default)]
 pub(super) struct Cells {
     slots: Slab<Cell>,
-    numbers: Roomy<HashTable<u32>>,
+    numbers: SpareCapacity<HashTable<u32>>,
     hasher: RandomState,
 }
 

@@ -3,15 +3,15 @@
 use super::Round;
 use super::review::Part;
 use crate::pool;
-use crate::storage::{Ebb, Pace, Shrink};
+use crate::storage::{Pace, Shrink, ShrinkPolicy};
 use crate::world::{QueryScratch, World};
 
 /// One for what a world holds, and one for what its ticks need besides. A mass join swells only
 /// the second.
 #[derive(Debug, Default)]
 pub(in crate::world) struct Tides {
-    scene: Ebb,
-    scratch: Ebb,
+    scene: ShrinkPolicy,
+    scratch: ShrinkPolicy,
     /// Whether the last tick gave any back.
     has_ebbed: bool,
 }

@@ -3,7 +3,7 @@
 //! A batch sets aside the most that all its rows can need, so that none of their own reservations
 //! can fail. What the rows do not use is address space that is never touched.
 
-use super::{Bucket, Entry, HoldId, InterestIndex, Item, ItemCell, Placement};
+use super::{Bucket, Entry, InterestIndex, Item, ItemCell, NodeId, Placement};
 use crate::region::RegionKey;
 use crate::storage::{MAX_SLOTS, Pace, TOO_MANY_SLOTS};
 use crate::{EntityId, Result};
@@ -18,23 +18,23 @@ pub(super) fn check_item_count(items: usize) -> Result<()> {
 }
 
 impl<T: Copy> InterestIndex<T> {
-    /// Makes room to seat `roots` roots in at most `buckets` different buckets.
+    /// Makes room for `roots` roots in at most `buckets` different buckets.
     #[inline(always)]
-    pub(super) fn reserve_seats(&mut self, roots: usize, buckets: usize) -> Result<()> {
+    pub(super) fn reserve_roots(&mut self, roots: usize, buckets: usize) -> Result<()> {
         self.rows.reserve(roots, buckets)?;
         self.buckets.reserve(buckets)
     }
 
     /// Makes room for a rider to become a root.
     #[inline(always)]
-    pub(super) fn reserve_landing(&mut self, item: Item) -> Result<()> {
-        self.reserve_seats(1, 1)?;
-        if item.own_hold().is_some() { self.holds.forest.reserve_cuts(1) } else { Ok(()) }
+    pub(super) fn reserve_getting_off(&mut self, item: Item) -> Result<()> {
+        self.reserve_roots(1, 1)?;
+        if item.own_node().is_some() { self.nodes.forest.reserve_cuts(1) } else { Ok(()) }
     }
 
-    /// A link can open a hold and link that, and relink the hold of the rider.
-    pub(super) fn reserve_holds_for_links(&mut self, links: usize) -> Result<()> {
-        self.holds.reserve(links, 2 * links)
+    /// A link can open a node and link that, and relink the node of the rider.
+    pub(super) fn reserve_nodes_for_links(&mut self, links: usize) -> Result<()> {
+        self.nodes.reserve(links, 2 * links)
     }
 
     /// Makes room for the entries of `items` new items in `buckets` buckets, and for the `waiting`
@@ -45,24 +45,24 @@ impl<T: Copy> InterestIndex<T> {
         buckets: usize,
         waiting: usize,
     ) -> Result<()> {
-        let holds = items.min(waiting);
-        self.rows.reserve(items + waiting, buckets + holds)?;
-        self.holds.reserve(holds, waiting)
+        let nodes = items.min(waiting);
+        self.rows.reserve(items + waiting, buckets + nodes)?;
+        self.nodes.reserve(nodes, waiting)
     }
 
-    /// Makes room for all riders of a hold to get off.
-    pub(super) fn reserve_unloading(&mut self, carrier: ItemCell, hold: HoldId) -> Result<()> {
-        let riders = self.count_in_hold(hold);
-        self.holds.forest.reserve_cuts(self.holds.forest.rider_count(hold))?;
+    /// Makes room for all riders of a node to get off.
+    pub(super) fn reserve_unloading(&mut self, carrier: ItemCell, node: NodeId) -> Result<()> {
+        let riders = self.count_in_node(node);
+        self.nodes.forest.reserve_cuts(self.nodes.forest.rider_count(node))?;
         // In a region, riders stay there or go to one of the two lists. Elsewhere they scatter.
         let is_in_region = self.placement_at(carrier).region().is_some();
-        self.reserve_seats(riders, if is_in_region { riders.min(3) } else { riders })
+        self.reserve_roots(riders, if is_in_region { riders.min(3) } else { riders })
     }
 
     pub(super) fn reserve_adds(&mut self, ids: &[EntityId], regions: &[RegionKey]) -> Result<()> {
         let rows = ids.len();
         check_item_count(self.len() + rows)?;
-        self.ebb.rise_to(self.len() + rows);
+        self.shrink_policy.rise_to(self.len() + rows);
         self.items.set_aside(rows)?;
         // Rows beyond those that must be new may all be updates.
         self.items.reserve(rows.saturating_sub(self.len()))?;
@@ -82,8 +82,8 @@ impl<T: Copy> InterestIndex<T> {
     pub(super) fn reserve_links(&mut self, rows: usize) -> Result<()> {
         // There is never more of anything than there are items, whatever the rows repeat.
         let most = rows.min(self.len() + 1);
-        self.set_aside_seats(most)?;
-        self.reserve_holds_for_links(most)?;
+        self.set_aside_roots(most)?;
+        self.reserve_nodes_for_links(most)?;
         self.pending.set_aside(most)
     }
 
@@ -92,22 +92,22 @@ impl<T: Copy> InterestIndex<T> {
             return Ok(());
         }
         let riders = self.count_within_len(ids, |id| {
-            self.hold_of(id).map_or(0, |hold| self.count_in_hold(hold))
+            self.node_of(id).map_or(0, |node| self.count_in_node(node))
         });
-        self.set_aside_seats(riders)?;
-        self.holds.forest.reserve_cuts(riders.min(self.holds.len()))
+        self.set_aside_roots(riders)?;
+        self.nodes.forest.reserve_cuts(riders.min(self.nodes.len()))
     }
 
     /// Counts a call that has changed the index, which is the only time that buckets may be reordered.
     #[inline(always)]
     pub(super) fn give_back_memory(&mut self, pace: Pace) {
-        if self.ebb.is_due(self.len(), pace) {
+        if self.shrink_policy.is_due(self.len(), pace) {
             self.shrink();
-            self.ebb.release_pages();
+            self.shrink_policy.release_pages();
         }
     }
 
-    fn set_aside_seats(&mut self, roots: usize) -> Result<()> {
+    fn set_aside_roots(&mut self, roots: usize) -> Result<()> {
         self.rows.reserve(roots, roots)?;
         self.buckets.set_aside(roots)
     }
@@ -121,7 +121,7 @@ impl<T: Copy> InterestIndex<T> {
     #[cold]
     fn shrink(&mut self) {
         if let Ok(smaller) = self.copy() {
-            *self = Self { ebb: self.ebb.clone(), ..smaller };
+            *self = Self { shrink_policy: self.shrink_policy.clone(), ..smaller };
         }
     }
 
@@ -134,8 +134,8 @@ impl<T: Copy> InterestIndex<T> {
         for Entry { id, value } in buckets.flat_map(Bucket::iter) {
             let item = self.item(self.cell_of_listed(id));
             copy.add(id, item.own_placement(), value)?;
-            if let Some(hold) = self.holds.ridden_by(item) {
-                copy.set_carrier(id, self.holds[hold].carrier)?;
+            if let Some(node) = self.nodes.ridden_by(item) {
+                copy.set_carrier(id, self.nodes[node].carrier)?;
             }
         }
         for carrier in self.pending.carriers() {

@@ -10,7 +10,7 @@ const SMALLEST_PEAK: usize = 512;
 const TICKS_TO_WAIT: usize = 1024;
 const FEWEST_CHANGES_TO_WAIT: usize = 16 * TICKS_TO_WAIT;
 /// Each time that memory is given back and then needed again, up to this many, the wait quadruples.
-const MOST_REGRETS: u32 = 3;
+const MOST_BACKOFFS: u32 = 3;
 
 /// How often a call is likely to be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,18 +26,18 @@ pub(crate) enum Pace {
 ///
 /// It counts calls and reads no clock, so the same calls give memory back at the same point.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ebb {
+pub(crate) struct ShrinkPolicy {
     peak: usize,
     /// In single changes.
     waited: u64,
     /// The use at which memory was last given back.
     kept: Option<usize>,
-    regrets: u32,
+    backoffs: u32,
     /// The peak from which memory was last given back.
     last_peak: usize,
 }
 
-impl Ebb {
+impl ShrinkPolicy {
     /// Counts a call that used room for `used` items. After `true`, the caller shrinks to fit them,
     /// and then calls [`Self::release_pages`].
     #[inline(always)]
@@ -66,11 +66,11 @@ impl Ebb {
         let changes = self.peak.max(FEWEST_CHANGES_TO_WAIT);
         self.waited += if pace == Pace::Tick { changes.div_ceil(TICKS_TO_WAIT) as u64 } else { 1 };
         let has_grown_back = self.kept.is_some_and(|kept| self.peak > 2 * kept);
-        let regrets = (self.regrets + u32::from(has_grown_back)).min(MOST_REGRETS);
-        if self.waited >> (2 * regrets) < changes as u64 {
+        let backoffs = (self.backoffs + u32::from(has_grown_back)).min(MOST_BACKOFFS);
+        if self.waited >> (2 * backoffs) < changes as u64 {
             return false;
         }
-        *self = Self { peak: used, waited: 0, kept: Some(used), regrets, last_peak: self.peak };
+        *self = Self { peak: used, waited: 0, kept: Some(used), backoffs, last_peak: self.peak };
         true
     }
 }

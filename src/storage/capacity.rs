@@ -13,12 +13,12 @@ use crate::{Error, Result};
 
 /// A table with room for twice the most keys that it has been readied for.
 #[derive(Debug, Default)]
-pub(crate) struct Roomy<T> {
+pub(crate) struct SpareCapacity<T> {
     table: T,
     peak: usize,
 }
 
-impl<T> Roomy<T> {
+impl<T> SpareCapacity<T> {
     #[inline]
     pub(crate) fn peak(&self) -> usize {
         self.peak
@@ -33,14 +33,14 @@ impl<T> Roomy<T> {
         try_reserve: impl FnOnce(&mut T, usize) -> Result<(), E>,
     ) -> Result<()> {
         let keys = len + more;
-        let room = if keys > self.peak { keys + more } else { more };
-        try_reserve(&mut self.table, room).map_err(|_| Error::out_of_memory())?;
+        let capacity = if keys > self.peak { keys + more } else { more };
+        try_reserve(&mut self.table, capacity).map_err(|_| Error::out_of_memory())?;
         self.peak = self.peak.max(keys);
         Ok(())
     }
 }
 
-impl<K: Hash + Eq, V> Roomy<HashMap<K, V>> {
+impl<K: Hash + Eq, V> SpareCapacity<HashMap<K, V>> {
     /// Makes room for `more` keys, so that inserting them cannot fail.
     #[inline]
     pub(crate) fn reserve(&mut self, more: usize) -> Result<()> {
@@ -48,7 +48,7 @@ impl<K: Hash + Eq, V> Roomy<HashMap<K, V>> {
     }
 }
 
-impl<K: Hash + Eq> Roomy<OrderedSet<K>> {
+impl<K: Hash + Eq> SpareCapacity<OrderedSet<K>> {
     /// Makes room for `more` keys, so that inserting them cannot fail.
     #[inline]
     pub(crate) fn reserve(&mut self, more: usize) -> Result<()> {
@@ -56,17 +56,16 @@ impl<K: Hash + Eq> Roomy<OrderedSet<K>> {
     }
 }
 
-impl<K: Hash + Eq> Shrink for Roomy<OrderedSet<K>> {
+impl<K: Hash + Eq> Shrink for SpareCapacity<OrderedSet<K>> {
     fn shrink(&mut self) {
-        let mut smaller = Self::default();
-        if smaller.reserve(self.len()).is_ok() {
-            smaller.extend(self.drain(..));
-            *self = smaller;
-        }
+        self.table.shrink();
+        self.peak = 0;
+        // If there is no memory for the spare half now, the next reservation asks again.
+        _ = self.reserve(0);
     }
 }
 
-impl<T> Deref for Roomy<T> {
+impl<T> Deref for SpareCapacity<T> {
     type Target = T;
 
     #[inline(always)]
@@ -75,7 +74,7 @@ impl<T> Deref for Roomy<T> {
     }
 }
 
-impl<T> DerefMut for Roomy<T> {
+impl<T> DerefMut for SpareCapacity<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         &mut self.table
