@@ -1,5 +1,7 @@
 #include "cases.h"
 
+#include <stdlib.h>
+
 enum { SPAWNERS = 2000, FRAMES = 600, FRAME_MS = 16, LEAST_DELAY_MS = 10000, ROWS = 64 };
 
 static uint64_t ids[SPAWNERS];
@@ -34,6 +36,28 @@ static void count_queue(void) {
     MUST(nearcast_queue_destroy(queue));
 }
 
+/* The first tick of a backlog, which must cost little more for ten times the timers or for one deadline. */
+static void count_backlog(const char *name, size_t timers, int64_t delay_spread) {
+    CALLGRIND_STOP_INSTRUMENTATION;
+    nearcast_spawner *spawners = malloc(timers * sizeof *spawners);
+    if (spawners == NULL) abort();
+    for (size_t i = 0; i < timers; i++)
+        spawners[i] = (nearcast_spawner){i * 7919 % timers, 1, 0, LEAST_DELAY_MS - delay_spread, LEAST_DELAY_MS, 0, 0};
+    nearcast_queue queue;
+    MUST(nearcast_queue_create(1, 0, &queue));
+    MUST(nearcast_queue_add(queue, spawners, timers));
+    free(spawners);
+
+    nearcast_respawn due[ROWS];
+    size_t count;
+    start_count();
+    MUST(nearcast_queue_tick(queue, LEAST_DELAY_MS, ROWS, due, ROWS, &count, NULL));
+    report_count(name);
+    require_result(name, count, ROWS);
+    CALLGRIND_STOP_INSTRUMENTATION;
+    MUST(nearcast_queue_destroy(queue));
+}
+
 static void count_scheduler(void) {
     nearcast_scheduler scheduler;
     const uint32_t has_work = 1;
@@ -54,5 +78,8 @@ static void count_scheduler(void) {
 void count_spawning(void) {
     for (uint64_t i = 0; i < SPAWNERS; i++) ids[i] = i;
     count_queue();
+    count_backlog("queue-backlog-100k", 100000, LEAST_DELAY_MS);
+    count_backlog("queue-backlog-100k-tied", 100000, 0);
+    count_backlog("queue-backlog-1m-tied", 1000000, 0);
     count_scheduler();
 }

@@ -45,7 +45,7 @@ impl Members {
     }
 
     /// Makes room for `joining` more, so that inserting them cannot fail.
-    pub(super) fn make_room(&mut self, joining: usize) -> Result<()> {
+    pub(super) fn reserve(&mut self, joining: usize) -> Result<()> {
         self.ids.reserve(joining)?;
         memory::reserve(&mut self.waiting_since, joining)
     }

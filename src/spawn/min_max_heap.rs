@@ -20,18 +20,18 @@ impl<T: Copy + Ord> MinMaxHeap<T> {
     }
 
     /// Makes room for `total` values, so that pushing up to that many cannot fail.
-    pub(super) fn make_room(&mut self, total: usize) -> Result<()> {
+    pub(super) fn reserve_total(&mut self, total: usize) -> Result<()> {
         memory::reserve_total(&mut self.values, total)
     }
 
     pub(super) fn push(&mut self, value: T) {
         let mut at = self.values.len();
         self.values.push(value);
-        if at > 0 && outranks(parent(at), value, self.values[parent(at)]) {
+        if at > 0 && precedes(parent(at), value, self.values[parent(at)]) {
             self.values.swap(at, parent(at));
             at = parent(at);
         }
-        while at > 2 && outranks(at, value, self.values[grandparent(at)]) {
+        while at > 2 && precedes(at, value, self.values[grandparent(at)]) {
             self.values.swap(at, grandparent(at));
             at = grandparent(at);
         }
@@ -51,14 +51,14 @@ impl<T: Copy + Ord> MinMaxHeap<T> {
     fn take(&mut self, mut at: usize) -> T {
         let taken = self.values.swap_remove(at);
         while let Some(best) = self.best_descendant(at)
-            && outranks(at, self.values[best], self.values[at])
+            && precedes(at, self.values[best], self.values[at])
         {
             self.values.swap(at, best);
             let above = parent(best);
             if above == at {
                 break;
             }
-            if outranks(above, self.values[best], self.values[above]) {
+            if precedes(above, self.values[best], self.values[above]) {
                 self.values.swap(best, above);
             }
             at = best;
@@ -66,19 +66,19 @@ impl<T: Copy + Ord> MinMaxHeap<T> {
         taken
     }
 
-    /// The child or grandchild with the best claim to `at`. A tie goes to the grandchild.
+    /// The child or grandchild that best fits `at`. A tie goes to the grandchild.
     fn best_descendant(&self, at: usize) -> Option<usize> {
         let (children, grandchildren) = (2 * at + 1..2 * at + 3, 4 * at + 3..4 * at + 7);
         grandchildren.chain(children).filter(|&below| below < self.values.len()).reduce(
             |best, other| {
-                if outranks(at, self.values[other], self.values[best]) { other } else { best }
+                if precedes(at, self.values[other], self.values[best]) { other } else { best }
             },
         )
     }
 }
 
-/// Whether `value` has a better claim than `other` to a place on the level of `at`.
-fn outranks<T: Ord>(at: usize, value: T, other: T) -> bool {
+/// Whether `value` comes before `other` in the order of the level of `at`.
+fn precedes<T: Ord>(at: usize, value: T, other: T) -> bool {
     if (at + 1).ilog2().is_multiple_of(2) { value < other } else { value > other }
 }
 

@@ -4,19 +4,18 @@
 //! the timers with the host and visits a slice of the waiting spawners each frame, in the order of
 //! FishMMO's `ObjectSpawnerScheduler`. New code wants the queue.
 
-mod agenda;
 mod dead_objects;
-mod due_list;
 mod members;
 mod min_max_heap;
+mod min_tree;
 mod queue;
-mod roster;
 mod scheduler;
 mod spawner;
 mod state;
+mod table;
 mod time;
 mod timers;
-mod wake_tree;
+mod wake_queue;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -52,7 +51,7 @@ impl std::fmt::Display for SpawnerId {
 pub struct ObjectId(pub u64);
 
 /// Refuses a batch that could take the number of spawners past [`MAX_SPAWNERS`].
-fn check_room(argument: &'static str, present: usize, joining: usize) -> Result<()> {
+fn check_spawner_limit(argument: &'static str, present: usize, joining: usize) -> Result<()> {
     if joining > MAX_SPAWNERS - present {
         return Err(Error::new(ErrorKind::Limit, argument, "would make more than 2^26 spawners"));
     }

@@ -1,10 +1,10 @@
 //! The respawn queue: deaths go in, and a tick returns what is due.
 
-use super::roster::{Guess, PREFETCH_ROWS, Roster};
 use super::spawner::{Record, Spawner};
 use super::state::SpawnerState;
+use super::table::{PREFETCH_ROWS, SlotHint, SpawnerTable};
 use super::time::Clock;
-use super::{ObjectId, SpawnerId, check_room};
+use super::{ObjectId, SpawnerId, check_spawner_limit};
 use crate::{BatchReport, Error, ErrorKind, Result};
 
 /// The most timers that one batch may start: 2^26, about 67 million.
@@ -54,7 +54,7 @@ pub struct Respawn {
 /// ```
 #[derive(Debug)]
 pub struct RespawnQueue {
-    roster: Roster,
+    table: SpawnerTable,
     seed: u64,
     clock: Clock,
 }
@@ -65,12 +65,12 @@ impl RespawnQueue {
     /// # Errors
     /// `now` is out of range.
     pub fn new(seed: u64, now: i64) -> Result<Self> {
-        Ok(Self { roster: Roster::new(), seed, clock: Clock::new(now)? })
+        Ok(Self { table: SpawnerTable::new(), seed, clock: Clock::new(now)? })
     }
 
     /// How many spawners there are.
     pub fn len(&self) -> usize {
-        self.roster.len()
+        self.table.len()
     }
 
     /// Whether there are no spawners.
@@ -80,12 +80,12 @@ impl RespawnQueue {
 
     /// Whether a spawner is in the queue.
     pub fn contains(&self, id: SpawnerId) -> bool {
-        self.roster.get(id).is_ok()
+        self.table.get(id).is_ok()
     }
 
     /// The ids of all spawners, in an order that depends only on the calls made.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = SpawnerId> {
-        self.roster.records().iter().map(Record::id)
+        self.table.records().iter().map(Record::id)
     }
 
     /// Adds spawners, and starts a timer for each of their empty places.
@@ -106,20 +106,20 @@ impl RespawnQueue {
             new_timers.count(empty_places.ok_or(too_many)? as usize)
         })?;
         let before = self.len();
-        check_room("spawners", before, rows)?;
-        self.roster.make_room(rows)?;
+        check_spawner_limit("spawners", before, rows)?;
+        self.table.reserve(rows)?;
         each_row(spawners, |spawner| {
             if self.contains(spawner.id) {
                 let cause = "is in the queue already, or in the batch twice";
                 return Err(Error::new(ErrorKind::Exists, "id", cause).with_id(spawner.id.0));
             }
             let mut record = Record::new(self.seed, &spawner);
-            record.make_room(spawner.cap, spawner.live)?;
+            record.reserve_timers(spawner.cap, spawner.live)?;
             record.start_missing_timers(self.clock.elapsed());
-            self.roster.push(record);
+            self.table.push(record);
             Ok(())
         })
-        .inspect_err(|_| self.roster.truncate(before))
+        .inspect_err(|_| self.table.truncate(before))
     }
 
     /// Changes the caps and ranges of spawners, and ignores `live`. Timers, holds and random state
@@ -136,15 +136,15 @@ impl RespawnQueue {
         let mut new_timers = NewTimers::default();
         self.check_rows(spawners.clone().map(|row| (row.id, row)), |record, spawner| {
             spawner.check_settings()?;
-            claim_once(record)?;
+            check_not_repeated(record)?;
             new_timers.count(record.timers_missing(spawner.cap, record.live()))
         })?;
         each_row(spawners.clone(), |spawner| {
-            let record = self.roster.get_mut(spawner.id)?;
-            record.make_room(spawner.cap, record.live())
+            let record = self.table.get_mut(spawner.id)?;
+            record.reserve_timers(spawner.cap, record.live())
         })?;
         each_row(spawners, |spawner| {
-            self.roster.change(spawner.id, Guess::NONE, |record, dead| {
+            self.table.change(spawner.id, SlotHint::NONE, |record, dead| {
                 record.configure(self.clock.elapsed(), &spawner, dead);
                 Ok(())
             })
@@ -160,9 +160,9 @@ impl RespawnQueue {
         ids: impl IntoIterator<Item = SpawnerId, IntoIter: Clone>,
     ) -> Result<()> {
         let ids = ids.into_iter();
-        self.check_rows(ids.clone().map(|id| (id, ())), |record, ()| claim_once(record))?;
-        ids.for_each(|id| self.roster.remove(id));
-        self.roster.give_back_memory();
+        self.check_rows(ids.clone().map(|id| (id, ())), |record, ()| check_not_repeated(record))?;
+        ids.for_each(|id| self.table.remove(id));
+        self.table.shrink_if_mostly_empty();
         Ok(())
     }
 
@@ -202,14 +202,14 @@ impl RespawnQueue {
                 return Err(Error::invalid("count", "must be at least 1"));
             }
             let too_many = Error::invalid("count", "is more than its spawner has alive");
-            let unclaimed = record.live() - u32::from(record.claimed);
-            let live = unclaimed.checked_sub(count).ok_or(too_many)?;
-            record.claimed += count as u16;
+            let remaining = record.live() - u32::from(record.pending);
+            let live = remaining.checked_sub(count).ok_or(too_many)?;
+            record.pending += count as u16;
             new_timers.count(count as usize)?;
-            record.make_room(record.cap(), live)
+            record.reserve_timers(record.cap(), live)
         })?;
         each_row(refusals, |Respawn { id, count }| {
-            self.roster.change(id, Guess::NONE, |record, _| {
+            self.table.change(id, SlotHint::NONE, |record, _| {
                 record.refuse(self.clock.elapsed(), count);
                 Ok(())
             })
@@ -227,7 +227,7 @@ impl RespawnQueue {
     #[inline]
     pub fn tick(&mut self, now: i64, budget: u32) -> Result<Due<'_>> {
         self.clock.advance(now)?;
-        Ok(Due { roster: &mut self.roster, clock: self.clock.elapsed(), budget })
+        Ok(Due { table: &mut self.table, clock: self.clock.elapsed(), budget })
     }
 
     /// A spawner's state, for saving it or showing it.
@@ -235,7 +235,7 @@ impl RespawnQueue {
     /// # Errors
     /// The id is unknown.
     pub fn spawner(&self, id: SpawnerId) -> Result<SpawnerState<'_>> {
-        Ok(SpawnerState { record: self.roster.get(id)?, clock: self.clock.elapsed() })
+        Ok(SpawnerState { record: self.table.get(id)?, clock: self.clock.elapsed() })
     }
 
     fn apply_deaths(
@@ -244,18 +244,17 @@ impl RespawnQueue {
     ) -> BatchReport {
         let (clock, mut report) = (self.clock.elapsed(), BatchReport::default());
         let mut chunk = [(Death::from(SpawnerId(0)), None); PREFETCH_ROWS];
-        let mut guesses = [Guess::NONE; PREFETCH_ROWS];
+        let mut hints = [SlotHint::NONE; PREFETCH_ROWS];
         for first_row in (0..).step_by(PREFETCH_ROWS) {
             let mut rows = 0;
             for (place, death) in chunk.iter_mut().zip(&mut deaths) {
                 *place = death;
                 rows += 1;
             }
-            let (chunk, guesses) = (&chunk[..rows], &mut guesses[..rows]);
-            self.roster.look_ahead(chunk.iter().map(|(death, _)| death.id), guesses);
-            for (row, (&(death, object), &guess)) in (first_row..).zip(chunk.iter().zip(&*guesses))
-            {
-                let outcome = self.roster.change(death.id, guess, |record, dead| {
+            let (chunk, hints) = (&chunk[..rows], &mut hints[..rows]);
+            self.table.prefetch(chunk.iter().map(|(death, _)| death.id), hints);
+            for (row, (&(death, object), &hint)) in (first_row..).zip(chunk.iter().zip(&*hints)) {
+                let outcome = self.table.change(death.id, hint, |record, dead| {
                     record.despawn(clock, death.delay, object, dead)
                 });
                 if let Err(error) = outcome {
@@ -269,7 +268,7 @@ impl RespawnQueue {
         report
     }
 
-    /// Checks each row against its spawner, and clears the claims that `check` leaves on them.
+    /// Checks each row against its spawner, and clears the `pending` counts that `check` leaves on them.
     fn check_rows<Row>(
         &mut self,
         rows: impl Iterator<Item = (SpawnerId, Row)> + Clone,
@@ -277,12 +276,12 @@ impl RespawnQueue {
     ) -> Result<()> {
         let mut reached = 0;
         let outcome = each_row(rows.clone(), |(id, row)| {
-            let record = self.roster.get_mut(id)?;
+            let record = self.table.get_mut(id)?;
             reached += 1;
             check(record, row)
         });
         each_row(rows.take(reached), |(id, _)| {
-            self.roster.get_mut(id).map(|record| record.claimed = 0)
+            self.table.get_mut(id).map(|record| record.pending = 0)
         })?;
         outcome
     }
@@ -293,7 +292,7 @@ impl RespawnQueue {
 /// An entry counts as spawned once it is yielded. What is not yielded stays due.
 #[derive(Debug)]
 pub struct Due<'q> {
-    roster: &'q mut Roster,
+    table: &'q mut SpawnerTable,
     clock: i64,
     budget: u32,
 }
@@ -302,7 +301,7 @@ impl Due<'_> {
     /// Whether anything is still due, within the budget or beyond it.
     #[inline]
     pub fn has_more(&self) -> bool {
-        self.roster.has_due(self.clock)
+        self.table.has_due(self.clock)
     }
 }
 
@@ -314,7 +313,7 @@ impl Iterator for Due<'_> {
         if self.budget == 0 || !self.has_more() {
             return None;
         }
-        let (id, count) = self.roster.spawn_next(self.clock, self.budget)?;
+        let (id, count) = self.table.spawn_next(self.clock, self.budget)?;
         self.budget -= count;
         Some(Respawn { id, count })
     }
@@ -342,8 +341,8 @@ fn each_row<Row>(
     rows.enumerate().try_for_each(|(index, row)| apply(row).map_err(|error| error.in_row(index)))
 }
 
-fn claim_once(record: &mut Record) -> Result<()> {
-    if std::mem::replace(&mut record.claimed, 1) != 0 {
+fn check_not_repeated(record: &mut Record) -> Result<()> {
+    if std::mem::replace(&mut record.pending, 1) != 0 {
         return Err(Error::invalid("id", "is in the batch twice").with_id(record.id().0));
     }
     Ok(())

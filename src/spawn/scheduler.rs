@@ -1,7 +1,7 @@
 //! The sweep: a list of the spawners that have work, of which each frame visits a slice.
 
 use super::members::Members;
-use super::{SpawnerId, check_room};
+use super::{SpawnerId, check_spawner_limit};
 use crate::{Error, ErrorKind, Result, memory};
 
 /// A tick visits this fraction of the list, rounded up.
@@ -72,7 +72,7 @@ impl Scheduler {
         rows: impl IntoIterator<Item = (SpawnerId, bool), IntoIter: Clone>,
     ) -> Result<()> {
         let rows = rows.into_iter();
-        self.make_room(rows.clone().filter(|&(_, has_work)| has_work).count())?;
+        self.reserve(rows.clone().filter(|&(_, has_work)| has_work).count())?;
         for (id, has_work) in rows {
             if has_work {
                 self.members.insert(id);
@@ -198,9 +198,9 @@ impl Scheduler {
         self.removed_since_plan = true;
     }
 
-    fn make_room(&mut self, joining: usize) -> Result<()> {
-        check_room("ids", self.members.len(), joining)?;
-        self.members.make_room(joining)?;
+    fn reserve(&mut self, joining: usize) -> Result<()> {
+        check_spawner_limit("ids", self.members.len(), joining)?;
+        self.members.reserve(joining)?;
         let longest_plan = (self.members.len() + joining).div_ceil(FRAMES_PER_SWEEP);
         memory::reserve_total(&mut self.plan, longest_plan)
     }

@@ -1,7 +1,8 @@
 //! One spawner of the queue: its settings, and the rule that every empty place has one timer.
 
 use super::dead_objects::DeadObjects;
-use super::time::{Interval, Stream, check_time};
+use super::min_tree::Key;
+use super::time::{Interval, RandomStream, check_time};
 use super::timers::{Timer, Timers};
 use super::{ObjectId, SpawnerId};
 use crate::simd::prefetch;
@@ -46,13 +47,13 @@ pub(super) struct Record {
     id: SpawnerId,
     timers: Timers,
     held_until: i64,
-    stream: Stream,
+    stream: RandomStream,
     delay: Interval,
     check: Interval,
     cap: u16,
     live: u16,
     /// What earlier rows of the batch being checked ask of this spawner. 0 between calls.
-    pub(super) claimed: u16,
+    pub(super) pending: u16,
 }
 
 const _: () = assert!(size_of::<Record>() == 128);
@@ -64,12 +65,12 @@ impl Record {
             id: spawner.id,
             timers: Timers::new(),
             held_until: 0,
-            stream: Stream::new(seed, spawner.id),
+            stream: RandomStream::new(seed, spawner.id),
             delay: spawner.delay,
             check: spawner.check,
             cap: spawner.cap as u16,
             live: spawner.live as u16,
-            claimed: 0,
+            pending: 0,
         }
     }
 
@@ -79,7 +80,7 @@ impl Record {
         prefetch(&self.check);
     }
 
-    pub(super) fn describe(&self) -> Spawner {
+    pub(super) fn settings(&self) -> Spawner {
         let Self { id, delay, check, .. } = *self;
         Spawner { id, cap: self.cap(), live: self.live(), delay, check }
     }
@@ -104,9 +105,10 @@ impl Record {
         self.held_until
     }
 
-    /// When it next has something to offer: never, if it has no timers.
-    pub(super) fn wake(&self) -> i64 {
-        self.timers.earliest_deadline().max(self.held_until)
+    /// Its place in the order: when it next has something to offer, and its id.
+    #[inline]
+    pub(super) fn key(&self) -> Key {
+        Key::new(self.timers.earliest_deadline().max(self.held_until), self.id)
     }
 
     /// How many timers would start if it had this `cap` and `live`.
@@ -115,8 +117,8 @@ impl Record {
     }
 
     /// Makes room for the timers that it would have with this `cap` and `live`.
-    pub(super) fn make_room(&mut self, cap: u32, live: u32) -> Result<()> {
-        self.timers.make_room(cap.saturating_sub(live).max(cap.min(PLACES_RESERVED)) as usize)
+    pub(super) fn reserve_timers(&mut self, cap: u32, live: u32) -> Result<()> {
+        self.timers.reserve_total(cap.saturating_sub(live).max(cap.min(PLACES_RESERVED)) as usize)
     }
 
     /// Takes on checked settings for which room was made.
@@ -154,7 +156,7 @@ impl Record {
             check_time("delay", delay)?;
         }
         if self.live <= self.cap {
-            self.timers.make_room(self.empty_places() + 1)?;
+            self.timers.reserve_total(self.empty_places() + 1)?;
             if let Some(object) = object {
                 dead.insert(self.id, object)?;
             }

@@ -22,7 +22,7 @@ pub struct SpawnerState<'q> {
 impl SpawnerState<'_> {
     /// Its settings, and how many of its objects are alive.
     pub fn settings(&self) -> Spawner {
-        self.record.describe()
+        self.record.settings()
     }
 
     /// The time left on the hold that its last refusal set.

@@ -84,9 +84,9 @@ impl Interval {
 
 /// One spawner's own SplitMix64 stream, so that its draws do not depend on its neighbours.
 #[derive(Debug)]
-pub(super) struct Stream(u64);
+pub(super) struct RandomStream(u64);
 
-impl Stream {
+impl RandomStream {
     pub(super) fn new(seed: u64, id: SpawnerId) -> Self {
         Self(mix(seed ^ mix(id.0)))
     }

@@ -67,8 +67,8 @@ impl Timers {
     }
 
     /// Makes room for `total` timers, so that starting up to that many cannot fail.
-    pub(super) fn make_room(&mut self, total: usize) -> Result<()> {
-        self.later.make_room(total.saturating_sub(1))
+    pub(super) fn reserve_total(&mut self, total: usize) -> Result<()> {
+        self.later.reserve_total(total.saturating_sub(1))
     }
 
     #[inline]

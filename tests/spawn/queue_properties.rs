@@ -210,7 +210,7 @@ fn fine_time_units_agree_with_the_model() {
 
 #[test]
 fn a_long_backlog_agrees_with_the_model() {
-    for (seed, longest_delay) in [(1, 3), (2, 100), (3, 1 << 40)] {
+    for (seed, longest_delay) in [(0, 0), (1, 3), (2, 100), (3, 1 << 40)] {
         let shape = Shape { ids: 8000, largest_cap: 3, longest_delay, largest_batch: 20 };
         let mut trial = Trial::new(seed, shape);
         let rows: Vec<_> = (0..shape.ids).map(|n| trial.spawner(Trial::nth_id(n), false)).collect();

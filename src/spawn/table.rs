@@ -1,9 +1,9 @@
 //! The queue's spawners, found by id or by who is due next.
 
-use super::agenda::Agenda;
 use super::dead_objects::DeadObjects;
+use super::min_tree::Key;
 use super::spawner::Record;
-use super::time::NEVER;
+use super::wake_queue::WakeQueue;
 use super::{SpawnerId, is_mostly_empty};
 use crate::storage::{FlatMap, Hashed};
 use crate::{Error, ErrorKind, Result, memory};
@@ -11,30 +11,30 @@ use crate::{Error, ErrorKind, Result, memory};
 /// How many rows are fetched into the cache together, before any of them is used.
 pub(super) const PREFETCH_ROWS: usize = 32;
 
-/// The slot where a record probably is. A wrong guess costs only time.
+/// The slot where a record probably is. A wrong hint costs only time.
 #[derive(Clone, Copy)]
-pub(super) struct Guess(u32);
+pub(super) struct SlotHint(u32);
 
-impl Guess {
+impl SlotHint {
     pub(super) const NONE: Self = Self(u32::MAX);
 }
 
-/// Keeps the records, their slots by id, the agenda and the dead objects in step.
+/// Keeps the records, their slots by id, the wake queue and the dead objects in step.
 #[derive(Debug)]
-pub(super) struct Roster {
+pub(super) struct SpawnerTable {
     /// Dense: removal moves the last record into the hole.
     records: Vec<Record>,
     slots: FlatMap<u32>,
-    agenda: Agenda,
+    wakes: WakeQueue,
     dead: DeadObjects,
 }
 
-impl Roster {
+impl SpawnerTable {
     pub(super) fn new() -> Self {
         Self {
             records: Vec::new(),
             slots: FlatMap::default(),
-            agenda: Agenda::new(),
+            wakes: WakeQueue::new(),
             dead: DeadObjects::default(),
         }
     }
@@ -61,19 +61,19 @@ impl Roster {
         self.find(id).map(|slot| &mut self.records[slot]).ok_or_else(|| unknown(id))
     }
 
-    /// Guesses the slots of up to [`PREFETCH_ROWS`] ids, and starts loading them. Each step has a
+    /// Finds the slots of up to [`PREFETCH_ROWS`] ids, and starts loading them. Each step has a
     /// short loop of its own, so that the processor waits for many cache misses at once.
     #[inline]
-    pub(super) fn look_ahead(&self, ids: impl Iterator<Item = SpawnerId>, guesses: &mut [Guess]) {
+    pub(super) fn prefetch(&self, ids: impl Iterator<Item = SpawnerId>, hints: &mut [SlotHint]) {
         let mut hashed = [Hashed::default(); PREFETCH_ROWS];
         for (hashed, id) in hashed.iter_mut().zip(ids) {
             *hashed = self.slots.prefetch(id.0);
         }
-        for (guess, &id) in guesses.iter_mut().zip(&hashed) {
-            *guess = self.slots.get_hashed(id).map_or(Guess::NONE, |slot| {
+        for (hint, &id) in hints.iter_mut().zip(&hashed) {
+            *hint = self.slots.get_hashed(id).map_or(SlotHint::NONE, |slot| {
                 self.records[slot as usize].prefetch();
-                self.agenda.prefetch(slot as usize);
-                Guess(slot)
+                self.wakes.prefetch(slot as usize);
+                SlotHint(slot)
             });
         }
     }
@@ -82,7 +82,7 @@ impl Roster {
     pub(super) fn change(
         &mut self,
         id: SpawnerId,
-        Guess(slot): Guess,
+        SlotHint(slot): SlotHint,
         change: impl FnOnce(&mut Record, &mut DeadObjects) -> Result<()>,
     ) -> Result<()> {
         let slot = match self.records.get(slot as usize) {
@@ -90,25 +90,25 @@ impl Roster {
             _ => self.find(id).ok_or_else(|| unknown(id))?,
         };
         let record = &mut self.records[slot];
-        let old_wake = record.wake();
+        let old_key = record.key();
         change(record, &mut self.dead)?;
-        if record.wake() != old_wake {
-            self.agenda.set(slot, record.wake());
+        if record.key() != old_key {
+            self.wakes.update(slot, old_key, record.key());
         }
         Ok(())
     }
 
-    pub(super) fn make_room(&mut self, additional: usize) -> Result<()> {
+    pub(super) fn reserve(&mut self, additional: usize) -> Result<()> {
         memory::reserve(&mut self.records, additional)?;
         self.slots.reserve(additional)?;
-        self.agenda.make_room(self.len() + additional)
+        self.wakes.reserve_total(self.len() + additional)
     }
 
     /// Appends a record with a new id, for which room was made.
     pub(super) fn push(&mut self, record: Record) {
         let slot = self.len();
         self.slots.set(record.id().0, slot as u32);
-        self.agenda.set(slot, record.wake());
+        self.wakes.update(slot, Key::IDLE, record.key());
         self.records.push(record);
     }
 
@@ -124,20 +124,20 @@ impl Roster {
         self.slots.remove(id.0);
         let removed = self.records.swap_remove(hole as usize);
         removed.timers().iter().for_each(|timer| self.dead.remove(id, timer));
-        let last = self.records.len();
-        self.agenda.set(last, NEVER);
+        self.wakes.update(hole as usize, removed.key(), Key::IDLE);
         if let Some(moved) = self.records.get(hole as usize) {
             self.slots.set(moved.id().0, hole);
-            self.agenda.set(hole as usize, moved.wake());
+            self.wakes.update(self.records.len(), moved.key(), Key::IDLE);
+            self.wakes.update(hole as usize, Key::IDLE, moved.key());
         }
     }
 
     /// Moves to smaller tables, if there is memory for them.
-    pub(super) fn give_back_memory(&mut self) {
+    pub(super) fn shrink_if_mostly_empty(&mut self) {
         let room = self.records.capacity();
         if is_mostly_empty(self.len(), room) {
             let mut smaller = Self::new();
-            if smaller.make_room(self.len()).is_ok() {
+            if smaller.reserve(self.len()).is_ok() {
                 self.records.drain(..).for_each(|record| smaller.push(record));
                 std::mem::swap(&mut smaller.dead, &mut self.dead);
                 *self = smaller;
@@ -149,17 +149,17 @@ impl Roster {
 
     #[inline]
     pub(super) fn has_due(&self, clock: i64) -> bool {
-        self.agenda.has_due(clock)
+        self.wakes.has_due(clock)
     }
 
     /// Spawns up to `budget` objects at the spawner that is next. Says where, and how many.
     #[inline]
     pub(super) fn spawn_next(&mut self, clock: i64, budget: u32) -> Option<(SpawnerId, u32)> {
-        let slot = self.agenda.pop(clock, budget, &self.records)?;
+        let slot = self.wakes.pop(clock, |slot| self.records[slot].prefetch())?;
         let record = &mut self.records[slot];
         let count = record.spawn_due(clock, budget, &mut self.dead);
-        if record.wake() != NEVER {
-            self.agenda.put_back(slot, record.wake());
+        if record.key() != Key::IDLE {
+            self.wakes.update(slot, Key::IDLE, record.key());
         }
         Some((record.id(), count))
     }
