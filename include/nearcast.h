@@ -2752,6 +2752,20 @@ nearcast_status nearcast_queue_configure(struct nearcast_queue queue,
                                          size_t count);
 
 /**
+ * Multiplies the time left on these spawners' running timers by `numerator / denominator`, rounding
+ * up. With 1 and 4, a timer with 200 left is due in 50. Each id must be present, and none may repeat.
+ *
+ * Timers that are due, holds, ranges and random state stay. To change the delays of later deaths too,
+ * use `nearcast_queue_configure`. `denominator` is at least 1, and no time left may reach
+ * `NEARCAST_QUEUE_TIME_LIMIT`. Never allocates.
+ */
+nearcast_status nearcast_queue_rescale(struct nearcast_queue queue,
+                                       const uint64_t *ids,
+                                       size_t count,
+                                       uint32_t numerator,
+                                       uint32_t denominator);
+
+/**
  * Forgets spawners and their timers. Each must be present, and no id may repeat.
  */
 nearcast_status nearcast_queue_remove(struct nearcast_queue queue,

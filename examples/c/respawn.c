@@ -46,6 +46,13 @@ int main(void) {
     is_player_in_camp = 0;
     run_frame(queue, 66000);
     EXPECT(wolves == 3);
+
+    MUST(nearcast_queue_despawned(queue, &camp.id, NULL, 1, NULL));
+    wolves -= 1;
+    /* An event begins: the wolves that are dead now come back four times as fast. */
+    MUST(nearcast_queue_rescale(queue, &camp.id, 1, /* numerator */ 1, /* denominator */ 4));
+    run_frame(queue, 66000 + 60000 / 4);
+    EXPECT(wolves == 3);
     printf("The camp has %u wolves again.\n", (unsigned)wolves);
     MUST(nearcast_queue_destroy(queue));
     return 0;

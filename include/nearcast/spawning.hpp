@@ -32,6 +32,11 @@ public:
     Result<> configure(Span<const nearcast_spawner> spawners) noexcept {
         return nearcast_queue_configure(handle_, spawners.data(), spawners.size());
     }
+    /// Multiplies the time left on their running timers by `numerator / denominator`.
+    Result<> rescale(Ids spawners, uint32_t numerator, uint32_t denominator) noexcept {
+        return nearcast_queue_rescale(handle_, spawners.data(), spawners.size(), numerator,
+                                      denominator);
+    }
     Result<> remove(Ids spawners) noexcept {
         return nearcast_queue_remove(handle_, spawners.data(), spawners.size());
     }

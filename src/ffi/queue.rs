@@ -172,6 +172,27 @@ pub unsafe extern "C" fn nearcast_queue_configure(
     })
 }
 
+/// Multiplies the time left on these spawners' running timers by `numerator / denominator`, rounding
+/// up. With 1 and 4, a timer with 200 left is due in 50. Each id must be present, and none may repeat.
+///
+/// Timers that are due, holds, ranges and random state stay. To change the delays of later deaths too,
+/// use `nearcast_queue_configure`. `denominator` is at least 1, and no time left may reach
+/// `NEARCAST_QUEUE_TIME_LIMIT`. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_queue_rescale(
+    queue: nearcast_queue,
+    ids: *const u64,
+    count: usize,
+    numerator: u32,
+    denominator: u32,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let ids = unsafe { array("ids", ids, count)? }.iter().copied().map(SpawnerId);
+        Ok(TABLE.lock("queue", queue.bits)?.rescale(ids, numerator, denominator)?)
+    })
+}
+
 /// Forgets spawners and their timers. Each must be present, and no id may repeat.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_queue_remove(

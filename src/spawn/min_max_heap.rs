@@ -25,8 +25,21 @@ impl<T: Copy + Ord> MinMaxHeap<T> {
     }
 
     pub(super) fn push(&mut self, value: T) {
-        let mut at = self.values.len();
         self.values.push(value);
+        self.sift_up(self.values.len() - 1);
+    }
+
+    /// Changes every value, and restores the order in place.
+    pub(super) fn change_all(&mut self, change: impl Fn(T) -> T) {
+        for at in 0..self.values.len() {
+            self.values[at] = change(self.values[at]);
+            self.sift_up(at);
+        }
+    }
+
+    /// Joins the value at `at` to the heap of those before it.
+    fn sift_up(&mut self, mut at: usize) {
+        let value = self.values[at];
         if at > 0 && precedes(parent(at), value, self.values[parent(at)]) {
             self.values.swap(at, parent(at));
             at = parent(at);

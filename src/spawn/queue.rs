@@ -3,7 +3,7 @@
 use super::spawner::{Record, Spawner};
 use super::state::SpawnerState;
 use super::table::{PREFETCH_ROWS, SlotHint, SpawnerTable};
-use super::time::Clock;
+use super::time::{Clock, Scale};
 use super::{ObjectId, SpawnerId, check_spawner_limit};
 use crate::{BatchReport, Error, ErrorKind, Result};
 
@@ -146,6 +146,34 @@ impl RespawnQueue {
         each_row(spawners, |spawner| {
             self.table.change(spawner.id, SlotHint::NONE, |record, dead| {
                 record.configure(self.clock.elapsed(), &spawner, dead);
+                Ok(())
+            })
+        })
+    }
+
+    /// Multiplies the time left on these spawners' running timers by `numerator / denominator`,
+    /// rounding up. With 1 and 4, a timer with 200 left is due in 50. Never allocates.
+    ///
+    /// Timers that are due, holds, ranges and random state stay. To change the delays of later deaths
+    /// too, use [`configure`](Self::configure).
+    ///
+    /// # Errors
+    /// An id is unknown or repeated, `denominator` is 0, or a time left would reach 2^62.
+    pub fn rescale(
+        &mut self,
+        ids: impl IntoIterator<Item = SpawnerId, IntoIter: Clone>,
+        numerator: u32,
+        denominator: u32,
+    ) -> Result<()> {
+        let (ids, clock) = (ids.into_iter(), self.clock.elapsed());
+        let scale = Scale::new(numerator, denominator)?;
+        self.check_rows(ids.clone().map(|id| (id, ())), |record, ()| {
+            check_not_repeated(record)?;
+            record.check_rescale(clock, scale)
+        })?;
+        each_row(ids, |id| {
+            self.table.change(id, SlotHint::NONE, |record, _| {
+                record.rescale(clock, scale);
                 Ok(())
             })
         })

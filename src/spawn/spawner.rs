@@ -2,7 +2,7 @@
 
 use super::dead_objects::DeadObjects;
 use super::min_tree::Key;
-use super::time::{Interval, RandomStream, check_time};
+use super::time::{Interval, RandomStream, Scale, TIME_LIMIT, check_time};
 use super::timers::{Timer, Timers};
 use super::{ObjectId, SpawnerId};
 use crate::simd::prefetch;
@@ -174,6 +174,22 @@ impl Record {
             self.timers.start(Timer::new(clock, None));
         }
         self.held_until = clock + self.stream.draw(self.check);
+    }
+
+    pub(super) fn check_rescale(&self, clock: i64, scale: Scale) -> Result<()> {
+        let latest = self.timers.iter().map(Timer::deadline).fold(clock, i64::max);
+        if scale.apply(latest - clock) >= TIME_LIMIT {
+            let cause = "has a timer whose time left would reach 2^62";
+            return Err(Error::new(ErrorKind::Limit, "id", cause).with_id(self.id.0));
+        }
+        Ok(())
+    }
+
+    /// Applies a checked scale. Timers that are due keep their deadlines, and so their turn.
+    pub(super) fn rescale(&mut self, clock: i64, scale: Scale) {
+        self.timers.change_deadlines(|deadline| {
+            if deadline <= clock { deadline } else { clock + scale.apply(deadline - clock) }
+        });
     }
 
     /// Turns up to `budget` due timers into live objects, and says how many.

@@ -82,6 +82,28 @@ impl Interval {
     }
 }
 
+/// A fraction to multiply durations by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scale {
+    numerator: u32,
+    denominator: u32,
+}
+
+impl Scale {
+    pub(super) fn new(numerator: u32, denominator: u32) -> Result<Self> {
+        if denominator == 0 {
+            return Err(Error::invalid("denominator", "must be at least 1"));
+        }
+        Ok(Self { numerator, denominator })
+    }
+
+    /// Rounds up, so that no timer is early. A result that is too long comes back as [`TIME_LIMIT`].
+    pub(super) fn apply(self, duration: i64) -> i64 {
+        let product = duration as u128 * u128::from(self.numerator);
+        product.div_ceil(self.denominator.into()).min(TIME_LIMIT as u128) as i64
+    }
+}
+
 /// One spawner's own SplitMix64 stream, so that its draws do not depend on its neighbours.
 #[derive(Debug)]
 pub(super) struct RandomStream(u64);

@@ -81,6 +81,18 @@ impl Timers {
         }
     }
 
+    /// Gives every timer a new deadline. Never allocates.
+    pub(super) fn change_deadlines(&mut self, change: impl Fn(i64) -> i64) {
+        if self.is_empty() {
+            return;
+        }
+        let change = |timer: Timer| Timer::new(change(timer.deadline()), timer.object());
+        self.later.change_all(change);
+        // Deadlines that have become equal are ordered by object, so the earliest may be another.
+        let first = change(self.pop_earliest());
+        self.start(first);
+    }
+
     /// There must be a timer.
     #[inline]
     pub(super) fn pop_earliest(&mut self) -> Timer {

@@ -21,6 +21,7 @@ static void check_every_call_refuses(nearcast_queue bad, const char *words) {
     size_t count = 0;
     CHECK_REFUSED(nearcast_queue_add(bad, &camp, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_configure(bad, &camp, 1), NEARCAST_ERROR_HANDLE, words);
+    CHECK_REFUSED(nearcast_queue_rescale(bad, &id, 1, 1, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_remove(bad, &id, 1), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_despawned(bad, &id, NULL, 1, &report), NEARCAST_ERROR_HANDLE, words);
     CHECK_REFUSED(nearcast_queue_despawned_objects(bad, &id, &id, NULL, 1, &report), NEARCAST_ERROR_HANDLE, words);
@@ -50,6 +51,7 @@ static void a_null_pointer_is_refused_and_loses_no_respawn(void) {
     CHECK_REFUSED(nearcast_queue_create(0, 0, NULL), NEARCAST_ERROR_NULL, "`queue`");
     CHECK_REFUSED(nearcast_queue_add(queue, NULL, 1), NEARCAST_ERROR_NULL, "`spawners`");
     CHECK_REFUSED(nearcast_queue_configure(queue, NULL, 1), NEARCAST_ERROR_NULL, "`spawners`");
+    CHECK_REFUSED(nearcast_queue_rescale(queue, NULL, 1, 1, 1), NEARCAST_ERROR_NULL, "`ids`");
     CHECK_REFUSED(nearcast_queue_remove(queue, NULL, 1), NEARCAST_ERROR_NULL, "`ids`");
     CHECK_REFUSED(nearcast_queue_despawned(queue, NULL, NULL, 1, &report), NEARCAST_ERROR_NULL, "`ids`");
     CHECK_OK(nearcast_queue_despawned(queue, NULL, NULL, 0, NULL));
@@ -152,6 +154,21 @@ static void a_death_told_twice_respawns_once(void) {
     CHECK_OK(nearcast_queue_destroy(queue));
 }
 
+static void rescaling_changes_only_the_spawners_named(void) {
+    nearcast_queue queue = queue_with_timers();
+    nearcast_respawn due[3];
+    const uint64_t ids[] = {2, 99};
+    size_t count = 0;
+    CHECK_REFUSED(nearcast_queue_rescale(queue, ids, 1, 1, 0), NEARCAST_ERROR_INVALID, "`denominator`");
+    CHECK_REFUSED(nearcast_queue_rescale(queue, ids, 2, 1, 4), NEARCAST_ERROR_UNKNOWN_ID, "row 1: `id` (99)");
+    CHECK_OK(nearcast_queue_rescale(queue, ids, 1, 1, 4));
+    CHECK_OK(nearcast_queue_tick(queue, 2, NEARCAST_QUEUE_NO_BUDGET, due, 3, &count, NULL));
+    CHECK_EQUAL(count, 0);
+    CHECK_OK(nearcast_queue_tick(queue, 3, NEARCAST_QUEUE_NO_BUDGET, due, 3, &count, NULL));
+    CHECK(count == 1 && due[0].id == 2 && due[0].count == 2);
+    CHECK_OK(nearcast_queue_destroy(queue));
+}
+
 static void a_full_buffer_or_a_spent_budget_leaves_the_rest_due(void) {
     nearcast_queue queue = queue_with_timers();
     nearcast_respawn due[2];
@@ -205,6 +222,7 @@ int main(void) {
     RUN(a_bad_death_is_reported_and_the_others_count);
     RUN(one_bad_clock_reading_fires_no_timer);
     RUN(a_death_told_twice_respawns_once);
+    RUN(rescaling_changes_only_the_spawners_named);
     RUN(a_full_buffer_or_a_spent_budget_leaves_the_rest_due);
     RUN(a_read_into_a_small_buffer_gives_only_the_size);
     RUN(a_spawner_reads_back_as_it_was_added);

@@ -184,6 +184,14 @@ static void a_queue_skips_a_repeated_death_and_a_bad_clock_reading() {
     CHECK(OK(queue.tick(1010, room)).respawns.size() == 1 && room[0].count == 1);
 }
 
+static void a_queue_rescales_its_timers() {
+    Queue queue = OK(Queue::create(1));
+    OK(queue.add({{7, 1, 0, 200, 200, 0, 0}}));
+    OK(queue.rescale({7}, 1, 4));
+    List<int64_t> times;
+    CHECK(queue.get_spawner(7, times).ok() && times.size() == 1 && times[0] == 50);
+}
+
 static void a_scheduler_starves_nobody() {
     Scheduler scheduler = OK(Scheduler::create());
     OK(scheduler.refresh({0}, {1}));
@@ -224,6 +232,7 @@ int main() {
     RUN(a_transition_leaves_out_followers);
     RUN(a_queue_fills_your_array);
     RUN(a_queue_skips_a_repeated_death_and_a_bad_clock_reading);
+    RUN(a_queue_rescales_its_timers);
     RUN(a_scheduler_starves_nobody);
     RUN(a_scheduler_drops_a_spawner_without_work);
     RUN(a_resolver_fills_your_results);

@@ -18,7 +18,7 @@ fn snapshot(queue: &RespawnQueue) -> Vec<(Spawner, i64, Vec<i64>)> {
 }
 
 #[test]
-fn ticks_deaths_and_refusals_never_allocate_not_even_the_first() {
+fn ticks_deaths_refusals_and_rescaling_never_allocate_not_even_the_first() {
     let spawners: Vec<_> = (0..2000).map(|id| [1, 2, 9, 64][id % 4]).zip(0..).collect();
     let mut queue = RespawnQueue::new(1, 0).unwrap();
     queue.add(spawners.iter().map(|&(cap, id)| camp(id, cap, cap))).unwrap();
@@ -36,6 +36,7 @@ fn ticks_deaths_and_refusals_never_allocate_not_even_the_first() {
             let (refused, spawned) = due.split_at(due.len() / 4);
             queue.refuse(refused.iter().copied()).unwrap();
             assert_eq!(queue.despawned(spawned.iter().copied().flat_map(deaths)).skipped(), 0);
+            queue.rescale(spawned.iter().map(|respawn| respawn.id), 3, 4).unwrap();
             respawns += spawned.len();
         }
     });

@@ -113,6 +113,24 @@ impl Model {
         })
     }
 
+    pub(crate) fn rescale(&mut self, ids: &[SpawnerId], numerator: u32, denominator: u32) -> bool {
+        let (numerator, denominator) = (i128::from(numerator), i128::from(denominator));
+        let mut seen = BTreeSet::new();
+        denominator > 0
+            && self.batch(ids, |model, &id| {
+                require(seen.insert(id))?;
+                let camp = model.camps.get_mut(&id)?;
+                for (deadline, _) in camp.timers.iter_mut().filter(|timer| timer.0 > model.clock) {
+                    let left = i128::from(*deadline - model.clock);
+                    let left = (left * numerator + denominator - 1) / denominator;
+                    require(left < TIME_LIMIT.into())?;
+                    *deadline = model.clock + left as i64;
+                }
+                camp.timers.sort();
+                Some(())
+            })
+    }
+
     pub(crate) fn remove(&mut self, ids: &[SpawnerId]) -> bool {
         self.batch(ids, |model, id| model.camps.remove(id).map(drop))
     }

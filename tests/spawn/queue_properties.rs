@@ -83,7 +83,7 @@ impl Trial {
 
     fn step(&mut self) {
         let careless = self.is_careless();
-        match self.random.u8(..16) {
+        match self.random.u8(..17) {
             0..2 => {
                 let rows = self.spawners(false, careless);
                 assert_eq!(self.queue.add(rows.clone()).is_ok(), self.model.add(&rows));
@@ -98,6 +98,7 @@ impl Trial {
             }
             5..9 => self.report_deaths(careless),
             9..11 => self.refuse(),
+            11 => self.rescale(careless),
             _ => self.tick(careless),
         }
     }
@@ -121,6 +122,16 @@ impl Trial {
             .collect();
         assert_eq!(report.skipped(), skipped.len());
         assert_eq!(report.first_error().and_then(|error| error.row()), skipped.first().copied());
+    }
+
+    fn rescale(&mut self, careless: bool) {
+        let ids = self.ids(true, careless);
+        let extremes = [(1, 0), (u32::MAX, 1), (1, u32::MAX), (u32::MAX, u32::MAX - 1)];
+        let usual = (self.random.u32(..4), self.random.u32(1..9));
+        let (numerator, denominator) =
+            if careless { self.random.choice(extremes).unwrap() } else { usual };
+        let outcome = self.queue.rescale(ids.clone(), numerator, denominator);
+        assert_eq!(outcome.is_ok(), self.model.rescale(&ids, numerator, denominator));
     }
 
     fn refuse(&mut self) {

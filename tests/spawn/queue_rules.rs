@@ -86,6 +86,29 @@ fn a_restored_queue_still_skips_a_repeated_death() {
 }
 
 #[test]
+fn rescaling_shortens_the_time_left_and_leaves_later_draws_alone() {
+    let spawner = Spawner { delay: Interval::new(1000, 1 << 40), ..camp(2, 2) };
+    let [rescaled, untouched] = [4, 1].map(|speed| {
+        let mut queue = queue_with(spawner);
+        die_after(&mut queue, [300]);
+        queue.tick(100, u32::MAX).unwrap();
+        queue.rescale([CAMP], 1, speed).unwrap();
+        queue.despawned([CAMP]);
+        times_left(&queue)
+    });
+    assert_eq!((rescaled[0], untouched[0]), (50, 200));
+    assert_eq!(rescaled[1], untouched[1]);
+}
+
+#[test]
+fn a_timer_cannot_be_rescaled_past_the_limit() {
+    let mut queue = queue_with(camp(2, 2));
+    die_after(&mut queue, [5, TIME_LIMIT / 2]);
+    assert_eq!(queue.rescale([CAMP], 2, 1).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(times_left(&queue), [5, TIME_LIMIT / 2]);
+}
+
+#[test]
 fn the_latest_possible_deadline_is_still_a_timer() {
     let mut queue = queue_with(camp(1, 1));
     assert_eq!(queue.tick(TIME_LIMIT - 1, u32::MAX).unwrap().count(), 0);

@@ -99,6 +99,18 @@ impl Trial {
         Ok(())
     }
 
+    fn rescale(&mut self, host: &mut Host, is_careless: bool) -> Step {
+        let ids = self.batch(host, true, is_careless);
+        let [top, bottom] = [1, 4].map(|usual| host.rarely(2, usual, &[0, 1, 3, 1000, u32::MAX]));
+        let converted: Vec<_> = ids.iter().copied().map(SpawnerId).collect();
+        let errors = [NEARCAST_ERROR_INVALID, NEARCAST_ERROR_UNKNOWN_ID, NEARCAST_ERROR_LIMIT];
+        let (next, refusal) = self.foresee(&errors, |model| model.rescale(&converted, top, bottom));
+        let count = Rows(ids.len());
+        call!(host, refusal, nearcast_queue_rescale(self.queue, &ids[..], count, top, bottom))?;
+        self.model = next;
+        Ok(())
+    }
+
     fn despawn(&mut self, host: &mut Host, is_careless: bool) -> Step {
         let count = host.batch_length(self.ids.count * self.largest_cap as usize).min(300);
         let rows = host.rows(count, |host| {
@@ -271,6 +283,7 @@ impl Driver for Trial {
             10..12 => self.refuse(host),
             12..17 => self.tick(host, is_careless),
             17 => self.compare_ids(host),
+            18 => self.rescale(host, is_careless),
             _ => {
                 let id = self.ids.any(host);
                 self.compare(host, id)

@@ -29,6 +29,8 @@ namespace Nearcast.Tests
                 () => queue.Add(new SpawnerSettings(Camp + 1, cap: -1, default, default)),
                 () => queue.Add(new SpawnerSettings(Camp + 1, cap: 1, default, default, live: -1)),
                 () => queue.Refuse(Camp, -1),
+                () => queue.Rescale(Camp, -1, 1),
+                () => queue.Rescale(Camp, 1, -1),
                 () => queue.Tick(Seconds(100), -1),
             };
             foreach (TestDelegate call in calls) StringAssert.Contains("negative", Assert.Throws<ArgumentOutOfRangeException>(call).Message);
@@ -108,6 +110,18 @@ namespace Nearcast.Tests
             Assert.AreEqual(new Respawn(Camp, 1), restored.Tick(Seconds(4)).Single());
             Assert.Throws<KeyNotFoundException>(() => queue.CollectTimers(Camp + 1, timers));
             Assert.Throws<ArgumentNullException>(() => queue.CollectTimers(Camp, null));
+        }
+
+        [Test]
+        public void RescalingShortensTheTimeLeft()
+        {
+            queue.Despawned(Camp, Seconds(300));
+            queue.Tick(Seconds(200));
+            queue.Rescale(Camp, 1, 4);
+            Assert.Throws<ArgumentException>(() => queue.Rescale(Camp, 1, 0));
+            Assert.Throws<KeyNotFoundException>(() => queue.RescaleBatch(new[] { Camp, Camp + 1 }, 1, 4));
+            Assert.IsEmpty(queue.Tick(Seconds(249)));
+            Assert.AreEqual(new Respawn(Camp, 1), queue.Tick(Seconds(250)).Single());
         }
 
         [Test]

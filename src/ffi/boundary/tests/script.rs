@@ -192,6 +192,7 @@ pub(crate) fn spawning() -> Vec<Step> {
         nearcast_queue_tick(r.queue, 10, NEARCAST_QUEUE_NO_BUDGET, r.list(0), ROOM, r.out(0), null_mut());
         nearcast_queue_despawned(r.queue, ids().as_ptr(), null(), ROWS, r.report());
         nearcast_queue_despawned_objects(r.queue, &70, &n, null(), 1, r.report()), 5 times;
+        nearcast_queue_rescale(r.queue, ids().as_ptr(), ROWS, 3, 2);
         nearcast_queue_get_timers(r.queue, 70, r.list(0), ROOM, r.out(0));
         nearcast_queue_refuse(r.queue, &nearcast_respawn { id: 70, count: 90, reserved: 0 }, 1);
         nearcast_queue_get_spawner(r.queue, 70, r.out(1), r.out(2), r.list(0), ROOM, r.out(0));

@@ -1110,6 +1110,17 @@ namespace Nearcast.Native
         internal static extern int nearcast_queue_configure(nearcast_queue queue, nearcast_spawner* spawners, nuint count);
 
         /// <summary>
+        ///  Multiplies the time left on these spawners' running timers by `numerator / denominator`, rounding
+        ///  up. With 1 and 4, a timer with 200 left is due in 50. Each id must be present, and none may repeat.
+        ///
+        ///  Timers that are due, holds, ranges and random state stay. To change the delays of later deaths too,
+        ///  use `nearcast_queue_configure`. `denominator` is at least 1, and no time left may reach
+        ///  `NEARCAST_QUEUE_TIME_LIMIT`. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_queue_rescale", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_queue_rescale(nearcast_queue queue, ulong* ids, nuint count, uint numerator, uint denominator);
+
+        /// <summary>
         ///  Forgets spawners and their timers. Each must be present, and no id may repeat.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_queue_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

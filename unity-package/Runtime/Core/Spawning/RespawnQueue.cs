@@ -74,6 +74,18 @@ namespace Nearcast
             fixed (SpawnerSettings* rows = spawners.Rows()) Check(nearcast_queue_configure(handle, (nearcast_spawner*)rows, (nuint)spawners.Length));
         }
 
+        /// <summary>Multiplies the time left on a spawner's running timers by a fraction. With 1 and 4, one with 200 s left is due in 50.</summary>
+        /// <remarks>Timers that are due, the hold, the ranges and the random state stay. <see cref="Configure"/> changes the delays of later deaths.</remarks>
+        /// <exception cref="KeyNotFoundException">The spawner is absent.</exception>
+        public void Rescale(ulong id, int numerator, int denominator) => RescaleBatch(new ReadOnlySpan<ulong>(&id, 1), numerator, denominator);
+
+        /// <summary><see cref="Rescale"/> for each id. None may repeat.</summary>
+        public void RescaleBatch(ReadOnlySpan<ulong> ids, int numerator, int denominator)
+        {
+            uint top = Status.Unsigned(numerator, nameof(numerator)), bottom = Status.Unsigned(denominator, nameof(denominator));
+            fixed (ulong* rows = ids.Rows()) Check(nearcast_queue_rescale(handle, rows, (nuint)ids.Length, top, bottom));
+        }
+
         /// <summary>Forgets a spawner and its timers.</summary>
         /// <exception cref="KeyNotFoundException">The spawner is absent.</exception>
         public void Remove(ulong id) => RemoveBatch(new ReadOnlySpan<ulong>(&id, 1));
