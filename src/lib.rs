@@ -21,10 +21,6 @@
 // Some private items serve only the C ABI.
 #![cfg_attr(not(feature = "ffi"), allow(dead_code, unused_imports))]
 
-// So that unit tests can share files with the tests that see only the public API.
-#[cfg(test)]
-extern crate self as nearcast;
-
 mod bits;
 mod error;
 #[cfg(test)]

@@ -11,3 +11,6 @@ mod rig;
 #[path = "../../src/ffi/boundary/tests/script.rs"]
 mod script;
 mod soak;
+
+// The rig is shared with the unit tests. If those named `nearcast`, they would link each export twice.
+use nearcast::ffi;

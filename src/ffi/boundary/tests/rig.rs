@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::ptr::{null, null_mut};
 
-pub(crate) use nearcast::ffi::world::{entities::*, observers::*, queries::*, tick::*, *};
-pub(crate) use nearcast::ffi::{grid::*, handover::*, index::*, index_batch::*, index_read::*};
-pub(crate) use nearcast::ffi::{library::*, picture::*, publisher::*, publisher_batch::*};
-pub(crate) use nearcast::ffi::{queue::*, receiver::*, resolver::*, scheduler::*};
-pub(crate) use nearcast::ffi::{sender::*, transition::*};
+pub(crate) use crate::ffi::world::{entities::*, observers::*, queries::*, tick::*, *};
+pub(crate) use crate::ffi::{grid::*, handover::*, index::*, index_batch::*, index_read::*};
+pub(crate) use crate::ffi::{library::*, picture::*, publisher::*, publisher_batch::*};
+pub(crate) use crate::ffi::{queue::*, receiver::*, resolver::*, scheduler::*};
+pub(crate) use crate::ffi::{sender::*, transition::*};
 
 /// Items that fit in [`Rig::list`], whatever their type.
 pub(crate) const ROOM: usize = 1024;
