@@ -3071,6 +3071,45 @@ nearcast_status nearcast_world_set_origin(struct nearcast_world world,
                                           double z);
 
 /**
+ * Adds `count` roots, reading straight from your own arrays.
+ *
+ * `ids` and `positions` are laid out as for `nearcast_world_set_positions_f32`. Row `i` has its
+ * options `i * options_stride` bytes after `options`, so a stride of 0 gives all rows the same.
+ * `options` may be null, for the defaults.
+ *
+ * If a row is bad, or has the id of an earlier one, nothing is added, and the message names the row.
+ */
+nearcast_status nearcast_world_add_entities_f32(struct nearcast_world world,
+                                                const uint64_t *ids,
+                                                size_t id_stride,
+                                                const float *positions,
+                                                size_t position_stride,
+                                                const struct nearcast_entity_options *options,
+                                                size_t options_stride,
+                                                size_t count);
+
+/**
+ * Like `nearcast_world_add_entities_f32`, for positions in doubles.
+ */
+nearcast_status nearcast_world_add_entities_f64(struct nearcast_world world,
+                                                const uint64_t *ids,
+                                                size_t id_stride,
+                                                const double *positions,
+                                                size_t position_stride,
+                                                const struct nearcast_entity_options *options,
+                                                size_t options_stride,
+                                                size_t count);
+
+/**
+ * Removes `count` entities. A carrier and its riders may come in any order.
+ *
+ * If an id is unknown, or comes twice, nothing is removed, and the message names the row.
+ */
+nearcast_status nearcast_world_remove_entities(struct nearcast_world world,
+                                               const uint64_t *ids,
+                                               size_t count);
+
+/**
  * Fills `options` with the defaults. `size` is its `sizeof`.
  */
 nearcast_status nearcast_observer_options_init(struct nearcast_observer_options *options,

@@ -39,6 +39,10 @@ auto first_axis(const Vector &position) noexcept -> decltype((void)position.Z, &
     return if_side_by_side(position.X, position.Y, position.Z);
 }
 
+inline Result<> axes_out_of_order() noexcept {
+    return {NEARCAST_ERROR_INVALID, "`position` must have x, y and z side by side, in that order"};
+}
+
 /// An id of any 64-bit integer or enum type. Only the library reads through the result.
 template <class Id>
 const uint64_t *as_ids(const Id *ids) noexcept {

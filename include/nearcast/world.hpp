@@ -42,6 +42,42 @@ public:
     Result<> remove_entity(uint64_t entity) noexcept {
         return nearcast_world_remove_entity(handle_, entity);
     }
+    /// Reads straight from an array of your structs, as `set_positions` does. `options` has one
+    /// item for each of them, or just one for all, or none for the defaults.
+    template <class Units, class IdOwner, class Id, class PositionOwner, class Position>
+    Result<> add_entities(const Units &units, Id IdOwner::*id, Position PositionOwner::*position,
+                          Span<const EntityOptions> options = {}) noexcept {
+        const auto *first = std::data(units);
+        const bool any = std::size(units) != 0;
+        const auto *axes = any ? detail::first_axis(first->*position) : nullptr;
+        if (any && !axes) return detail::axes_out_of_order();
+        return add_entities(any ? &(first->*id) : nullptr, sizeof *first, axes, sizeof *first,
+                            static_cast<size_t>(std::size(units)), options);
+    }
+    /// Strides are in bytes. A position is three floats or three doubles.
+    template <class Id, class Number>
+    Result<> add_entities(const Id *ids, size_t id_stride, const Number *positions,
+                          size_t position_stride, size_t count,
+                          Span<const EntityOptions> options = {}) noexcept {
+        // The C call trusts that there is an item for each row.
+        if (options.size() > 1 && options.size() != count) {
+            return Result<>(NEARCAST_ERROR_INVALID,
+                            "`options` must have an item for each row, or one, or none");
+        }
+        const auto add = [&](auto function) -> nearcast_status {
+            return function(handle_, detail::as_ids(ids), id_stride, positions, position_stride,
+                            options.empty() ? nullptr : options.data(),
+                            options.size() > 1 ? sizeof(EntityOptions) : 0, count);
+        };
+        if constexpr (std::is_same_v<Number, float>) {
+            return add(nearcast_world_add_entities_f32);
+        } else {
+            return add(nearcast_world_add_entities_f64);
+        }
+    }
+    Result<> remove_entities(Ids entities) noexcept {
+        return nearcast_world_remove_entities(handle_, entities.data(), entities.size());
+    }
     Result<> set_carrier(uint64_t entity, uint64_t carrier) noexcept {
         return nearcast_world_set_carrier(handle_, entity, carrier);
     }
@@ -77,10 +113,7 @@ public:
         const auto *first = std::data(units);
         const bool any = std::size(units) != 0;
         const auto *axes = any ? detail::first_axis(first->*position) : nullptr;
-        if (any && !axes) {
-            return Result<>(NEARCAST_ERROR_INVALID,
-                            "`position` must have x, y and z side by side, in that order");
-        }
+        if (any && !axes) return detail::axes_out_of_order();
         return set_positions(any ? &(first->*id) : nullptr, sizeof *first, axes, sizeof *first,
                              static_cast<size_t>(std::size(units)));
     }

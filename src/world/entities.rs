@@ -196,23 +196,9 @@ impl World {
         position: [f64; 3],
         options: &EntityOptions,
     ) -> Result<()> {
+        let (at, radius) = self.check_new_entity(id, position, options)?;
+        self.reserve_additions(1, 0)?;
         let scene = self.scene_mut()?;
-        if id == EntityId::NONE {
-            return Err(Error::invalid("entity", "must not be 0"));
-        }
-        let at = scene.scale.point("position", position)?;
-        let radius = scene.scale.own_radius("radius", options.radius)?;
-        if scene.entities.get(id).is_some() {
-            return Err(
-                Error::new(ErrorKind::Exists, "entity", "is in this world already").with_id(id.0)
-            );
-        }
-        scene.entities.slots.reserve(1)?;
-        scene.entities.living.reserve(1)?;
-        scene.entities.reserve_pending(1)?;
-        scene.forest.reserve_slots(1)?;
-        scene.ties.reserve()?;
-
         let slot = scene.entities.slots.insert(Entity {
             id,
             scope: options.scope,
@@ -240,17 +226,61 @@ impl World {
         Ok(())
     }
 
+    /// Returns its position and its radius, in steps.
+    #[inline]
+    pub(super) fn check_new_entity(
+        &self,
+        id: EntityId,
+        position: [f64; 3],
+        options: &EntityOptions,
+    ) -> Result<(Point, u32)> {
+        let scene = self.scene()?;
+        if id == EntityId::NONE {
+            return Err(Error::invalid("entity", "must not be 0"));
+        }
+        let at = scene.scale.point("position", position)?;
+        let radius = scene.scale.own_radius("radius", options.radius)?;
+        if scene.entities.get(id).is_some() {
+            return Err(
+                Error::new(ErrorKind::Exists, "entity", "is in this world already").with_id(id.0)
+            );
+        }
+        Ok((at, radius))
+    }
+
+    /// After this, adding `count` entities of which `owned` have an owner needs no more memory.
+    #[inline]
+    pub(super) fn reserve_additions(&mut self, count: usize, owned: usize) -> Result<()> {
+        let scene = self.scene_mut()?;
+        scene.entities.slots.reserve(count)?;
+        scene.entities.living.reserve(count)?;
+        scene.entities.reserve_pending(count)?;
+        scene.forest.reserve_slots(count)?;
+        // Each addition asks for room for one, whether or not it uses it.
+        scene.ties.reserve_many(owned + 1)
+    }
+
+    /// After this, removing these entities needs no more memory.
+    #[inline]
+    pub(super) fn reserve_removals(&mut self, ids: &[EntityId]) -> Result<()> {
+        let (scene, mut links) = (self.scene_mut()?, 0);
+        for &id in ids {
+            let slot = scene.entities.find("entity", id)?;
+            let Entity { role, carries, .. } = scene.entities[slot];
+            links += usize::from(role == Role::Passenger)
+                + if carries { scene.forest.rider_count(slot) } else { 0 };
+        }
+        scene.entities.reserve_pending(links + 2 * ids.len())?;
+        scene.entities.departed.reserve(ids.len())?;
+        scene.forest.reserve_cuts(links)
+    }
+
     /// Removes an entity. Its holders hear at the next tick, and its riders get off where it is.
     pub fn remove_entity(&mut self, id: EntityId) -> Result<()> {
+        self.reserve_removals(&[id])?;
         let scene = self.scene_mut()?;
         let slot = scene.entities.find("entity", id)?;
-        let Entity { role, carries, .. } = scene.entities[slot];
-        let links = usize::from(role == Role::Passenger)
-            + if carries { scene.forest.rider_count(slot) } else { 0 };
-        scene.entities.reserve_pending(links + 2)?;
-        scene.entities.departed.reserve(1)?;
-        scene.forest.reserve_cuts(links)?;
-
+        let carries = scene.entities[slot].carries;
         scene.disturb(slot);
         scene.get_off(slot);
         while carries && let Some(rider) = scene.forest.last_rider(slot) {

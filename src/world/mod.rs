@@ -22,6 +22,7 @@
 //! # Ok::<(), nearcast::Error>(())
 //! ```
 
+mod batches;
 mod changes;
 mod compact;
 mod due;
@@ -76,6 +77,7 @@ pub struct World {
     is_mid_tick: bool,
     query_scratch: Mutex<QueryScratch>,
     tides: Tides,
+    batch_ids: batches::BatchIds,
 }
 
 /// Lets queries take `&self` and still allocate nothing.
@@ -99,6 +101,7 @@ impl World {
             is_mid_tick: false,
             query_scratch: Mutex::default(),
             tides: Tides::default(),
+            batch_ids: Default::default(),
         })
     }
 

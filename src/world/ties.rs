@@ -73,9 +73,14 @@ impl Ties {
 
     /// Makes room for one [`Self::edit`] that adds a tie.
     pub(super) fn reserve(&mut self) -> Result<()> {
-        self.by_pair.reserve(1)?;
-        self.first_of_observer.reserve(1)?;
-        self.nodes.reserve(1)
+        self.reserve_many(1)
+    }
+
+    #[inline]
+    pub(super) fn reserve_many(&mut self, count: usize) -> Result<()> {
+        self.by_pair.reserve(count)?;
+        self.first_of_observer.reserve(count)?;
+        self.nodes.reserve(count)
     }
 
     pub(super) fn edit(

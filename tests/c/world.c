@@ -55,6 +55,60 @@ static void positions_are_read_unaligned_and_bad_rows_stand_alone(void) {
     CHECK_OK(nearcast_world_destroy(world));
 }
 
+typedef struct newcomer {
+    float position[3];
+    nearcast_entity_options options;
+    uint64_t id;
+} newcomer;
+
+static nearcast_status add_newcomers(nearcast_world world, const newcomer *rows, size_t options_stride) {
+    return nearcast_world_add_entities_f32(world, &rows->id, sizeof *rows, rows->position, sizeof *rows, &rows->options,
+                                           options_stride, 3);
+}
+
+static void a_batch_has_options_for_each_row_or_for_all(void) {
+    nearcast_world world = small_world();
+    newcomer rows[3] = {{.id = 7}, {.id = 8}, {.id = 9, .position = {5, 0, 6}}};
+    const uint64_t ids[] = {7, 8, 9};
+    nearcast_entity_info info;
+    for (int row = 0; row < 3; row++) {
+        CHECK_OK(nearcast_entity_options_init(&rows[row].options, sizeof rows[row].options));
+        rows[row].options.scope = 100 + (uint64_t)row;
+    }
+    for (int is_shared = 0; is_shared < 2; is_shared++) {
+        CHECK_OK(add_newcomers(world, rows, is_shared ? 0 : sizeof *rows));
+        CHECK_OK(nearcast_world_get_entity(world, 9, &info, sizeof info));
+        CHECK(info.scope == (is_shared ? 100u : 102u) && info.position[0] == 5 && info.position[2] == 6);
+        CHECK_OK(nearcast_world_remove_entities(world, ids, 3));
+    }
+    CHECK_OK(nearcast_world_add_entities_f64(world, ids, 8, (double[9]){[6] = 0.5}, 24, NULL, 0, 3));
+    CHECK_OK(nearcast_world_get_entity(world, 9, &info, sizeof info));
+    CHECK(info.scope == 0 && info.layers == 1 && info.position[0] == 0.5);
+    CHECK_OK(nearcast_world_add_entities_f32(world, NULL, 0, NULL, 0, NULL, 0, 0));
+    CHECK_OK(nearcast_world_remove_entities(world, NULL, 0));
+    CHECK_OK(nearcast_world_destroy(world));
+}
+
+static void a_batch_with_a_bad_row_changes_nothing_and_names_it(void) {
+    nearcast_world world = small_world();
+    newcomer rows[3] = {{.id = 7}, {.id = 8}, {.id = 7}};
+    for (int row = 0; row < 2; row++) CHECK_OK(nearcast_entity_options_init(&rows[row].options, sizeof rows->options));
+    CHECK_REFUSED(add_newcomers(world, rows, sizeof *rows), NEARCAST_ERROR_INVALID, "row 2: `options.size`");
+    CHECK_REFUSED(add_newcomers(world, rows, 8), NEARCAST_ERROR_INVALID, "`options_stride`");
+    CHECK_REFUSED(add_newcomers(world, rows, SIZE_MAX / 2), NEARCAST_ERROR_INVALID, "`options_stride`");
+    CHECK_REFUSED(add_newcomers(world, rows, 0), NEARCAST_ERROR_EXISTS, "row 2: `entity` (7)");
+    rows[1].position[0] = NAN;
+    CHECK_REFUSED(add_newcomers(world, rows, 0), NEARCAST_ERROR_INVALID, "row 1: `position`");
+    rows[1].options.reach = 3;
+    CHECK_REFUSED(add_newcomers(world, rows, sizeof *rows), NEARCAST_ERROR_INVALID, "row 1: `reach`");
+    CHECK_REFUSED(nearcast_world_remove_entities(world, (uint64_t[]){1, 9}, 2), NEARCAST_ERROR_UNKNOWN_ID, "row 1");
+    CHECK_REFUSED(nearcast_world_remove_entities(world, NULL, 2), NEARCAST_ERROR_NULL, "ids");
+    nearcast_world_stats stats;
+    CHECK_OK(nearcast_world_get_stats(world, &stats, sizeof stats));
+    CHECK_EQUAL(stats.entities, 3);
+    CHECK_OK(nearcast_world_destroy(world));
+}
+
 static void a_short_buffer_loses_no_change(void) {
     nearcast_world world = small_world();
     nearcast_world_change changes[2] = {{0}};
@@ -130,6 +184,8 @@ static void the_longest_explanation_fits_the_stated_capacity(void) {
 int main(void) {
     RUN(bad_options_are_refused_by_name);
     RUN(positions_are_read_unaligned_and_bad_rows_stand_alone);
+    RUN(a_batch_has_options_for_each_row_or_for_all);
+    RUN(a_batch_with_a_bad_row_changes_nothing_and_names_it);
     RUN(a_short_buffer_loses_no_change);
     RUN(a_split_tick_makes_other_calls_busy_and_can_be_abandoned);
     RUN(batch_queries_give_a_list_for_each_id);

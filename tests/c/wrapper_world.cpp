@@ -147,6 +147,38 @@ static void axes_that_are_not_side_by_side_are_refused() {
     CHECK_EQUAL(OK(world.get_entity(SHIP)).position[0], 30);
 }
 
+static void entities_come_and_go_in_batches() {
+    struct Unit {
+        float rough[3];
+        uint64_t id;
+        std::array<double, 3> exact;
+    };
+    const std::vector<Unit> units = {{{1, 0, 0}, 20, {2, 0, 0}}, {{3, 0, 0}, 21, {4, 0, 0}}};
+    EntityOptions each[3];
+    each[0].scope = 5;
+    each[1].scope = 6;
+    World world = harbour();
+    const auto take_last = [&] {
+        const nearcast_entity_info last = OK(world.get_entity(21));
+        OK(world.remove_entities({21, 20}));
+        return std::pair(last.position[0], static_cast<int>(last.scope));
+    };
+    OK(world.add_entities(units, &Unit::id, &Unit::rough));
+    CHECK(take_last() == std::pair(3.0, 0));
+    OK(world.add_entities(units, &Unit::id, &Unit::exact, {each[0]}));
+    CHECK(take_last() == std::pair(4.0, 5));
+    OK(world.add_entities(units, &Unit::id, &Unit::exact, {each, 2}));
+    CHECK(take_last() == std::pair(4.0, 6));
+    OK(world.add_entities(std::vector<Unit>(), &Unit::id, &Unit::rough));
+
+    const nearcast_status invalid = NEARCAST_ERROR_INVALID;
+    CHECK(is_refused(world.add_entities(units, &Unit::id, &Unit::exact, each), invalid, "each row"));
+    each[1].radius = -1;
+    CHECK(is_refused(world.add_entities(units, &Unit::id, &Unit::exact, {each, 2}), invalid, "row 1"));
+    CHECK(is_refused(world.remove_entities({SHIP, 20}), NEARCAST_ERROR_UNKNOWN_ID, "row 1"));
+    CHECK_EQUAL(OK(world.tick()).change_count, 0);
+}
+
 static void a_result_keeps_its_own_message() {
     World world = harbour();
     Result<> kept = world.resync(VIEWER);
@@ -235,6 +267,7 @@ int main() {
     RUN(a_list_in_your_memory_never_grows);
     RUN(positions_are_read_from_any_vector_type);
     RUN(axes_that_are_not_side_by_side_are_refused);
+    RUN(entities_come_and_go_in_batches);
     RUN(a_result_keeps_its_own_message);
     RUN(answers_work_with_standard_algorithms);
     RUN(each_setter_reaches_its_own_field);

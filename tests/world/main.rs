@@ -2,6 +2,7 @@
 
 #[path = "../support/allocations.rs"]
 mod allocations;
+mod batches;
 mod behaviour;
 mod memory;
 mod model;

@@ -259,6 +259,21 @@ impl Play {
         self.model.add(id, at, fields);
     }
 
+    /// Removes those of a few ids that exist, and adds most of the ids again.
+    fn replace_in_batches(&mut self, last: u64) {
+        let mut ids = Vec::from_iter((1..=last).rev().take(4).map(EntityId));
+        self.random.shuffle(&mut ids);
+        let present = ids.iter().copied().filter(|id| self.model.entities.contains_key(&id.0));
+        let present: Vec<_> = present.collect();
+        self.all(|world| world.remove_entities(&present));
+        present.iter().for_each(|id| self.model.remove(id.0));
+
+        let rows =
+            Vec::from_iter(ids[1..].iter().map(|&id| (id, self.place(), self.entity_fields())));
+        self.all(|world| world.add_entities(rows.iter().map(|&(id, at, it)| (id, real(at), it))));
+        rows.into_iter().for_each(|(id, at, fields)| self.model.add(id.0, at, fields));
+    }
+
     fn add_observer(&mut self, id: u64) {
         let mut observer = Observer::default();
         observer.fields = self.observer_fields();
@@ -314,7 +329,9 @@ impl Play {
 
     fn edit(&mut self) {
         let (entity, observer) = (self.entity_id(), self.observer_id());
-        if !self.model.entities.contains_key(&entity) {
+        if self.random.u32(0..20) == 0 {
+            self.replace_in_batches(entity);
+        } else if !self.model.entities.contains_key(&entity) {
             self.add_entity(entity);
         } else if !self.model.observers.contains_key(&observer) {
             self.add_observer(observer);

@@ -63,6 +63,22 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void AddingAndRemovingEntitiesInBatches()
+        {
+            using var world = new World();
+            (var positions, var options) = (new Float3[Ids.Length], new EntityOptions[Ids.Length]);
+            AssertSteady(() =>
+            {
+                world.AddEntities(Ids, positions, options);
+                world.RemoveEntities(Ids);
+                world.AddEntities(Ids, positions);
+                sum += (ulong)world.Stats.Entities;
+                world.RemoveEntities(Ids);
+                world.Tick();
+            });
+        }
+
+        [Test]
         public void TransitionsAndSubscriptions()
         {
             using var transition = new CarriedTransition();

@@ -27,6 +27,11 @@ impl Failure {
         Self { status, error: Error::invalid(argument, cause) }
     }
 
+    /// Names the row of a batch.
+    pub(crate) fn in_row(self, row: usize) -> Self {
+        Self { error: self.error.in_row(row), ..self }
+    }
+
     #[cold]
     fn leave_message(self) -> nearcast_status {
         set_message(&self.error);

@@ -58,7 +58,7 @@ unsafe impl Options for nearcast_entity_options {
 }
 
 impl nearcast_entity_options {
-    fn checked(self) -> Result<EntityOptions> {
+    pub(super) fn checked(self) -> Result<EntityOptions> {
         let Self { scope, radius, layers, required_layers, .. } = self;
         let (reach, owner) = (choose("reach", &REACHES, self.reach)?, ObserverId(self.owner));
         Ok(EntityOptions { scope, radius, reach, owner, layers, required_layers })

@@ -2,6 +2,8 @@
 
 pub mod entities;
 
+pub mod batches;
+
 pub mod observers;
 
 pub mod tick;

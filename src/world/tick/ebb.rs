@@ -33,6 +33,7 @@ impl World {
         self.tides.has_ebbed = is_scene_due | self.tides.scratch.is_due(scratch >> 10, Pace::Tick);
         if self.tides.has_ebbed {
             round.drop_scratch();
+            self.batch_ids = Default::default();
             self.changes.ids.truncate(round.part_count);
             self.changes.ids.iter_mut().for_each(Shrink::shrink);
             self.changes.spans.shrink();

@@ -11,6 +11,14 @@ namespace Nearcast
         public static void AddEntity(this World world, ulong entity, Vector3 position, in EntityOptions options = default) =>
             world.AddEntity(entity, position.x, position.y, position.z, options);
 
+        /// <inheritdoc cref="World.AddEntities(ReadOnlySpan{ulong}, ReadOnlySpan{Float3}, in EntityOptions)"/>
+        public static void AddEntities(this World world, ReadOnlySpan<ulong> ids, ReadOnlySpan<Vector3> positions, in EntityOptions options = default) =>
+            world.AddEntities(ids, MemoryMarshal.Cast<Vector3, Float3>(positions), options);
+
+        /// <inheritdoc cref="World.AddEntities(ReadOnlySpan{ulong}, ReadOnlySpan{Float3}, ReadOnlySpan{EntityOptions})"/>
+        public static void AddEntities(this World world, ReadOnlySpan<ulong> ids, ReadOnlySpan<Vector3> positions, ReadOnlySpan<EntityOptions> options) =>
+            world.AddEntities(ids, MemoryMarshal.Cast<Vector3, Float3>(positions), options);
+
         /// <inheritdoc cref="World.SetPosition"/>
         public static void SetPosition(this World world, ulong entity, Vector3 position) => world.SetPosition(entity, position.x, position.y, position.z);
 

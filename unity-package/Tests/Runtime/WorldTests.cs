@@ -72,6 +72,44 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void EntitiesComeAndGoInBatches()
+        {
+            ulong[] ids = { 20, 21 };
+            EntityOptions[] each = { new() { Scope = 5 }, new() { Scope = 6, Layers = 0 } };
+            (Action Add, ulong Scope, uint Layers)[] ways =
+            {
+                (() => world.AddEntities(ids, new Float3[] { default, new(3, 0, 4) }), 0, 1),
+                (() => world.AddEntities(ids, new Double3[] { default, new(3, 0, 4) }, each[0]), 5, 1),
+                (() => world.AddEntities(ids, new Vector3[] { default, new(3, 0, 4) }, each[0]), 5, 1),
+                (() => world.AddEntities(ids, new Float3[] { default, new(3, 0, 4) }, each), 6, 0),
+                (() => world.AddEntities(ids, new Double3[] { default, new(3, 0, 4) }, each), 6, 0),
+                (() => world.AddEntities(ids, new Vector3[] { default, new(3, 0, 4) }, each), 6, 0),
+            };
+            foreach ((Action add, ulong scope, uint layers) in ways)
+            {
+                add();
+                Assert.IsTrue(world.TryGetEntity(21, out EntityInfo info));
+                Assert.AreEqual((new Double3(3, 0, 4), scope, layers), (info.Position, info.Options.Scope, info.Options.Layers));
+                world.RemoveEntities(ids);
+                Assert.AreEqual(2, world.Stats.Entities);
+            }
+        }
+
+        [Test]
+        public void ABatchWithABadRowChangesNothingAndNamesIt()
+        {
+            ulong[] ids = { 20, Ship };
+            StringAssert.Contains("row 1", Assert.Throws<ArgumentException>(() => world.AddEntities(ids, new Float3[2])).Message);
+            StringAssert.Contains("row 2", Assert.Throws<KeyNotFoundException>(() => world.RemoveEntities(new[] { Ship, Cat, Ship })).Message);
+            ids[1] = 21;
+            Assert.Throws<ArgumentException>(() => world.AddEntities(ids, new Float3[1]));
+            Assert.Throws<ArgumentException>(() => world.AddEntities(ids, new Float3[2], new EntityOptions[1]));
+            world.AddEntities(Array.Empty<ulong>(), Array.Empty<Float3>(), Array.Empty<EntityOptions>());
+            world.RemoveEntities(default);
+            CollectionAssert.AreEqual(new[] { Ship, Cat }, world.Tick().Single().Enters);
+        }
+
+        [Test]
         public void BadPositionsAreRefused()
         {
             Assert.Throws<ArgumentException>(() => world.SetPositions(new[] { Ship, Cat }, new Float3[1]));

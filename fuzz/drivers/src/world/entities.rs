@@ -12,7 +12,7 @@ use crate::host::*;
 const REACHES: [Reach; 3] = [Reach::Near, Reach::Scope, Reach::World];
 
 impl Trial {
-    fn in_steps(&self, options: nearcast_entity_options) -> Option<EntityOptions> {
+    pub(super) fn in_steps(&self, options: nearcast_entity_options) -> Option<EntityOptions> {
         let mut fields = EntityOptions::default();
         fields.radius = self.scale.own_radius(options.radius)? as f64;
         fields.reach = *REACHES.get(options.reach as usize)?;

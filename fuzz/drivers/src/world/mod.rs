@@ -1,5 +1,6 @@
 //! A world, of any precision and tuning.
 
+mod batches;
 mod choices;
 mod entities;
 #[path = "../../../../tests/world/model.rs"]
@@ -82,8 +83,10 @@ impl Trial {
 
     fn edit(&mut self, host: &mut Host) -> Step {
         match host.below(32) {
-            0..4 => self.add_entity(host, None),
-            4..6 => self.remove_entity(host),
+            0..3 => self.add_entity(host, None),
+            3 => self.add_batch(host),
+            4 => self.remove_entity(host),
+            5 => self.remove_batch(host),
             6 => self.replace_entity(host),
             7..12 => self.set_carrier(host),
             12..18 => self.set_entity_field(host),

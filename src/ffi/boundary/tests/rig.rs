@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr::{null, null_mut};
 
-pub(crate) use crate::ffi::world::{entities::*, observers::*, queries::*, tick::*, *};
+pub(crate) use crate::ffi::world::{batches::*, entities::*, observers::*, queries::*, tick::*, *};
 pub(crate) use crate::ffi::{grid::*, handover::*, index::*, index_batch::*, index_read::*};
 pub(crate) use crate::ffi::{library::*, picture::*, publisher::*, publisher_batch::*};
 pub(crate) use crate::ffi::{queue::*, receiver::*, resolver::*, scheduler::*};

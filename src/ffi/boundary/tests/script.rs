@@ -223,6 +223,15 @@ pub(crate) fn owners() -> Vec<Step> {
 pub(crate) fn world() -> Vec<Step> {
     const TIERS: [nearcast_tier; 1] = [nearcast_tier { radius: 50.0, period: 2, reserved: 0 }];
     const ENTITIES: usize = 40;
+    const OWNED: nearcast_entity_options = nearcast_entity_options {
+        size: 40,
+        reach: 0,
+        scope: 0,
+        owner: 2,
+        radius: 0.0,
+        layers: 1,
+        required_layers: 0,
+    };
     steps! { |r, n|
         nearcast_world_add_entity(r.world, n, n as f64 * 9.0, 0.0, 0.0, null()), 40 times;
         nearcast_world_add_observer(r.world, n, null()), 4 times;
@@ -257,6 +266,9 @@ pub(crate) fn world() -> Vec<Step> {
         nearcast_world_set_positions_f64(r.world, ids()[9..].as_ptr(), 8, [0.0; 3].as_ptr(), 24, 1, r.report());
         nearcast_world_set_carrier(r.world, 32, 0);
         nearcast_world_remove_entity(r.world, 28 + n), 3 times;
+        nearcast_world_add_entities_f32(r.world, ids()[ENTITIES..].as_ptr(), 8, column(|id| [id as f32; 3]).as_ptr().cast(), 12, &OWNED, 0, 15);
+        nearcast_world_add_entities_f64(r.world, ids()[ENTITIES + 15..].as_ptr(), 8, column(|id| [id as f64; 3]).as_ptr().cast(), 24, null(), 0, 4);
+        nearcast_world_remove_entities(r.world, ids()[32..].as_ptr(), 12);
         nearcast_world_set_observer_scope(r.world, 2, 7);
         nearcast_world_resync(r.world, 1);
         nearcast_world_remove_observer(r.world, 4);

@@ -1511,6 +1511,32 @@ namespace Nearcast.Native
         internal static extern int nearcast_transition_read_slots(nearcast_transition transition, nearcast_slot* slots, nuint capacity, nuint* count);
 
         /// <summary>
+        ///  Adds `count` roots, reading straight from your own arrays.
+        ///
+        ///  `ids` and `positions` are laid out as for `nearcast_world_set_positions_f32`. Row `i` has its
+        ///  options `i * options_stride` bytes after `options`, so a stride of 0 gives all rows the same.
+        ///  `options` may be null, for the defaults.
+        ///
+        ///  If a row is bad, or has the id of an earlier one, nothing is added, and the message names the row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_add_entities_f32", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_add_entities_f32(nearcast_world world, ulong* ids, nuint id_stride, float* positions, nuint position_stride, nearcast_entity_options* options, nuint options_stride, nuint count);
+
+        /// <summary>
+        ///  Like `nearcast_world_add_entities_f32`, for positions in doubles.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_add_entities_f64", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_add_entities_f64(nearcast_world world, ulong* ids, nuint id_stride, double* positions, nuint position_stride, nearcast_entity_options* options, nuint options_stride, nuint count);
+
+        /// <summary>
+        ///  Removes `count` entities. A carrier and its riders may come in any order.
+        ///
+        ///  If an id is unknown, or comes twice, nothing is removed, and the message names the row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_remove_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_remove_entities(nearcast_world world, ulong* ids, nuint count);
+
+        /// <summary>
         ///  Fills `options` with the defaults. `size` is its `sizeof`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_entity_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -30,6 +30,12 @@ namespace Nearcast
         {
             nearcast_entity_options options;
             Status.Check(nearcast_entity_options_init(&options, (nuint)sizeof(nearcast_entity_options)));
+            return Over(options);
+        }
+
+        /// <summary>Sets its fields in options that the library has initialised.</summary>
+        internal readonly nearcast_entity_options Over(nearcast_entity_options options)
+        {
             (options.scope, options.radius, options.reach) = (Scope, Radius, (uint)Reach);
             (options.owner, options.layers, options.required_layers) = (Owner, Layers, RequiredLayers);
             return options;
