@@ -30,7 +30,11 @@ typedef enum workload_variant {
     /* Ids are random, and the rows come in a new order on each tick. */
     SHUFFLED,
     /* The origin is shifted to where four cells meet, which is the worst place for a crowd. */
-    ON_A_CORNER
+    ON_A_CORNER,
+    /* Everything moves up to 3% of the radius a tick, along each axis. */
+    FAST,
+    /* A tick's respawns go to the world in two batches. */
+    BATCHED
 } workload_variant;
 
 typedef struct workload_sums {
@@ -61,6 +65,13 @@ typedef struct workload_respawn {
     workload_actor actor;
 } workload_respawn;
 
+/* A row of the batch that adds. */
+typedef struct workload_newcomer {
+    uint64_t id;
+    float position[3];
+    nearcast_entity_options options;
+} workload_newcomer;
+
 typedef struct workload {
     workload_shape shape;
     nearcast_world world;
@@ -74,8 +85,9 @@ typedef struct workload {
 
     /* The plan of this tick. */
     workload_respawn *respawns;
+    workload_newcomer *newcomers;
     uint32_t *relayered;
-    uint64_t *row_ids;
+    uint64_t *old_ids, *row_ids;
     float (*row_positions)[3];
     size_t respawn_count, relayered_count, row_count;
 
@@ -131,7 +143,8 @@ static inline uint64_t workload_serial(const workload *w, uint64_t id) {
 }
 
 static inline void workload_steer(workload *w, uint32_t i) {
-    int32_t speed = workload_is_ship(w, i) ? 192 : 48, *velocity = w->actors[i].velocity;
+    int32_t speed = w->shape.variant == FAST ? 230 : workload_is_ship(w, i) ? 192 : 48;
+    int32_t *velocity = w->actors[i].velocity;
     velocity[0] = draw_around(&w->random, speed);
     velocity[2] = draw_around(&w->random, speed);
     velocity[1] = w->shape.variant == IN_3D ? draw_around(&w->variant_random, speed / 4) : 0;
@@ -232,6 +245,8 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     w->variant_random = 2;
     w->actors = (workload_actor *)workload_allocate(shape->entities, sizeof *w->actors);
     w->respawns = (workload_respawn *)workload_allocate(shape->respawns, sizeof *w->respawns);
+    w->newcomers = (workload_newcomer *)workload_allocate(shape->respawns, sizeof *w->newcomers);
+    w->old_ids = (uint64_t *)workload_allocate(shape->respawns, sizeof *w->old_ids);
     w->relayered = (uint32_t *)workload_allocate(shape->entities / 100, sizeof *w->relayered);
     w->row_ids = (uint64_t *)workload_allocate(shape->entities, sizeof *w->row_ids);
     w->row_positions = (float(*)[3])workload_allocate(shape->entities, sizeof *w->row_positions);
@@ -313,12 +328,31 @@ static inline void workload_plan(workload *w) {
     }
 }
 
-/* All that a host asks of the world in one tick, until it has the lists in its own memory. */
-static inline void workload_play(workload *w) {
+static inline void workload_respawn_in_batches(workload *w) {
     for (size_t n = 0; n < w->respawn_count; n++) {
         const workload_respawn *respawn = &w->respawns[n];
-        MUST(nearcast_world_remove_entity(w->world, respawn->old_id));
-        workload_add(w, respawn->index, &respawn->actor);
+        workload_newcomer *row = &w->newcomers[n];
+        w->old_ids[n] = respawn->old_id;
+        row->id = respawn->actor.id;
+        row->options = workload_options(w, respawn->index);
+        for (int axis = 0; axis < 3; axis++) row->position[axis] = workload_metres(respawn->actor.at[axis]);
+    }
+    /* Adding comes first, since one that respawns twice in a tick is in both batches. */
+    const workload_newcomer *rows = w->newcomers;
+    MUST(nearcast_world_add_entities_f32(w->world, &rows->id, sizeof *rows, rows->position, sizeof *rows, &rows->options,
+                                         sizeof *rows, w->respawn_count));
+    MUST(nearcast_world_remove_entities(w->world, w->old_ids, w->respawn_count));
+}
+
+/* All that a host asks of the world in one tick, until it has the lists in its own memory. */
+static inline void workload_play(workload *w) {
+    if (w->shape.variant == BATCHED) workload_respawn_in_batches(w);
+    for (size_t n = 0; n < w->respawn_count; n++) {
+        const workload_respawn *respawn = &w->respawns[n];
+        if (w->shape.variant != BATCHED) {
+            MUST(nearcast_world_remove_entity(w->world, respawn->old_id));
+            workload_add(w, respawn->index, &respawn->actor);
+        }
         if (respawn->index < w->shape.observers) workload_focus(w, respawn->index, &respawn->actor);
     }
     for (size_t n = 0; n < w->relayered_count; n++) {
@@ -348,7 +382,8 @@ static inline void workload_tally(workload *w) {
 
 static inline void workload_finish(workload *w) {
     MUST(nearcast_world_destroy(w->world));
-    void *buffers[] = {w->actors, w->respawns, w->relayered, w->row_ids, w->row_positions, w->changes, w->ids};
+    void *buffers[] = {w->actors, w->respawns, w->newcomers, w->old_ids, w->relayered,
+                       w->row_ids, w->row_positions, w->changes, w->ids};
     for (size_t n = 0; n < sizeof buffers / sizeof *buffers; n++) free(buffers[n]);
 }
 

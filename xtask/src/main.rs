@@ -30,7 +30,7 @@ Usage: cargo xtask COMMAND
   test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
   replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
   bench [--all | NAME [CASE...]]
-                           run the benchmarks; --all adds the peers; CASE is part of a case's name
+                           run the benchmarks; --all adds the cliffs and the peers; CASE is part of a name
   bench --build            only build them
   bench --write-docs       rewrite the tables and the chart in docs/performance.md from the last run
   bench --write-counts     rewrite the instruction counts that `test` compares with

@@ -17,6 +17,7 @@ pub enum Variant {
     Teleports,
     LayerChanges,
     Shuffled,
+    Fast,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -72,7 +73,7 @@ impl Shape {
             respawns: fields[6].parse()?,
             has_extras: fields[7] != "0",
             variant: match fields[8] {
-                "PLAIN" | "ON_A_CORNER" => Variant::Plain,
+                "PLAIN" | "ON_A_CORNER" | "BATCHED" => Variant::Plain,
                 "IN_3D" => Variant::In3d,
                 "MANY_SCOPES" => Variant::ManyScopes,
                 "TWO_FOCI_AND_BUDGET" => Variant::TwoFociAndBudget,
@@ -80,6 +81,7 @@ impl Shape {
                 "TELEPORTS" => Variant::Teleports,
                 "LAYER_CHANGES" => Variant::LayerChanges,
                 "SHUFFLED" => Variant::Shuffled,
+                "FAST" => Variant::Fast,
                 other => bail!("`{other}` is not a variant"),
             },
             expected: Sums { enters: checksum(9)?, leaves: checksum(11)? },

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: our figures beside the peers', the yardstick and the targets, in one run.
 
 mod chart;
+mod cliffs;
 mod core;
 mod csharp;
 mod docs;
@@ -26,17 +27,18 @@ use figures::Figures;
 use table::Table;
 use ticks::Entrant;
 
-/// The peers come last, and only with `--all` or by name.
-const SUITES: [Suite; 7] = [
+/// The cliffs and the peers take long, so they come last, and only with `--all` or by name.
+const SUITES: [Suite; 8] = [
     world::SUITE,
     scaling::SUITE,
     core::SUITE,
     spawn::SUITE,
     owners::SUITE,
     csharp::SUITE,
+    cliffs::SUITE,
     peers::SUITE,
 ];
-const WITHOUT_PEERS: &[Suite] = SUITES.split_at(SUITES.len() - 1).0;
+const USUAL: &[Suite] = SUITES.split_at(SUITES.len() - 2).0;
 
 struct Suite {
     name: &'static str,
@@ -98,7 +100,7 @@ impl Yardstick {
 
 pub fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
-        [] => measure_all(WITHOUT_PEERS, &[]),
+        [] => measure_all(USUAL, &[]),
         ["--all"] => measure_all(&SUITES, &[]),
         ["--build"] => build(&SUITES, Profile::Release).map(drop),
         ["--write-docs"] => docs::write(&SUITES),
@@ -115,10 +117,11 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     }
 }
 
-/// Builds the benchmarks with their linters on, and has the C and C# generators play `tiny`.
+/// Builds the benchmarks with their linters on, and has the cliffs and the C and C# generators play `tiny`.
 pub fn check(tally: &mut Tally) -> Result<()> {
     tally.check(docs::check(&SUITES))?;
-    let entrants = build(WITHOUT_PEERS, Profile::Debug)?.into_iter().flat_map(|work| work.entrants);
+    tally.check(cliffs::check())?;
+    let entrants = build(USUAL, Profile::Debug)?.into_iter().flat_map(|work| work.entrants);
     let mut entrants = ticks::choose(entrants.collect(), &["tiny"]);
     entrants.push(peers::managed_grid("tiny", Profile::Debug)?);
     entrants.iter().try_for_each(|entrant| tally.check(entrant.play(1).map(drop)))
@@ -145,8 +148,11 @@ fn measure_all(suites: &[Suite], cases: &[&str]) -> Result<()> {
     }
     println!("{}", table::summary(&tables, cases.is_empty()));
     if cases.is_empty() && suites.len() > 1 {
-        let peers =
-            if suites.len() < SUITES.len() { "the peers (--all adds them), and " } else { "" };
+        let peers = if suites.len() < SUITES.len() {
+            "the cliffs and the peers (--all adds them), and "
+        } else {
+            ""
+        };
         println!(
             "Not in this run: {peers}the Mirror adapter's 10×, which needs Mirror's own code."
         );

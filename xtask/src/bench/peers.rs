@@ -22,12 +22,19 @@ const MANAGED: &str = "managed";
 pub(super) const SUBJECTS: [&str; 5] = [OURS, RUST_PEERS[0], RUST_PEERS[1], RUST_PEERS[2], MANAGED];
 
 /// Each with the gain wanted over the fastest Rust peer.
-pub(super) const WORKLOADS: [(&str, f64); 5] =
-    [("town", 10.0), ("mmo", 12.0), ("crowd", 120.0), ("idle", 100.0), ("huge", 18.0)];
+pub(super) const WORKLOADS: [(&str, f64); 7] = [
+    ("town", 10.0),
+    ("mmo", 12.0),
+    ("crowd", 120.0),
+    ("idle", 100.0),
+    ("huge", 18.0),
+    ("highway", 5.0),
+    ("shooter", 2.5),
+];
 
 fn turns(workload: &str) -> Turns {
     match workload {
-        "town" => Turns::of(5, 2),
+        "town" | "shooter" => Turns::of(5, 2),
         "huge" => Turns::of(2, 1),
         _ => Turns::of(3, 1),
     }
@@ -104,11 +111,12 @@ pub fn check(tally: &mut Tally) -> Result<()> {
     RUST_PEERS.iter().try_for_each(|peer| tally.check(rust_peer("tiny", peer)?.play(1).map(drop)))
 }
 
-/// The grid plays the workloads whose checksums have no other source, so that those are not World's own word.
+/// The grid plays the workloads, so that their checksums are not World's own word.
 pub fn check_sums(tally: &mut Tally) -> Result<()> {
     build()?;
     let sizes = scaling::SERIES.into_iter().flat_map(|[tenth, _, ten_times]| [tenth, ten_times]);
-    let mut workloads = world::VARIANTS.into_iter().chain(sizes);
+    let usual = WORKLOADS.map(|(name, _)| name);
+    let mut workloads = usual.into_iter().chain(world::VARIANTS).chain(sizes);
     workloads.try_for_each(|name| tally.check(rust_peer(name, "grid")?.play(1).map(drop)))
 }
 

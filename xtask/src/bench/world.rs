@@ -38,7 +38,8 @@ pub const VARIANTS: [&str; 7] = [
     "mmo-shuffled",
 ];
 
-const CROWD_ON_A_CORNER: &str = "crowd-corner";
+/// These have no quoted figure for Nebula, and so no targets in lookups.
+const OTHER_WORKLOADS: [&str; 3] = ["highway", "shooter", "crowd-corner"];
 
 /// Nearcast, driven from C.
 pub fn entrant(key: Key, turns: Turns, profile: Profile) -> Result<Entrant> {
@@ -53,7 +54,7 @@ fn work(profile: Profile) -> Result<Work> {
         entrants.push(entrant(Key::ours(name), turns, profile)?);
         entrants.push(entrant(Key::on_two_threads(name), turns, profile)?);
     }
-    for name in VARIANTS.into_iter().chain([CROWD_ON_A_CORNER]) {
+    for name in VARIANTS.into_iter().chain(OTHER_WORKLOADS) {
         entrants.push(entrant(Key::ours(name), Turns::of(2, 1), profile)?);
     }
     Ok(Work { entrants, yardstick_takes_turns: true, ..Work::of(&["benches/due"], profile)? })
@@ -81,7 +82,7 @@ fn tick_times(figures: &Figures) -> Table {
         ],
     );
     let names = ["tiny"].into_iter().chain(WORKLOADS.map(|workload| workload.name));
-    for name in names.chain([CROWD_ON_A_CORNER]) {
+    for name in names.chain(OTHER_WORKLOADS) {
         let of = |figure| figures.get(&Key::ours(name), figure);
         let [entities, observers] = ["entities", "observers"].map(|figure| count(of(figure)));
         let [mean, median, worst, first] = ["ns", "median", "worst", "first"].map(|f| time(of(f)));
