@@ -16,7 +16,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn current() -> Result<Self> {
-        #[cfg(unix)]
+        #[cfg(all(unix, not(target_family = "wasm")))]
         count_forks()?;
         Ok(Self { forks: FORKS.load(Relaxed) })
     }
@@ -26,7 +26,7 @@ impl Process {
     }
 }
 
-#[cfg(unix)]
+#[cfg(all(unix, not(target_family = "wasm")))]
 fn count_forks() -> Result<()> {
     use std::sync::atomic::AtomicBool;
     use std::sync::atomic::Ordering::{Acquire, Release};
