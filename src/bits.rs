@@ -26,10 +26,6 @@ impl BitSet {
         memory::grow_to(&mut self.words, end.div_ceil(64), 0)
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.words.fill(0);
-    }
-
     #[inline]
     pub(crate) fn insert(&mut self, number: u32) {
         self.words[number as usize / 64] |= 1 << (number % 64);
@@ -42,7 +38,12 @@ impl BitSet {
 
     #[inline]
     pub(crate) fn contains(&self, number: u32) -> bool {
-        self.words[number as usize / 64] >> (number % 64) & 1 != 0
+        self.words.get(number as usize / 64).is_some_and(|word| word >> (number % 64) & 1 != 0)
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, number: u32, is_member: bool) {
+        if is_member { self.insert(number) } else { self.remove(number) }
     }
 
     /// Rising.
@@ -51,14 +52,50 @@ impl BitSet {
             .zip(&self.words)
             .flat_map(|(at, &word)| bits(word).map(move |bit| 64 * at + bit as u32))
     }
+}
 
-    /// The least member that is not below `start`.
-    pub(crate) fn first_from(&self, start: u32) -> Option<u32> {
-        let mut wanted = u64::MAX << (start % 64);
-        let mut words = (start / 64..).zip(self.words.get(start as usize / 64..)?);
-        words.find_map(|(at, &word)| {
-            let bit = bits(word & std::mem::replace(&mut wanted, u64::MAX)).next()?;
-            Some(64 * at + bit as u32)
-        })
+/// A set of small numbers that lists them in the order added, and is cleared at the cost of those.
+#[derive(Debug, Default)]
+pub(crate) struct Marks {
+    set: BitSet,
+    list: Vec<u32>,
+}
+
+impl Marks {
+    /// Makes room for all the numbers below `end`, so that adding them cannot fail.
+    #[inline]
+    pub(crate) fn grow_to(&mut self, end: usize) -> Result<()> {
+        memory::reserve_total(&mut self.list, end)?;
+        self.set.grow_to(end)
+    }
+
+    /// Returns whether it is new.
+    #[inline]
+    pub(crate) fn insert(&mut self, number: u32) -> bool {
+        let is_new = !self.set.contains(number);
+        if is_new {
+            self.set.insert(number);
+            self.list.push(number);
+        }
+        is_new
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, number: u32) -> bool {
+        self.set.contains(number)
+    }
+
+    #[inline]
+    pub(crate) fn list(&self) -> &[u32] {
+        &self.list
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.list.drain(..).for_each(|number| self.set.remove(number));
     }
 }

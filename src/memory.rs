@@ -88,6 +88,24 @@ pub(crate) fn grow_to<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) -> Re
     Ok(())
 }
 
+/// Lengthens a vector that is shorter than `len`, with what `filler` makes.
+#[inline]
+pub(crate) fn grow_with<T>(
+    items: &mut Vec<T>,
+    len: usize,
+    filler: impl FnMut() -> T,
+) -> Result<()> {
+    reserve_total(items, len)?;
+    items.resize_with(len.max(items.len()), filler);
+    Ok(())
+}
+
+/// Appends items. If that fails, some may have been appended.
+#[inline(always)]
+pub(crate) fn extend<T>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) -> Result<()> {
+    more.into_iter().try_for_each(|item| push(items, item))
+}
+
 /// Pushes an item, or fails with nothing changed.
 #[inline(always)]
 pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {

@@ -6,48 +6,36 @@ use crate::{Result, memory};
 const FEW: usize = 32;
 
 /// The memory for a sort.
-#[derive(Debug, Default)]
-pub(crate) struct Sorter {
+#[derive(Debug)]
+pub(crate) struct Sorter<T> {
     ends: Vec<u32>,
+    unsorted: Vec<T>,
 }
 
-impl Sorter {
-    /// Moves `items`, whose keys differ, to the end of `sorted` in ascending order.
+impl<T> Default for Sorter<T> {
+    fn default() -> Self {
+        Self { ends: Vec::new(), unsorted: Vec::new() }
+    }
+}
+
+impl<T: Copy> Sorter<T> {
+    /// Sorts in ascending order.
     #[inline(always)]
-    pub(crate) fn drain_into<T: Copy>(
-        &mut self,
-        items: &mut Vec<T>,
-        sorted: &mut Vec<T>,
-        key: impl Fn(&T) -> u64 + Copy,
-    ) -> Result<()> {
-        memory::reserve(sorted, items.len())?;
-        match **items {
-            [] => {}
-            [only] => sorted.push(only),
-            [first, second] if key(&first) < key(&second) => sorted.extend([first, second]),
-            [first, second] => sorted.extend([second, first]),
-            _ => self.append(items, sorted, key)?,
+    pub(crate) fn sort(&mut self, items: &mut [T], key: impl Fn(&T) -> u64 + Copy) -> Result<()> {
+        if items.len() <= FEW || u32::try_from(items.len()).is_err() {
+            items.sort_unstable_by_key(key);
+            return Ok(());
         }
-        items.clear();
-        Ok(())
+        self.deal(items, key)
     }
 
     /// Deals the items into about as many buckets, by their keys' place between the least and the
     /// greatest. That leaves little to do if the keys are consecutive or random.
-    fn append<T: Copy>(
-        &mut self,
-        items: &[T],
-        sorted: &mut Vec<T>,
-        key: impl Fn(&T) -> u64 + Copy,
-    ) -> Result<()> {
-        let start = sorted.len();
-        sorted.extend_from_slice(items);
-        let places = &mut sorted[start..];
-        if items.len() <= FEW || items.is_sorted_by_key(key) || u32::try_from(items.len()).is_err()
-        {
-            places.sort_unstable_by_key(key);
-            return Ok(());
-        }
+    fn deal(&mut self, places: &mut [T], key: impl Fn(&T) -> u64 + Copy) -> Result<()> {
+        self.unsorted.clear();
+        memory::reserve(&mut self.unsorted, places.len())?;
+        self.unsorted.extend_from_slice(places);
+        let items = &self.unsorted[..];
         let (least, greatest) = items.iter().fold((u64::MAX, 0), |(least, greatest), item| {
             (key(item).min(least), key(item).max(greatest))
         });
@@ -102,12 +90,11 @@ mod tests {
             let mut keys: Vec<_> = (0..len).map(|_| random.u64(..) >> spread).collect();
             keys.extend((0..outliers).map(|_| random.u64(..)));
             keys.sort_unstable();
-            keys.dedup();
 
-            let (mut shuffled, mut sorted) = (keys.clone(), vec![u64::MAX]);
+            let mut shuffled = keys.clone();
             random.shuffle(&mut shuffled);
-            Sorter::default().drain_into(&mut shuffled, &mut sorted, |&key| key).unwrap();
-            assert_eq!((shuffled.len(), sorted[0], &sorted[1..]), (0, u64::MAX, &keys[..]));
+            Sorter::default().sort(&mut shuffled, |&key| key).unwrap();
+            assert_eq!(shuffled, keys);
         }
     }
 }

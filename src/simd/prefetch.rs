@@ -12,18 +12,6 @@ pub(crate) fn prefetch_item<T>(items: &[T], index: usize) {
     prefetch_address(items.as_ptr().wrapping_add(index));
 }
 
-/// Starts loading a slice, but no more than `MOST` cache lines of it. A short one has its end loaded
-/// several times, which costs less than a loop whose length cannot be predicted.
-#[inline(always)]
-pub(crate) fn prefetch_lines<const MOST: usize, T>(items: &[T]) {
-    const LINE_BYTES: usize = 64;
-    for line in 0..MOST {
-        prefetch_address(
-            items.as_ptr().wrapping_byte_add((line * LINE_BYTES).min(size_of_val(items))),
-        );
-    }
-}
-
 #[inline(always)]
 pub(crate) fn prefetch_address<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

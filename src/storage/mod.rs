@@ -5,18 +5,22 @@
 
 mod capacity;
 mod flat_map;
+mod linked;
 mod lists;
 mod runs;
 mod shrink;
 mod slab;
+mod slot_table;
 
 use crate::{Error, ErrorKind};
 pub(crate) use capacity::SpareCapacity;
 pub(crate) use flat_map::{Cell, FlatMap, Hashed, Sentinel};
+pub(crate) use linked::{LinkedLists, Multimap};
 pub(crate) use lists::{Chunk, List, Lists, Row};
 pub(crate) use runs::{Run, Runs};
 pub(crate) use shrink::{Pace, Shrink, ShrinkPolicy};
 pub(crate) use slab::{Recyclable, Slab};
+pub(crate) use slot_table::{BUCKET, Bucket, Rehash, SLOT_BITS, SlotTable};
 
 /// An item's dense number, by which its data is found without hashing.
 pub(crate) type Slot = u32;

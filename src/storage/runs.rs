@@ -53,56 +53,60 @@ impl<T> Default for Runs<T> {
 }
 
 impl<T: Clone + Default> Runs<T> {
-    /// Sets the length. New items are the default.
+    /// Sets the length. New items are the default. A list that has become far smaller than its capacity
+    /// moves too, so that capacities follow what lists hold.
+    #[inline]
     pub(crate) fn resize(&mut self, run: &mut Run, len: usize) -> Result<()> {
-        if len > run.capacity as usize {
-            let capacity = len.next_power_of_two().max(SMALLEST_CAPACITY);
-            let moved =
-                Run { start: self.allocate(capacity)?, len: run.len, capacity: capacity as u32 };
-            if let Ok([old, new]) = self.items.get_disjoint_mut([run.range(), moved.range()]) {
-                new.clone_from_slice(old);
-            }
-            self.release(run);
-            *run = moved;
-        }
         let kept = run.len().min(len);
+        if len == 0 {
+            self.release(run);
+        } else if len > run.capacity as usize
+            || 4 * len.max(SMALLEST_CAPACITY) <= run.capacity as usize
+        {
+            self.relocate(run, kept, len.next_power_of_two().max(SMALLEST_CAPACITY))?;
+        }
         run.len = len as u32;
         self[*run][kept..].fill(T::default());
         Ok(())
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, run: &mut Run, item: T) -> Result<()> {
-        let at = run.len();
-        self.resize(run, at + 1)?;
-        self[*run][at] = item;
+        if run.len == run.capacity {
+            self.relocate(run, run.len(), (2 * run.len()).max(SMALLEST_CAPACITY))?;
+        }
+        self.items[run.range().end] = item;
+        run.len += 1;
         Ok(())
     }
 
-    /// Makes a new list.
-    pub(crate) fn collect(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<Run> {
-        let mut run = Run::default();
-        self.resize(&mut run, items.len())?;
-        self[run].iter_mut().zip(items).for_each(|(place, item)| *place = item);
-        Ok(run)
-    }
-
     /// Replaces the list's items.
-    #[inline]
     pub(crate) fn assign(&mut self, run: &mut Run, items: &[T]) -> Result<()> {
-        if items.len() > run.capacity as usize {
-            self.resize(run, items.len())?;
-        }
-        run.len = items.len() as u32;
+        self.resize(run, items.len())?;
         self[*run].clone_from_slice(items);
         Ok(())
     }
 
-    /// Drops the last `count` items. A list that ends up empty frees its block.
-    pub(crate) fn pop(&mut self, run: &mut Run, count: usize) {
-        run.len -= count as u32;
-        if run.is_empty() {
-            self.release(run);
+    /// Puts the last item in the place of another. Returns it, unless it was the one removed.
+    #[inline]
+    pub(crate) fn swap_remove(&mut self, run: &mut Run, index: usize) -> Result<Option<T>> {
+        let last = run.len() - 1;
+        let moved = self[*run][last].clone();
+        self[*run][index] = moved.clone();
+        self.resize(run, last)?;
+        Ok((index != last).then_some(moved))
+    }
+
+    fn relocate(&mut self, run: &mut Run, kept: usize, capacity: usize) -> Result<()> {
+        let moved =
+            Run { start: self.allocate(capacity)?, len: kept as u32, capacity: capacity as u32 };
+        let source = Run { len: moved.len, ..*run }.range();
+        if let Ok([old, new]) = self.items.get_disjoint_mut([source, moved.range()]) {
+            new.clone_from_slice(old);
         }
+        self.release(run);
+        *run = moved;
+        Ok(())
     }
 
     /// Empties the list, and frees its block.

@@ -22,111 +22,42 @@
 //! # Ok::<(), nearcast::Error>(())
 //! ```
 
-mod batches;
-mod changes;
-mod compact;
-mod due;
-mod entities;
-mod explain;
-mod foci;
-mod grid;
-mod holdings;
-mod observers;
-mod options;
-mod positions;
-mod rows;
-mod rules;
-mod scene;
-mod stats;
-mod steps;
-mod survey;
+// From the top down. Each layer imports only from those after it, which a test checks.
+mod api;
+
 mod tick;
-mod ties;
+
+mod query;
+
+mod updates;
+
+mod scene;
+
+mod pairs;
+
+mod spatial;
+
+mod store;
+
+mod changes;
+
+mod stats;
+
+mod rules;
+
+mod units;
+
+mod options;
 
 pub use crate::simd::proximity::InstructionSet;
-pub use changes::{Change, Changes};
-pub use entities::EntityInfo;
-pub use explain::Explanation;
-pub use observers::ObserverId;
+pub use api::{EntityInfo, ObserverInfo, SplitTick, World};
+pub use changes::{Change, Changes, Update, UpdateList};
 pub use options::{
-    Axes, EntityOptions, Focus, MAX_FOCI, MAX_PARTS, MAX_TIERS, ObserverOptions, Override, Reach,
-    Tier, WorldOptions,
+    Ack, Axes, EntityOptions, Focus, MAX_ACK_TICKS, MAX_FOCI, MAX_GROUPS, MAX_PARTS, MAX_SOURCES,
+    MAX_TIERS, MAX_VIEWS, ObserverId, ObserverOptions, Override, Reach, Search, Tier,
+    UpdateOptions, View, WorldOptions,
 };
+pub use query::{Explanation, LinkStats, UpdateExplanation, Wait};
 pub use rules::Reason;
 pub use stats::Stats;
-pub use steps::Coordinate;
-pub use tick::SplitTick;
-
-use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use crate::pool::{self, Pool};
-use crate::storage::Slot;
-use crate::{Error, ErrorKind, Result};
-use scene::Scene;
-use tick::{Round, Tides};
-
-/// Entities, observers, and who holds what. A call that is refused changes nothing.
-pub struct World {
-    /// Shared with the workers during a tick, and at no other time.
-    round: Arc<Round>,
-    pool: Pool,
-    changes: Changes,
-    stats: Stats,
-    /// Set while a tick is under way, and for good if it fails.
-    is_mid_tick: bool,
-    query_scratch: Mutex<QueryScratch>,
-    tides: Tides,
-    batch_ids: batches::BatchIds,
-}
-
-/// Lets queries take `&self` and still allocate nothing.
-#[derive(Debug, Default)]
-struct QueryScratch {
-    unit: rules::Unit,
-    held: Vec<Slot>,
-    /// Held members of units, each after its root.
-    aboard: Vec<(Slot, Slot)>,
-    lingerers: holdings::LingererIndex,
-}
-
-impl World {
-    /// An empty world. It owns `options.threads - 1` worker threads, which sleep between ticks.
-    pub fn new(options: &WorldOptions) -> Result<Self> {
-        Ok(Self {
-            round: Arc::new(Round::new(Scene::new(options)?)),
-            pool: Pool::new(options.threads)?,
-            changes: Changes::default(),
-            stats: Stats::default(),
-            is_mid_tick: false,
-            query_scratch: Mutex::default(),
-            tides: Tides::default(),
-            batch_ids: Default::default(),
-        })
-    }
-
-    fn scene(&self) -> Result<&Scene> {
-        if self.is_mid_tick {
-            let cause = "ran out of memory in a tick, or never ended one, and must be replaced";
-            return Err(Error::new(ErrorKind::OutOfMemory, "world", cause));
-        }
-        Ok(&self.round.scene)
-    }
-
-    fn scene_mut(&mut self) -> Result<&mut Scene> {
-        self.scene()?;
-        let scene = &mut pool::exclusive(&mut self.round).scene;
-        scene.is_edited = true;
-        Ok(scene)
-    }
-
-    fn query_scratch(&self) -> MutexGuard<'_, QueryScratch> {
-        self.query_scratch.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl fmt::Debug for World {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("World").field("stats", &self.stats()).finish_non_exhaustive()
-    }
-}
+pub use units::Coordinate;

@@ -1,16 +1,52 @@
 //! What the caller says about a world, its entities and its observers.
 
-use super::{InstructionSet, ObserverId};
-use crate::EntityId;
+use std::fmt;
 
-/// The most foci that one observer may have.
+use crate::EntityId;
+use crate::simd::proximity::InstructionSet;
+
+/// The most foci that [`set_foci`](crate::world::World::set_foci) takes.
 pub const MAX_FOCI: usize = 16;
+
+/// The most views that one observer may have.
+pub const MAX_VIEWS: usize = 65_536;
+
+/// The most groups that one observer may be in.
+pub const MAX_GROUPS: usize = 65_536;
+
+/// The most sources that one observer may share.
+pub const MAX_SOURCES: usize = 65_536;
+
+/// The most ticks that a link may wait for an answer.
+pub const MAX_ACK_TICKS: u32 = 1024;
 
 /// The most update tiers that a world may have.
 pub const MAX_TIERS: usize = 8;
 
 /// The most parts that a tick may be split into.
 pub const MAX_PARTS: usize = 1024;
+
+/// The host's name for an observer. Every value but 0 is legal, whatever ids entities have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct ObserverId(pub u64);
+
+impl ObserverId {
+    /// The id that no observer has. As an owner, it means "none".
+    pub const NONE: Self = Self(0);
+}
+
+impl From<ObserverId> for u64 {
+    fn from(id: ObserverId) -> Self {
+        id.0
+    }
+}
+
+impl fmt::Display for ObserverId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
 
 /// The axes along which distance is measured. One that is left out is not even checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -98,6 +134,8 @@ pub struct EntityOptions {
     pub layers: u32,
     /// An observer must have all of these bits. The default is 0.
     pub required_layers: u32,
+    /// An observer must be in this group. The default, 0, is everybody's.
+    pub group: u64,
 }
 
 impl Default for EntityOptions {
@@ -109,6 +147,7 @@ impl Default for EntityOptions {
             owner: ObserverId::NONE,
             layers: 1,
             required_layers: 0,
+            group: 0,
         }
     }
 }
@@ -119,7 +158,8 @@ impl Default for EntityOptions {
 pub struct ObserverOptions {
     /// The scene, match or instance that it looks into. The default is 0.
     pub scope: u64,
-    /// The layers that it can see. The default is 1, so any other is hidden until it is granted.
+    /// The layers that it can see. The default is 1, as an entity's, so another layer is hidden
+    /// until it is granted.
     pub layers: u32,
     /// After how many entities a tick stops admitting arrivals, nearest first. The default, 0, means
     /// no limit. Claims do not count, and a carrier arrives whole, so a tick can list more.
@@ -135,12 +175,12 @@ impl Default for ObserverOptions {
 /// A place that an observer looks from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Focus {
-    pub(super) anchor: Anchor,
-    pub(super) radius: f64,
+    pub(crate) anchor: Anchor,
+    pub(crate) radius: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Anchor {
+pub(crate) enum Anchor {
     Point([f64; 3]),
     Entity(EntityId),
 }
@@ -164,13 +204,72 @@ impl Focus {
     }
 }
 
+/// A focus that may look into another scope, see other layers, or see nearer or farther.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub(crate) focus: Focus,
+    pub(crate) scope: Option<u64>,
+    pub(crate) layers: u32,
+    pub(crate) scale: f64,
+    pub(crate) limit: f64,
+}
+
+impl View {
+    /// A view that acts as the focus does.
+    pub const fn new(focus: Focus) -> Self {
+        Self { focus, scope: None, layers: 0, scale: 1.0, limit: 0.0 }
+    }
+
+    /// A fixed point in a scope that need not be the observer's, such as a security camera.
+    pub const fn in_scope(scope: u64, position: [f64; 3]) -> Self {
+        Self { scope: Some(scope), ..Self::new(Focus::at(position)) }
+    }
+
+    /// Follows an entity, and looks into whichever scope its root is in.
+    pub const fn following_anywhere(entity: EntityId) -> Self {
+        Self { scope: Some(0), ..Self::new(Focus::following(entity)) }
+    }
+
+    /// Gives it an enter radius, which beats the world's. 0 means none.
+    #[must_use]
+    pub const fn with_radius(self, radius: f64) -> Self {
+        Self { focus: self.focus.with_radius(radius), ..self }
+    }
+
+    /// Has it see these layers in place of the observer's, as a detector does. 0 means the
+    /// observer's. What only this view can see gets no margin and no linger.
+    #[must_use]
+    pub const fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Multiplies every enter radius, an entity's own included. From 1/256 to 256, and cut to whole
+    /// 256ths.
+    #[must_use]
+    pub const fn with_scale(self, scale: f64) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Sets the largest enter radius, such as a player's draw distance. 0 means none.
+    #[must_use]
+    pub const fn with_limit(self, limit: f64) -> Self {
+        Self { limit, ..self }
+    }
+}
+
+impl From<Focus> for View {
+    fn from(focus: Focus) -> Self {
+        Self::new(focus)
+    }
+}
+
 /// An exception for one observer and one entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Override {
     /// Held at any distance and whatever the layers, as if the observer owned it.
     Always = 1,
-    /// Passes the layers, and is otherwise treated as usual.
+    /// Passes the layers and the group, and is otherwise treated as usual.
     Allow,
     /// Never held, and nor is anything that it carries.
     Never,
@@ -190,5 +289,86 @@ impl Tier {
     /// Entities within `radius` are due every `period` ticks.
     pub const fn new(radius: f64, period: u32) -> Self {
         Self { radius, period }
+    }
+}
+
+/// What fields cost and mean. An entity has 32 fields, a bit each. Start from the default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UpdateOptions {
+    /// The fields that a move touches. The default is 1, and 0 leaves that to the host.
+    pub moved_fields: u32,
+    /// The fields that only an entity's owner is told of. The default is none.
+    pub owner_fields: u32,
+    /// The cost of any update, up to 65,535. The default is 1, so that a limit counts updates.
+    pub header_bytes: u32,
+    /// The added cost of each field, up to 65,535. The default is 0.
+    pub field_bytes: [u32; 32],
+}
+
+impl Default for UpdateOptions {
+    fn default() -> Self {
+        Self { moved_fields: 1, owner_fields: 0, header_bytes: 1, field_bytes: [0; 32] }
+    }
+}
+
+/// A client's answer to one tick's list of updates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ack {
+    /// Whose list it was.
+    pub observer: ObserverId,
+    /// The tick that listed it.
+    pub tick: u64,
+    /// Whether its fields must be sent again.
+    pub is_lost: bool,
+}
+
+impl Ack {
+    /// The client has applied the list.
+    pub const fn delivered(observer: ObserverId, tick: u64) -> Self {
+        Self { observer, tick, is_lost: false }
+    }
+
+    /// The list did not arrive.
+    pub const fn lost(observer: ObserverId, tick: u64) -> Self {
+        Self { observer, tick, is_lost: true }
+    }
+}
+
+/// A question for [`find_entities`](crate::world::World::find_entities) or
+/// [`find_observers`](crate::world::World::find_observers).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Search {
+    pub(crate) scope: u64,
+    pub(crate) position: [f64; 3],
+    pub(crate) radius: f64,
+    pub(crate) layers: u32,
+    pub(crate) most: u32,
+}
+
+impl Search {
+    /// Everything within `radius` of a point, in scope 0.
+    pub const fn around(position: [f64; 3], radius: f64) -> Self {
+        Self { scope: 0, position, radius, layers: 0, most: 0 }
+    }
+
+    /// Looks in another scope.
+    #[must_use]
+    pub const fn in_scope(self, scope: u64) -> Self {
+        Self { scope, ..self }
+    }
+
+    /// Finds only entities that have one of these layers. 0 finds any. Observers are not filtered.
+    #[must_use]
+    pub const fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Finds only the nearest `most` entities, nearest first and then by id. 0 finds all, in no
+    /// promised order. Observers are not limited.
+    #[must_use]
+    pub const fn nearest(self, most: u32) -> Self {
+        Self { most, ..self }
     }
 }

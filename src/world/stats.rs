@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{InstructionSet, World};
+use crate::simd::proximity::InstructionSet;
 
 /// A world's size now, and the work of its last tick. The work depends on the options' tuning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,9 +14,7 @@ pub struct Stats {
     pub entities: usize,
     /// Observers now.
     pub observers: usize,
-    /// Rows that position batches have skipped since the world was made.
-    pub rows_skipped: u64,
-    /// Cells of the grid that have roots or watchers.
+    /// Cells of the grid that have roots or subscribers.
     pub cells: usize,
     /// Threads that can work on a tick: the caller's, and the workers that the system granted.
     pub threads: usize,
@@ -28,9 +26,9 @@ pub struct Stats {
     pub roots_seated: usize,
     /// Observers that the tick had a reason to look at.
     pub observers_reviewed: usize,
-    /// Blocks of up to 32 roots that observers scanned.
+    /// Tests of a block of up to 32 roots against a focus.
     pub blocks_scanned: usize,
-    /// Pairs of observer and root that went through the rules.
+    /// Pairs of observer and entity that went through the rules.
     pub pairs_decided: usize,
     /// Pairs that are held beyond the leave radius.
     pub pairs_lingering: usize,
@@ -38,23 +36,10 @@ pub struct Stats {
     pub prepare_time: Duration,
     /// Spent in the parts. In a split tick, it is all the time from the beginning to the end.
     pub review_time: Duration,
-    /// Spent on one thread, recording what the parts decided.
+    /// Spent on one thread, collecting the parts' lists.
     pub commit_time: Duration,
-}
-
-impl World {
-    /// The world's size, and what its last tick cost.
-    pub fn stats(&self) -> Stats {
-        let scene = &self.round.scene;
-        Stats {
-            ticks: scene.ticks,
-            entities: scene.entities.len(),
-            observers: scene.observers.len(),
-            rows_skipped: scene.rows_skipped,
-            cells: scene.grid.cell_count(),
-            threads: self.pool.threads(),
-            instruction_set: scene.settings.kernel.instruction_set(),
-            ..self.stats
-        }
-    }
+    /// Rows that position batches have skipped since the world was made.
+    pub rows_skipped: u64,
+    /// Updates that the tick listed.
+    pub updates: usize,
 }

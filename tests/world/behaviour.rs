@@ -45,16 +45,20 @@ fn one_mover_makes_nobody_scan() {
 
 #[test]
 fn cells_follow_the_foci_when_the_worlds_radius_is_far_off() {
-    let mut world = row_of(3200, 0.05, 1, &Default::default());
-    world.tick().unwrap();
-    let with_large_cells = world.stats().blocks_scanned;
-    world.add_observer(ObserverId(2), &Default::default()).unwrap();
-    for id in [VIEWER, ObserverId(2)] {
-        world.set_foci(id, &[Focus::at([0.0; 3]).with_radius(1.0)]).unwrap();
-    }
-    let changes = world.tick().unwrap();
-    assert_eq!((changes.leave_count(), changes.enter_count()), (2400 - 340, 20));
-    assert!(world.stats().blocks_scanned < with_large_cells / 2);
+    let mut world = row_of(3200, 0.05, 100, &Default::default());
+    let mut look_from = |x: f64, radius: f64| {
+        for id in (1..=100).map(ObserverId) {
+            world.set_foci(id, &[Focus::at([x, 0.0, 0.0]).with_radius(radius)]).unwrap();
+        }
+        world.tick().unwrap();
+        (world.stats().blocks_scanned, world.observer(VIEWER).unwrap().held)
+    };
+    look_from(30.0, 120.0);
+    let (with_large_cells, _) = look_from(30.0, 1.0);
+    (0..200).for_each(|_| _ = look_from(30.0, 1.0));
+    let (with_small_cells, held) = look_from(30.01, 1.0);
+    assert!((670..=682).contains(&held), "{held} are within the margin");
+    assert!(with_small_cells < with_large_cells * 3 / 4);
 }
 
 #[test]

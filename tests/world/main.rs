@@ -4,6 +4,7 @@
 mod allocations;
 mod batches;
 mod behaviour;
+mod layers;
 mod memory;
 mod model;
 mod play;

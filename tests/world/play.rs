@@ -120,7 +120,10 @@ impl Play {
         let subjects = tunings.map(|(set, cell_size, threads, parts)| {
             let mut tuned = options;
             (tuned.instruction_set, tuned.cell_size, tuned.threads) = (set, cell_size, threads);
-            Subject { world: World::new(&tuned).unwrap(), parts }
+            let mut world = World::new(&tuned).unwrap();
+            #[cfg(debug_assertions)]
+            world.validate_each_tick(game.spike == 0 || cell_size == 0.0);
+            Subject { world, parts }
         });
         Self { game, seed, random, model: Model::new(options), subjects: subjects.collect() }
     }

@@ -2,7 +2,7 @@
 
 use super::{choose, constant_of, nearcast_world, options_or_defaults, with_world};
 use crate::ffi::boundary::{
-    Options, Outcome, call, init_options, optional_out, strided, write_sized,
+    Options, Outcome, array, call, init_options, optional_out, strided, write_sized,
 };
 use crate::ffi::library::{nearcast_batch_report, nearcast_status};
 use crate::world::{Coordinate, EntityOptions, ObserverId, Reach};
@@ -36,6 +36,8 @@ pub struct nearcast_entity_options {
     pub layers: u32,
     /// An observer must have all of these bits. The default is 0.
     pub required_layers: u32,
+    /// An observer must be in this group. The default, 0, is everybody's.
+    pub group: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
@@ -43,7 +45,7 @@ unsafe impl Options for nearcast_entity_options {
     const FIRST_SIZE: usize = 40;
 
     fn defaults() -> Self {
-        let EntityOptions { scope, radius, reach, owner, layers, required_layers } =
+        let EntityOptions { scope, radius, reach, owner, layers, required_layers, group } =
             EntityOptions::default();
         Self {
             size: 0,
@@ -53,15 +55,16 @@ unsafe impl Options for nearcast_entity_options {
             radius,
             layers,
             required_layers,
+            group,
         }
     }
 }
 
 impl nearcast_entity_options {
     pub(super) fn checked(self) -> Result<EntityOptions> {
-        let Self { scope, radius, layers, required_layers, .. } = self;
+        let Self { scope, radius, layers, required_layers, group, .. } = self;
         let (reach, owner) = (choose("reach", &REACHES, self.reach)?, ObserverId(self.owner));
-        Ok(EntityOptions { scope, radius, reach, owner, layers, required_layers })
+        Ok(EntityOptions { scope, radius, reach, owner, layers, required_layers, group })
     }
 }
 
@@ -91,6 +94,12 @@ pub struct nearcast_entity_info {
     pub layers: u32,
     /// The layers that it requires.
     pub required_layers: u32,
+    /// Its group, or 0.
+    pub group: u64,
+    /// Its weight in updates: 1 unless it has been set.
+    pub weight: u32,
+    /// Set to 0. It makes the size the same on every platform.
+    pub reserved: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
@@ -152,6 +161,26 @@ pub extern "C" fn nearcast_world_set_carrier(
     carrier: u64,
 ) -> nearcast_status {
     call(|| with_world(world, |world| world.set_carrier(EntityId(entity), EntityId(carrier))))
+}
+
+/// `nearcast_world_set_carrier` for each of `count` rows, in order: `entities[i]` and `carriers[i]`.
+///
+/// If a row names an unknown entity, or would make a loop given the rows before it, nothing changes,
+/// and the message names the row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_world_set_carriers(
+    world: nearcast_world,
+    entities: *const u64,
+    carriers: *const u64,
+    count: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (entities, carriers) =
+            unsafe { (array("entities", entities, count)?, array("carriers", carriers, count)?) };
+        let rows = entities.iter().zip(carriers).map(|(&id, &to)| (EntityId(id), EntityId(to)));
+        with_world(world, |world| world.set_carriers(rows))
+    })
 }
 
 /// Moves a root, with all that it carries, to another scope. A passenger is `NEARCAST_ERROR_CARRIED`.
@@ -218,6 +247,16 @@ pub extern "C" fn nearcast_world_set_entity_required_layers(
     call(|| with_world(world, |world| world.set_entity_required_layers(EntityId(entity), layers)))
 }
 
+/// Sets the group that an observer must be in to see an entity. 0 is everybody's.
+#[unsafe(no_mangle)]
+pub extern "C" fn nearcast_world_set_entity_group(
+    world: nearcast_world,
+    entity: u64,
+    group: u64,
+) -> nearcast_status {
+    call(|| with_world(world, |world| world.set_entity_group(EntityId(entity), group)))
+}
+
 /// Reads an entity back. `size` is the `sizeof` of `info`.
 ///
 /// An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
@@ -241,6 +280,9 @@ pub unsafe extern "C" fn nearcast_world_get_entity(
             layers: found.options.layers,
             required_layers: found.options.required_layers,
             reach: constant_of(&REACHES, found.options.reach),
+            group: found.options.group,
+            weight: found.weight,
+            reserved: 0,
         };
         // SAFETY: the pointer rules.
         unsafe { write_sized("info", info, size, converted) }
@@ -254,8 +296,8 @@ pub unsafe extern "C" fn nearcast_world_get_entity(
 /// may not be shorter than its item. Neither pointer needs to be aligned.
 ///
 /// Send all entities or only those that moved, in one batch or in several. It is fastest if the
-/// ids come in the same order on every tick. The last good row for an id wins. A passenger's row is
-/// checked, and has no effect.
+/// ids come in the same order on every tick. The last good row for an id wins. A passenger's row does
+/// not move it, but counts as a move for updates.
 ///
 /// A bad row is skipped, so its entity stays where it was, and the call still returns `NEARCAST_OK`.
 /// Check `report`. If you pass null, watch `rows_skipped` in `nearcast_world_stats`.

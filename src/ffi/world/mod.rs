@@ -6,9 +6,15 @@ pub mod batches;
 
 pub mod observers;
 
+pub mod views;
+
 pub mod tick;
 
+pub mod updates;
+
 pub mod queries;
+
+pub mod find;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -147,8 +153,8 @@ const BUSY: Error =
 
 impl Hosted {
     /// Gives the queries' memory back whenever the world does its own.
-    fn follow_ebb(&mut self) {
-        if self.idle.as_ref().is_some_and(World::has_ebbed) {
+    fn shrink_with_world(&mut self) {
+        if self.idle.as_ref().is_some_and(World::has_shrunk) {
             (self.entities, self.observers, self.lists) = Default::default();
         }
     }

@@ -2,11 +2,11 @@
 
 use super::{check_reserved, choose, nearcast_world, options_or_defaults, with_world};
 use crate::EntityId;
-use crate::ffi::boundary::{Options, array, call, flag, init_options};
+use crate::ffi::boundary::{Options, array, call, flag, init_options, write_sized};
 use crate::ffi::library::nearcast_status;
 use crate::world::{Focus, MAX_FOCI, ObserverId, ObserverOptions, Override};
 
-/// The most foci that one observer may have.
+/// The most foci that `nearcast_world_set_foci` takes.
 pub const NEARCAST_MAX_FOCI: u32 = 16;
 const _: () = assert!(NEARCAST_MAX_FOCI as usize == MAX_FOCI);
 
@@ -14,7 +14,7 @@ const _: () = assert!(NEARCAST_MAX_FOCI as usize == MAX_FOCI);
 pub const NEARCAST_OVERRIDE_NONE: u32 = 0;
 /// The entity is held at any distance and whatever the layers, as if the observer owned it.
 pub const NEARCAST_OVERRIDE_ALWAYS: u32 = 1;
-/// The entity passes the layers, and is otherwise treated as usual.
+/// The entity passes the layers and the group, and is otherwise treated as usual.
 pub const NEARCAST_OVERRIDE_ALLOW: u32 = 2;
 /// The entity is never held, and nor is anything that it carries.
 pub const NEARCAST_OVERRIDE_NEVER: u32 = 3;
@@ -68,6 +68,55 @@ pub struct nearcast_focus {
     pub reserved: u32,
 }
 
+/// An override for one pair.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct nearcast_override {
+    /// Whose override it is.
+    pub observer: u64,
+    /// What it is on.
+    pub entity: u64,
+    /// A `NEARCAST_OVERRIDE_*`.
+    pub rule: u32,
+    /// Leave it 0. It makes the size the same on every platform.
+    pub reserved: u32,
+}
+
+/// An observer as it is now. Later releases may append fields.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct nearcast_observer_info {
+    /// The bytes that were written.
+    pub size: u32,
+    /// The layers that it can see.
+    pub layers: u32,
+    /// Its scope.
+    pub scope: u64,
+    /// Its budget, or 0.
+    pub budget: u32,
+    /// How many roots its cap allows, or 0 if it has none.
+    pub cap: u32,
+    /// The layers that count against the cap.
+    pub cap_layers: u32,
+    /// How many foci or views it has, active or not.
+    pub view_count: u32,
+    /// How many groups it is in.
+    pub group_count: u32,
+    /// How many observers it shares.
+    pub source_count: u32,
+    /// How many entities it holds, as of the last tick.
+    pub held_count: u64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
+unsafe impl Options for nearcast_observer_info {
+    const FIRST_SIZE: usize = 48;
+
+    fn defaults() -> Self {
+        Self::default()
+    }
+}
+
 /// Fills `options` with the defaults. `size` is its `sizeof`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_observer_options_init(
@@ -96,7 +145,7 @@ pub unsafe extern "C" fn nearcast_world_add_observer(
     })
 }
 
-/// Removes an observer and its overrides. It gets no leave list, and entities keep their owner.
+/// Removes an observer, its overrides and its shares. It gets no leave list, and entities keep their owner.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_world_remove_observer(
     world: nearcast_world,
@@ -105,7 +154,8 @@ pub extern "C" fn nearcast_world_remove_observer(
     call(|| with_world(world, |world| world.remove_observer(ObserverId(observer))))
 }
 
-/// For a client that reconnects: drops what it holds, with no leave list, and keeps the rest.
+/// For a client that reconnects: drops what it holds, with no leave list, and the updates that it
+/// has not answered. It keeps the rest.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_world_resync(world: nearcast_world, observer: u64) -> nearcast_status {
     call(|| with_world(world, |world| world.resync(ObserverId(observer))))
@@ -188,5 +238,57 @@ pub extern "C" fn nearcast_world_set_override(
                 choose("rule", &OVERRIDES, rule)?,
             )
         })
+    })
+}
+
+/// `nearcast_world_set_override` for each of `count` rows, in order.
+///
+/// If a row is bad, nothing changes, and the message names the row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_world_set_overrides(
+    world: nearcast_world,
+    overrides: *const nearcast_override,
+    count: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let overrides = unsafe { array("overrides", overrides, count)? };
+        for (row, it) in overrides.iter().enumerate() {
+            let checked = check_reserved(it.reserved).and(choose("rule", &OVERRIDES, it.rule));
+            checked.map_err(|error| error.in_row(row))?;
+        }
+        let rows = overrides.iter();
+        let rows = rows
+            .map(|it| (ObserverId(it.observer), EntityId(it.entity), OVERRIDES[it.rule as usize]));
+        with_world(world, |world| world.set_overrides(rows))
+    })
+}
+
+/// Reads an observer back. `size` is the `sizeof` of `info`.
+///
+/// An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_world_get_observer(
+    world: nearcast_world,
+    observer: u64,
+    info: *mut nearcast_observer_info,
+    size: usize,
+) -> nearcast_status {
+    call(|| {
+        let found = with_world(world, |world| world.observer(ObserverId(observer)))?;
+        let converted = nearcast_observer_info {
+            size: 0,
+            layers: found.options.layers,
+            scope: found.options.scope,
+            budget: found.options.budget,
+            cap: found.cap,
+            cap_layers: found.cap_layers,
+            view_count: found.views as u32,
+            group_count: found.groups as u32,
+            source_count: found.sources as u32,
+            held_count: found.held as u64,
+        };
+        // SAFETY: the pointer rules.
+        unsafe { write_sized("info", info, size, converted) }
     })
 }

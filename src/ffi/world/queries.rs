@@ -1,24 +1,26 @@
 //! Questions about a world, and the tiers that say what is due.
 
 use std::ffi::c_char;
+use std::fmt::Display;
 use std::io::{Cursor, Write};
 
-use super::{BUSY, Hosted, TABLE, check_reserved, constant_of, nearcast_world, with_world};
-use crate::ffi::boundary::{Options, Outcome, array, buffer, call, out, write_sized};
+use super::{BUSY, Hosted, TABLE, check_reserved, nearcast_world, with_world};
+use crate::ffi::boundary::{Buffer, Options, Out, Outcome, array, buffer, call, out, write_sized};
 use crate::ffi::library::nearcast_status;
-use crate::world::{MAX_TIERS, ObserverId, Reason, Tier, World};
+use crate::world::{MAX_TIERS, ObserverId, Tier, World};
 use crate::{EntityId, Result, memory};
 
 /// The most update tiers that a world may have.
 pub const NEARCAST_MAX_TIERS: u32 = 8;
 const _: () = assert!(NEARCAST_MAX_TIERS as usize == MAX_TIERS);
 
-/// A buffer of this many bytes holds any text of `nearcast_world_explain_text`.
+/// A buffer of this many bytes holds any text of `nearcast_world_explain_text` or
+/// `nearcast_world_explain_update_text`.
 pub const NEARCAST_EXPLANATION_CAPACITY: u32 = 320;
 
 /// Out: the override is `NEARCAST_OVERRIDE_NEVER`.
 pub const NEARCAST_REASON_NEVER: u32 = 0;
-/// Out: the entity is in another scope.
+/// Out: the entity is in a scope that the observer does not look into.
 pub const NEARCAST_REASON_SCOPE: u32 = 1;
 /// Out: its carrier is out.
 pub const NEARCAST_REASON_CARRIER: u32 = 2;
@@ -38,12 +40,14 @@ pub const NEARCAST_REASON_MARGIN: u32 = 8;
 pub const NEARCAST_REASON_LINGER: u32 = 9;
 /// Out: it is too far away.
 pub const NEARCAST_REASON_FAR: u32 = 10;
-
-/// In the order of their constants.
-const REASONS: [Reason; 11] = {
-    use Reason::*;
-    [Never, Scope, Carrier, Claimed, Layers, Riding, Reach, Near, Margin, Linger, Far]
-};
+/// Out: the observer is not in its group.
+pub const NEARCAST_REASON_GROUP: u32 = 11;
+/// In: one of the observer's sources holds it.
+pub const NEARCAST_REASON_SHARED: u32 = 12;
+/// Out: nearer ones fill the observer's cap. Only a leave has this reason.
+pub const NEARCAST_REASON_CAPPED: u32 = 13;
+/// Out: it was removed from the world. Only a leave has this reason.
+pub const NEARCAST_REASON_REMOVED: u32 = 14;
 
 /// How often entities up to some distance are due an update.
 #[repr(C)]
@@ -57,19 +61,19 @@ pub struct nearcast_tier {
     pub reserved: u32,
 }
 
-/// One answer of a batch query: `count` ids, from `ids[first]` on.
+/// One answer of a batch query: `count` ids or updates, from index `first` on.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct nearcast_world_list {
-    /// The observer or entity that it is about.
+    /// The observer or entity that it is about, or the index of its search.
     pub id: u64,
-    /// The index of its first id.
+    /// The index of its first item.
     pub first: u64,
-    /// How many ids it has.
+    /// How many it has.
     pub count: u64,
 }
 
-/// What a tick would decide for one pair right now, leaving the budget out.
+/// What a tick would decide for one pair right now, leaving the budget and the cap out.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct nearcast_explanation {
@@ -87,7 +91,7 @@ pub struct nearcast_explanation {
     pub has_distance: u32,
     /// 1 if the observer should hold the entity.
     pub is_in: u32,
-    /// 1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
+    /// 1 if it does now. One that is in but not held is waiting for a tick, the budget or the cap.
     pub is_held: u32,
     /// Set to 0. It makes the size the same on every platform.
     pub reserved: u32,
@@ -131,21 +135,22 @@ fn observer_scratch(hosted: &mut Hosted) -> (Option<&World>, &mut Vec<ObserverId
 }
 
 /// Runs a query for each list's id, and notes where its answer is.
-fn answer_each<Id>(
+/// The query is also told how many will follow it.
+pub(super) fn answer_each<Id>(
     lists: &mut [nearcast_world_list],
     found: &mut Vec<Id>,
-    query: impl Fn(u64, &mut Vec<Id>) -> Result<()>,
+    query: impl Fn(u64, usize, &mut Vec<Id>) -> Result<()>,
 ) -> Result<()> {
     found.clear();
-    for list in lists {
+    for (more, list) in (0..lists.len()).rev().zip(lists) {
         list.first = found.len() as u64;
-        query(list.id, found)?;
+        query(list.id, more, found)?;
         list.count = found.len() as u64 - list.first;
     }
     Ok(())
 }
 
-fn start_lists(
+pub(super) fn start_lists(
     lists: &mut Vec<nearcast_world_list>,
     mut ids: impl Iterator<Item = u64>,
 ) -> Result<()> {
@@ -211,8 +216,8 @@ pub unsafe extern "C" fn nearcast_world_holders_batch(
         let hosted = &mut *TABLE.lock("world", world.bits)?;
         let world = hosted.idle.as_ref().ok_or(BUSY)?;
         start_lists(&mut hosted.lists, entities.iter().copied())?;
-        answer_each(&mut hosted.lists, &mut hosted.observers, |id, found| {
-            world.holders(EntityId(id), found)
+        answer_each(&mut hosted.lists, &mut hosted.observers, |id, more, found| {
+            world.holders_before(EntityId(id), more, found)
         })?;
         ids.fill(hosted.observers.iter().map(|id| id.0), id_count)?;
         lists.extend(hosted.lists.iter().copied());
@@ -289,7 +294,7 @@ pub unsafe extern "C" fn nearcast_world_due_all(
         let world = hosted.idle.as_ref().ok_or(BUSY)?;
         start_lists(&mut hosted.lists, world.observers().map(|id| id.0))?;
         hosted.lists.sort_unstable_by_key(|list| list.id);
-        answer_each(&mut hosted.lists, &mut hosted.entities, |id, found| {
+        answer_each(&mut hosted.lists, &mut hosted.entities, |id, _, found| {
             world.due(ObserverId(id), found)
         })?;
         let ids_fit = ids.require(hosted.entities.len(), id_count);
@@ -319,7 +324,7 @@ pub unsafe extern "C" fn nearcast_world_explain(
             squared_steps: found.squared_steps.unwrap_or(0),
             distance: found.distance.unwrap_or(0.0),
             has_distance: found.distance.is_some().into(),
-            reason: constant_of(&REASONS, found.reason),
+            reason: found.reason as u32,
             is_in: found.reason.is_in().into(),
             is_held: found.is_held.into(),
             reserved: 0,
@@ -346,9 +351,17 @@ pub unsafe extern "C" fn nearcast_world_explain_text(
         let (text, count) = unsafe { (buffer("text", text, capacity)?, out("count", count)?) };
         let found =
             with_world(world, |world| world.explain(ObserverId(observer), EntityId(entity)))?;
-        let mut bytes = Cursor::new([0; NEARCAST_EXPLANATION_CAPACITY as usize]);
-        write!(bytes, "{found}\0").expect("the longest explanation fits");
-        let written = &bytes.get_ref()[..bytes.position() as usize];
-        text.fill(written.iter().map(|&byte| byte as c_char), count)
+        fill_text(text, count, found)
     })
+}
+
+pub(super) fn fill_text(
+    text: Buffer<'_, c_char>,
+    count: Out<'_, usize>,
+    explanation: impl Display,
+) -> Outcome {
+    let mut bytes = Cursor::new([0; NEARCAST_EXPLANATION_CAPACITY as usize]);
+    write!(bytes, "{explanation}\0").expect("the longest explanation fits");
+    let written = &bytes.get_ref()[..bytes.position() as usize];
+    text.fill(written.iter().map(|&byte| byte as c_char), count)
 }

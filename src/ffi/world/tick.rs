@@ -13,6 +13,9 @@ use crate::{Error, ErrorKind};
 pub const NEARCAST_MAX_PARTS: u32 = 1024;
 const _: () = assert!(NEARCAST_MAX_PARTS as usize == MAX_PARTS);
 
+/// What `nearcast_world_read_reasons` gives for an enter.
+pub const NEARCAST_NO_REASON: u8 = 255;
+
 const NOT_BEGUN: Error = Error::new(
     ErrorKind::OutOfOrder,
     "world",
@@ -72,21 +75,21 @@ pub struct nearcast_world_stats {
     pub threads: u32,
     /// Parts that the tick was run in.
     pub parts: u32,
-    /// Ticks so far.
+    /// Ticks so far, which is the last one's number.
     pub ticks: u64,
     /// Entities now.
     pub entities: u64,
     /// Observers now.
     pub observers: u64,
-    /// Cells of the grid that have roots or watchers.
+    /// Cells of the grid that have roots or subscribers.
     pub cells: u64,
     /// Roots that were new, changed cell, or changed in more than position.
     pub roots_seated: u64,
     /// Observers that the tick had a reason to look at.
     pub observers_reviewed: u64,
-    /// Blocks of up to 32 roots that observers scanned.
+    /// Tests of a block of up to 32 roots against a focus.
     pub blocks_scanned: u64,
-    /// Pairs of observer and root that went through the rules.
+    /// Pairs of observer and entity that went through the rules.
     pub pairs_decided: u64,
     /// Pairs that are held beyond the leave radius.
     pub pairs_lingering: u64,
@@ -94,10 +97,12 @@ pub struct nearcast_world_stats {
     pub prepare_ns: u64,
     /// Nanoseconds in the parts. In a split tick, it is all the time from the beginning to the end.
     pub review_ns: u64,
-    /// Nanoseconds on one thread, recording what the parts decided.
+    /// Nanoseconds on one thread, collecting the parts' lists.
     pub commit_ns: u64,
     /// Rows that position batches have skipped since the world was made.
     pub rows_skipped: u64,
+    /// Updates that the tick listed.
+    pub updates: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
@@ -122,7 +127,7 @@ pub unsafe extern "C" fn nearcast_world_tick(
         let summary = unsafe { optional_out("summary", summary)? };
         let hosted = &mut *TABLE.lock("world", world.bits)?;
         summary.set(hosted.idle.as_mut().ok_or(BUSY)?.tick()?.into());
-        hosted.follow_ebb();
+        hosted.shrink_with_world();
         Ok(())
     })
 }
@@ -173,7 +178,7 @@ pub unsafe extern "C" fn nearcast_world_end_tick(
         let hosted = &mut *TABLE.lock("world", world.bits)?;
         let begun = hosted.take_split().ok_or(NOT_BEGUN)?;
         summary.set(hosted.idle.insert(begun).end()?.into());
-        hosted.follow_ebb();
+        hosted.shrink_with_world();
         Ok(())
     })
 }
@@ -222,6 +227,30 @@ pub unsafe extern "C" fn nearcast_world_read_changes(
     })
 }
 
+/// Copies why each leave of the last tick left: `reasons[i]` is the `NEARCAST_REASON_*` for `ids[i]`
+/// of `nearcast_world_read_changes`, or `NEARCAST_NO_REASON` if that is an enter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_world_read_reasons(
+    world: nearcast_world,
+    reasons: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let (mut reasons, count) =
+            unsafe { (buffer("reasons", reasons, capacity)?, out("count", count)?) };
+        let hosted = TABLE.lock("world", world.bits)?;
+        let result = hosted.idle.as_ref().ok_or(BUSY)?.changes();
+        reasons.require(result.leave_count() + result.enter_count(), count)?;
+        for change in result.iter() {
+            reasons.extend(change.leave_reasons.iter().map(|&reason| reason as u8));
+            reasons.extend(change.enters.iter().map(|_| NEARCAST_NO_REASON));
+        }
+        Ok(())
+    })
+}
+
 /// Copies the world's counters and timings. `size` is the `sizeof` of `stats`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_world_get_stats(
@@ -249,6 +278,7 @@ pub unsafe extern "C" fn nearcast_world_get_stats(
             review_ns: found.review_time.as_nanos() as u64,
             commit_ns: found.commit_time.as_nanos() as u64,
             rows_skipped: found.rows_skipped,
+            updates: found.updates as u64,
         };
         // SAFETY: the pointer rules.
         unsafe { write_sized("stats", stats, size, converted) }

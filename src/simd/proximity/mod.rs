@@ -1,8 +1,7 @@
 //! Tests 32 points at once against an enter and a leave radius.
 //!
-//! Differences are shifted right, then saturated to 16 bits, so that one multiply-add squares and
-//! sums two axes. A saturated difference is beyond every radius, so no distance can wrap. All
-//! kernels give the same bits as [`portable`].
+//! Coordinates have 16 bits, so that one multiply-add squares and sums two axes. All kernels give
+//! the same bits as [`portable`].
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -12,54 +11,36 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod sse2;
 
+#[cfg(target_arch = "x86_64")]
+pub(super) use avx2::Avx2;
+
 /// The points in a block, one for each bit of a mask.
 pub(crate) const LANES: usize = 32;
 
-/// The largest radius that a kernel takes.
-pub(crate) const MAX_RADIUS: u32 = i16::MAX as u32 - 1;
+/// The most that a point and a probe may differ on one axis: three such squares fit in an `i32`.
+pub(crate) const MAX_DIFFERENCE: u32 = 26_000;
 
-/// An enter and a leave radius, in shifted units.
-pub(crate) type Radii = [i16; 2];
-
-/// One value for each lane, starting on a pair of cache lines.
+/// Points to test.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(128))]
-pub(crate) struct Lanes<T>(pub(crate) [T; LANES]);
-
-impl<T> Lanes<T> {
-    /// The lanes of many blocks, end to end.
-    #[inline(always)]
-    pub(crate) fn flatten(blocks: &[Self]) -> &[T] {
-        const { assert!(size_of::<Self>() == size_of::<[T; LANES]>()) };
-        // SAFETY: a block is its array, with no padding.
-        unsafe { std::slice::from_raw_parts(blocks.as_ptr().cast(), blocks.len() * LANES) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn flatten_mut(blocks: &mut [Self]) -> &mut [T] {
-        let len = Self::flatten(blocks).len();
-        // SAFETY: as in `flatten`, and the borrow is exclusive.
-        unsafe { std::slice::from_raw_parts_mut(blocks.as_mut_ptr().cast(), len) }
-    }
-}
-
-/// The points to test.
-#[derive(Clone, Copy)]
-pub(crate) struct Points<'a> {
-    pub(crate) planar: &'a Lanes<[i32; 2]>,
-    /// The third axis, if it counts.
-    pub(crate) heights: Option<&'a Lanes<i32>>,
-    /// Radii that replace the probe's.
-    pub(crate) radii: Option<&'a Lanes<Radii>>,
+#[repr(C, align(64))]
+pub(crate) struct Block {
+    pub(crate) planar: [[i16; 2]; LANES],
+    /// The second number of each pair is 0.
+    pub(crate) heights: [[i16; 2]; LANES],
+    /// Each point's own bounds, as a probe's. The lesser of the two counts.
+    pub(crate) enter: [i32; LANES],
+    pub(crate) leave: [i32; LANES],
 }
 
 /// The place to measure from.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Probe {
-    pub(crate) at: [i32; 3],
-    /// How many low bits each difference loses.
-    pub(crate) shift: u32,
-    pub(crate) radii: Radii,
+    pub(crate) planar: [i16; 2],
+    pub(crate) height: [i16; 2],
+    /// A point is within a radius if its squared distance is below this.
+    pub(crate) enter: i32,
+    pub(crate) leave: i32,
 }
 
 /// The lanes within each radius.
@@ -69,27 +50,17 @@ pub(crate) struct Within {
     pub(crate) leave: u32,
 }
 
-impl Within {
-    pub(crate) const ALL: Self = Self { enter: u32::MAX, leave: u32::MAX };
-
-    #[inline(always)]
-    pub(crate) fn only(self, lanes: u32) -> Self {
-        Self { enter: self.enter & lanes, leave: self.leave & lanes }
-    }
-}
-
-impl std::ops::BitOr for Within {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self { enter: self.enter | other.enter, leave: self.leave | other.leave }
-    }
-}
-
 /// A value of such a type is proof that the processor has its instructions.
 pub(crate) trait Kernel: Copy {
-    fn within(self, points: Points<'_>, probe: &Probe) -> Within;
+    /// Reads the block's heights only with `HEIGHT`, and its bounds only with `RADII`.
+    fn within<const HEIGHT: bool, const RADII: bool>(self, block: &Block, probe: &Probe) -> Within;
+}
+
+/// Both halves of a pair as one number, to broadcast.
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+#[inline(always)]
+fn joined([low, high]: [i16; 2]) -> i32 {
+    i32::from(high) << 16 | i32::from(low as u16)
 }
 
 /// A loop around a kernel. Mark `run` as `#[inline(always)]`, so that the whole loop is compiled
@@ -182,36 +153,37 @@ impl AnyKernel {
 mod tests {
     use super::*;
 
-    impl Task for (Points<'_>, &Probe) {
-        type Output = Within;
+    impl Task for (&Block, &Probe) {
+        type Output = [Within; 4];
 
-        fn run(self, kernel: impl Kernel) -> Within {
-            kernel.within(self.0, self.1)
+        fn run(self, kernel: impl Kernel) -> Self::Output {
+            [
+                kernel.within::<false, false>(self.0, self.1),
+                kernel.within::<false, true>(self.0, self.1),
+                kernel.within::<true, false>(self.0, self.1),
+                kernel.within::<true, true>(self.0, self.1),
+            ]
         }
     }
 
     #[test]
     fn every_kernel_gives_the_portable_bits() {
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..5000 {
-            let extent = 1 << random.u32(2..=30);
-            let shift = random.u32(0..3) * random.u32(0..9);
-            let largest = (extent as u32 >> shift).min(MAX_RADIUS) as i16;
-            let radii = Lanes([(); LANES].map(|()| [(); 2].map(|()| random.i16(0..=largest))));
-            let mut coordinate = |()| random.i32(1 - extent..extent);
-            let planar = Lanes([(); LANES].map(|()| [(); 2].map(&mut coordinate)));
-            let heights = Lanes([(); LANES].map(&mut coordinate));
-            let probe = Probe { at: [(); 3].map(coordinate), shift, radii: radii.0[0] };
-            let points = Points {
-                planar: &planar,
-                heights: random.bool().then_some(&heights),
-                radii: random.bool().then_some(&radii),
-            };
+        for _ in 0..3000 {
+            let extent = (MAX_DIFFERENCE / 2) as i16 >> random.u32(..13);
+            let mut bounds = |_| [(); LANES].map(|()| random.i32(0..=i32::from(2 * extent).pow(2)));
+            let [enter, leave] = std::array::from_fn(&mut bounds);
+            let mut pair =
+                |second: i16| [random.i16(-extent..=extent), second * random.i16(-extent..=extent)];
+            let (planar, heights) = ([1; LANES].map(&mut pair), [0; LANES].map(&mut pair));
+            let block = Block { planar, heights, enter, leave };
+            let probe =
+                Probe { planar: pair(1), height: pair(0), enter: enter[0], leave: leave[0] };
 
-            let expected = AnyKernel::Portable.run((points, &probe));
+            let expected = AnyKernel::Portable.run((&block, &probe));
             let sets = [InstructionSet::Sse2, InstructionSet::Avx2, InstructionSet::Neon];
             for kernel in sets.into_iter().filter_map(AnyKernel::new) {
-                assert_eq!(kernel.run((points, &probe)), expected, "{kernel:?}");
+                assert_eq!(kernel.run((&block, &probe)), expected, "{kernel:?}");
             }
         }
     }

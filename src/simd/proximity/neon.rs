@@ -2,50 +2,49 @@
 
 use std::arch::aarch64::*;
 
-use super::{Kernel, LANES, Points, Probe, Within};
+use super::{Block, Kernel, LANES, Probe, Within, joined};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Neon;
 
 impl Kernel for Neon {
     #[inline(always)]
-    fn within(self, points: Points<'_>, probe: &Probe) -> Within {
+    fn within<const HEIGHT: bool, const RADII: bool>(self, block: &Block, probe: &Probe) -> Within {
         // SAFETY: this file is compiled only for targets that have NEON.
-        unsafe { within(points, probe) }
+        unsafe { within::<HEIGHT, RADII>(block, probe) }
     }
+}
+
+#[inline(always)]
+fn load<T>(lanes: &[T; LANES], group: usize) -> int32x4_t {
+    const { assert!(size_of::<T>() == 4) };
+    // SAFETY: the slice has 16 bytes, and a block is aligned.
+    unsafe { vld1q_s32(lanes[4 * group..][..4].as_ptr().cast()) }
 }
 
 #[inline]
 #[target_feature(enable = "neon")]
-fn within(points: Points<'_>, probe: &Probe) -> Within {
-    let shift = vdupq_n_s32(-(probe.shift as i32));
-    let square = |coordinates, axis: usize| {
-        let offset = vsubq_s32(vdupq_n_s32(probe.at[axis]), coordinates);
-        let offset = vqmovn_s32(vshlq_s32(offset, shift));
-        vreinterpretq_u32_s32(vmull_s16(offset, offset))
+fn within<const HEIGHT: bool, const RADII: bool>(block: &Block, probe: &Probe) -> Within {
+    let square = |lanes, centre| {
+        let centre = vreinterpretq_s16_s32(vdupq_n_s32(joined(centre)));
+        let offset = vsubq_s16(vreinterpretq_s16_s32(lanes), centre);
+        let low = vget_low_s16(offset);
+        vpaddq_s32(vmull_s16(low, low), vmull_high_s16(offset, offset))
     };
     // SAFETY: the array has four items.
     let mut bits = unsafe { vld1q_u32([1, 2, 4, 8].as_ptr()) };
 
     let mut masks = [vdupq_n_u32(0); 2];
     for group in 0..LANES / 4 {
-        let lanes = 4 * group..4 * group + 4;
-        // SAFETY: the slice has four pairs.
-        let planar = unsafe { vld2q_s32(points.planar.0[lanes.clone()].as_ptr().cast()) };
-        let mut squared_distance = vaddq_u32(square(planar.0, 0), square(planar.1, 1));
-        if let Some(heights) = points.heights {
-            // SAFETY: the slice has four items.
-            let heights = unsafe { vld1q_s32(heights.0[lanes.clone()].as_ptr()) };
-            squared_distance = vaddq_u32(squared_distance, square(heights, 2));
+        let mut squared = square(load(&block.planar, group), probe.planar);
+        if HEIGHT {
+            squared = vaddq_s32(squared, square(load(&block.heights, group), probe.height));
         }
-        let radii = points.radii.map_or(probe.radii.map(|radius| vdup_n_s16(radius)), |radii| {
-            // SAFETY: the slice has four pairs.
-            let both = unsafe { vld2_s16(radii.0[lanes].as_ptr().cast()) };
-            [both.0, both.1]
-        });
-        for (mask, radius) in masks.iter_mut().zip(radii) {
-            let limit = vreinterpretq_u32_s32(vmull_s16(radius, radius));
-            *mask = vorrq_u32(*mask, vandq_u32(vcleq_u32(squared_distance, limit), bits));
+        let bounds = [(probe.enter, &block.enter), (probe.leave, &block.leave)];
+        for (mask, (bound, own)) in masks.iter_mut().zip(bounds) {
+            let bound = vdupq_n_s32(bound);
+            let bound = if RADII { vminq_s32(bound, load(own, group)) } else { bound };
+            *mask = vorrq_u32(*mask, vandq_u32(vcltq_s32(squared, bound), bits));
         }
         bits = vshlq_n_u32::<4>(bits);
     }

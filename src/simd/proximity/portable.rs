@@ -1,26 +1,23 @@
 //! The definition of the test, a lane at a time.
 
-use super::{Kernel, LANES, Points, Probe, Within};
+use super::{Block, Kernel, LANES, Probe, Within};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Portable;
 
 impl Kernel for Portable {
     #[inline]
-    fn within(self, points: Points<'_>, probe: &Probe) -> Within {
-        let square = |coordinate: i32, axis: usize| {
-            let difference = probe.at[axis].wrapping_sub(coordinate) >> probe.shift;
-            difference.clamp(i16::MIN.into(), i16::MAX.into()).pow(2) as u32
-        };
+    fn within<const HEIGHT: bool, const RADII: bool>(self, block: &Block, probe: &Probe) -> Within {
+        let square = |a: i16, b: i16| (i32::from(a) - i32::from(b)).pow(2);
         let mut within = Within::default();
         for lane in 0..LANES {
-            let [first, second] = points.planar.0[lane];
-            let height = points.heights.map_or(0, |heights| square(heights.0[lane], 2));
-            let squared_distance = square(first, 0) + square(second, 1) + height;
-            let radii = points.radii.map_or(probe.radii, |radii| radii.0[lane]);
-            let [enter, leave] = radii.map(|radius| squared_distance <= (radius as u32).pow(2));
-            within.enter |= u32::from(enter) << lane;
-            within.leave |= u32::from(leave) << lane;
+            let [first, second] = block.planar[lane];
+            let squared = square(first, probe.planar[0])
+                + square(second, probe.planar[1])
+                + if HEIGHT { square(block.heights[lane][0], probe.height[0]) } else { 0 };
+            let is_below = |bound: i32, own: i32| squared < bound && (!RADII || squared < own);
+            within.enter |= u32::from(is_below(probe.enter, block.enter[lane])) << lane;
+            within.leave |= u32::from(is_below(probe.leave, block.leave[lane])) << lane;
         }
         within
     }

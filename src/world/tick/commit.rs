@@ -1,119 +1,108 @@
-//! The last step of a tick: the parts' verdicts become the world's state.
+//! Writes one observer's decisions to its holdings, and to the tick's lists.
 
-use super::verdicts::{TieEdit, Verdicts};
-use super::{PART_PANICKED, Round};
-use crate::simd::prefetch;
-use crate::storage::Slot;
-use crate::world::changes::Span;
-use crate::world::entities::Role;
-use crate::world::observers::{LingerSpan, Stale};
-use crate::world::scene::Scene;
-use crate::world::{Changes, Stats};
+use std::cmp::Reverse;
+
+use super::decisions::{Decisions, List, Listed};
+use crate::sort::Sorter;
+use crate::storage::{Rehash, SLOT_BITS, Slot};
+use crate::world::changes::Lists;
+use crate::world::pairs::{Holdings, LINGERING, PairState};
+use crate::world::scene::Viewer;
+use crate::world::updates::sent_at;
 use crate::{Result, memory};
 
-/// How many items ahead their records are prefetched.
-const LOOKAHEAD: usize = 12;
-
-impl Round {
-    pub(super) fn commit(&mut self, changes: &mut Changes, stats: &mut Stats) -> Result<()> {
-        changes.was_limited = self.share.is_some();
-        self.scene.observers.awake.clear();
-        for (number, part) in self.parts[..self.part_count].iter_mut().enumerate() {
-            let part = part.get_mut().expect(PART_PANICKED);
-            part.outcome.expect("every part has run")?;
-            let verdicts = &mut part.verdicts;
-            self.scene.edit_ties(verdicts)?;
-            self.scene.close_reviews(number as u32, verdicts, &mut self.spans, changes)?;
-
-            stats.blocks_scanned += verdicts.blocks_scanned;
-            stats.pairs_decided += verdicts.pairs_decided;
-            stats.pairs_lingering += verdicts.lingerers.all().len();
-            changes.ids[number] = std::mem::take(&mut verdicts.ids);
-            std::mem::swap(&mut self.lingerers[number], &mut verdicts.lingerers);
+/// Puts both lists in order, and drops their repeats.
+#[inline(always)]
+pub(super) fn sort(decisions: &mut Decisions, sorter: &mut Sorter<Listed>) -> Result<()> {
+    let Decisions { leaves, enters, .. } = decisions;
+    for List { roots, .. } in [&mut *leaves, &mut *enters] {
+        if roots.len() > 1 {
+            sorter.sort(roots, |listed| listed.id.0)?;
+            roots.dedup_by_key(|listed| listed.id);
         }
-        self.sorter.drain_into(&mut self.spans, &mut changes.spans, |span| span.observer.0)?;
-        self.scene.tidy_up()
     }
+    if leaves.passengers.len() + enters.passengers.len() > 1 {
+        leaves.passengers.sort_unstable_by_key(|listed| (Reverse(listed.depth), listed.id));
+        leaves.passengers.dedup_by_key(|listed| listed.id);
+        enters.passengers.sort_unstable_by_key(|listed| (listed.depth, listed.id));
+        enters.passengers.dedup_by_key(|listed| listed.id);
+    }
+    Ok(())
 }
 
-impl Scene {
-    fn edit_ties(&mut self, verdicts: &Verdicts) -> Result<()> {
-        for &TieEdit { observer, slot, kept } in &verdicts.tie_edits {
-            self.ties.reserve()?;
-            let list = &mut self.entities[slot].ties;
-            self.ties.edit(self.observers[observer].id, slot, list, |tie| tie.kept = kept);
-        }
-        Ok(())
+#[inline(always)]
+pub(super) fn write_lists(decisions: &Decisions, lists: &mut Lists) -> Result<()> {
+    let Decisions { leaves, enters, .. } = decisions;
+    memory::reserve(&mut lists.ids, leaves.len() + enters.len())?;
+    memory::reserve(&mut lists.reasons, leaves.len())?;
+    for leave in leaves.passengers.iter().chain(&leaves.roots) {
+        lists.ids.push(leave.id);
+        lists.reasons.push(leave.reason());
     }
+    lists.ids.extend(enters.iter().map(|enter| enter.id));
+    Ok(())
+}
 
-    /// Publishes each observer's lists.
-    fn close_reviews(
-        &mut self,
-        part: u32,
-        verdicts: &Verdicts,
-        spans: &mut Vec<Span>,
-        changes: &mut Changes,
-    ) -> Result<()> {
-        memory::reserve(spans, verdicts.summaries.len())?;
-        let mut start = 0;
-        for (index, summary) in verdicts.summaries.iter().enumerate() {
-            if let Some(later) = verdicts.summaries.get(index + LOOKAHEAD) {
-                prefetch(&self.observers[later.observer]);
-            }
-            let observer = &mut self.observers[summary.observer];
-            observer.clear_nominations();
-            observer.lingerers = match &summary.lingerers {
-                range if range.is_empty() => LingerSpan::default(),
-                range => LingerSpan { part, range: range.clone() },
-            };
-            // What waits has no mark, so a scan finds it again.
-            observer.stale = if summary.has_backlog { Stale::Marks } else { Stale::Nothing };
-            observer.has_backlog = summary.has_backlog;
-
-            let (leaves, enters) = (summary.leaves, summary.enters);
-            if leaves + enters != 0 {
-                spans.push(Span { observer: observer.id, part, start, leaves, enters });
-            }
-            if summary.has_backlog || !summary.lingerers.is_empty() {
-                self.observers.awake.insert(summary.observer);
-            }
-            start += (leaves + enters) as usize;
-            changes.leave_count += leaves as usize;
-            changes.enter_count += enters as usize;
-        }
-        Ok(())
+/// All but the enters, which get no update on this tick.
+#[inline(always)]
+pub(super) fn write_kept(
+    viewer: &Viewer<'_>,
+    decisions: &Decisions,
+    holdings: &mut Holdings,
+) -> Result<()> {
+    let Holdings { table, lingerers, .. } = holdings;
+    for leave in decisions.leaves.iter() {
+        let was_held = table.remove(leave.slot());
+        debug_assert!(was_held);
     }
-
-    /// Lets go of what was kept only so that observers could learn of its end.
-    fn tidy_up(&mut self) -> Result<()> {
-        for index in 0..self.entities.pending.len() {
-            if let Some(later) = self.entities.pending.get(index + LOOKAHEAD) {
-                prefetch(&self.entities[later.slot]);
-            }
-            let slot = self.entities.pending[index].slot;
-            let is_disturbed = std::mem::take(&mut self.entities[slot].is_disturbed);
-            match self.entities[slot].role {
-                Role::Removed => {
-                    self.ties.clear_entity(&mut self.entities[slot].ties);
-                    self.entities.bury(slot);
-                }
-                Role::Root if is_disturbed => self.record_depths(slot),
-                Role::Root | Role::Passenger => {}
-            }
-        }
-        self.entities.pending.clear();
-        self.observers.drop_nominations();
-        self.rows.rewind();
-        self.grid.settle(self.entities.len())
-    }
-
-    fn record_depths(&mut self, root: Slot) {
-        self.entities[root].depth = 0;
-        if self.entities[root].carries {
-            for slot in self.forest.descendants(root).map(|(rider, ())| rider.slot()) {
-                let carrier = self.forest.carrier(slot).expect("a descendant rides");
-                self.entities[slot].depth = self.entities[carrier].depth + 1;
-            }
+    for &entry in &decisions.entries {
+        if let Some(place) = table.find(entry & SLOT_BITS) {
+            table.set_entry(place, entry);
         }
     }
+    decisions
+        .reviewed_lingerers
+        .iter()
+        .rev()
+        .for_each(|&index| _ = lingerers.swap_remove(index as usize));
+    for &lingerer in &decisions.lingerers {
+        // It may be a repeat, or have been capped since.
+        if let Some(place) =
+            table.find(lingerer.slot).filter(|&place| table.entry(place) & LINGERING == 0)
+        {
+            table.set_entry(place, table.entry(place) | LINGERING);
+            memory::push(lingerers, lingerer)?;
+        }
+    }
+    decisions.margins.iter().for_each(|&(slot, is_held)| set_margin_bits(viewer, slot, is_held));
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn write_enters(
+    decisions: &Decisions,
+    now: u32,
+    holdings: &mut Holdings,
+    scratch: &mut Rehash<PairState>,
+) -> Result<()> {
+    holdings.table.reserve(decisions.enters.len(), scratch)?;
+    decisions.enters.iter().for_each(|enter| holdings.table.insert(enter.entry, sent_at(now)));
+    if holdings.has_waiting() {
+        decisions.enters.roots.iter().for_each(|root| holdings.stop_waiting(root.slot()));
+    }
+    Ok(())
+}
+
+/// A root in a margin is a hit when it leaves if it is held, and when it comes nearer if it is not.
+#[inline]
+pub(super) fn set_margin_bits(viewer: &Viewer<'_>, root: Slot, is_held: bool) {
+    let (store, spatial) = (&viewer.scene.store, &viewer.scene.spatial);
+    viewer.foci.for_margins(
+        viewer.place(root),
+        store.entities[root].radius,
+        store.settings.margin,
+        |focus| {
+            spatial.set_margin_bit(focus.probes[0], root, is_held);
+        },
+    );
 }

@@ -1,152 +1,159 @@
-//! Moves every observer's eyes, and its window if they have gone far enough.
+//! Moves observers' foci, and their probes, to where their views now are.
 
-use crate::storage::NONE;
-use crate::world::foci::Trail;
-use crate::world::grid::WindowScratch;
-use crate::world::observers::Stale;
-use crate::world::rules::Eye;
-use crate::world::scene::Scene;
-use crate::world::{MAX_FOCI, ObserverId};
-use crate::{EntityId, Result};
+use crate::bits::Marks;
+use crate::storage::{NONE, Slot};
+use crate::world::scene::{ActiveFocus, FocusSet, Scene};
+use crate::world::spatial::{Hit, Probe, Spatial};
+use crate::{Result, memory};
 
-/// How many observers ahead a followed position is prefetched.
-const LOOKAHEAD: usize = 12;
+#[derive(Debug, Default)]
+pub(super) struct Follower {
+    foci: Vec<ActiveFocus>,
+    scopes: Vec<u64>,
+    followed: Vec<Slot>,
+    seen: Marks,
+}
 
-impl Scene {
-    pub(super) fn follow_foci(&mut self, scratch: &mut WindowScratch) -> Result<()> {
-        if self.grid.levels.take_changed() {
-            for number in self.observers.numbers() {
-                if self.observers[number].id != ObserverId::NONE {
-                    self.observers.mark_stale(number, Stale::Window);
-                }
-            }
-        }
-        self.grid.ready_windows(scratch);
-        self.grid.announce_reshaped(&mut self.observers);
+/// Lists the `claims` that may have changed. Returns whether some observer has gained its first
+/// active focus, or lost its last.
+pub(super) fn update_foci(
+    scene: &mut Scene,
+    follower: &mut Follower,
+    claims: &mut Vec<(u32, Slot)>,
+    hits: &mut Vec<Hit>,
+) -> Result<bool> {
+    let (entities, observers) = (&scene.store.entities, &scene.store.observers);
+    let has_changes = !entities.changed().is_empty();
+    let is_still = !has_changes && entities.positions.moved.is_empty();
+    let count = if is_still { observers.changed().list().len() } else { observers.number_count() };
 
-        let mut next = 0;
-        while let number = self.follow_trails(next)
-            && number != NONE
+    let mut has_vantage_changed = false;
+    for index in 0..count {
+        let (entities, observers) = (&scene.store.entities, &scene.store.observers);
+        let number = if is_still { observers.changed().list()[index] } else { index as u32 };
+        let set = &mut scene.foci.active[number as usize];
+        let is_stale = |focus: &ActiveFocus| {
+            let (changed, relinked) = (entities.changed(), entities.relinked());
+            changed.contains(focus.followed)
+                || changed.contains(focus.root)
+                || relinked.contains(focus.followed)
+        };
+        if observers.changed().contains(number) && observers[number].edits.views
+            || has_changes
+                && (scene.foci.has_inactive[number as usize] || set.all().iter().any(is_stale))
         {
-            self.move_eyes(number)?;
-            next = number + 1;
+            let was_empty = set.is_empty();
+            follower.resolve(scene, number, hits)?;
+            follower.list_followed(scene, number, claims)?;
+            has_vantage_changed |= scene.foci.active[number as usize].is_empty() != was_empty;
+            continue;
         }
-        next = 0;
-        while let Some(number) = self.observers.awake.first_from(next) {
-            match self.observers[number].stale {
-                Stale::Nothing | Stale::Marks => {}
-                Stale::Sights => self.grid.resight(&mut self.observers, number, scratch)?,
-                Stale::Window | Stale::Everything => self.refit(number, scratch)?,
+        let mut has_moved = false;
+        for focus in set.all_mut().iter_mut().filter(|focus| focus.root != 0) {
+            let at = entities.positions.get(focus.root);
+            if at != focus.at {
+                (focus.at, has_moved) = (at, true);
+                probes(focus).for_each(|probe| scene.spatial.move_probe(probe, at));
             }
-            next = number + 1;
+        }
+        if has_moved {
+            set.changed_at = scene.ticks as u32;
+            set.index()?;
+        }
+    }
+    Ok(has_vantage_changed)
+}
+
+#[inline(always)]
+pub(super) fn probes(focus: &ActiveFocus) -> impl Iterator<Item = u32> + use<> {
+    focus.probes.into_iter().filter(|&probe| probe != NONE)
+}
+
+fn remove_probes(spatial: &mut Spatial, focus: &ActiveFocus, hits: &mut Vec<Hit>) -> Result<()> {
+    probes(focus).try_for_each(|probe| spatial.remove_probe(probe, hits))
+}
+
+impl Follower {
+    /// A focus that is like one of the last tick's takes over its probes, and so its bits.
+    fn resolve(&mut self, scene: &mut Scene, number: u32, hits: &mut Vec<Hit>) -> Result<()> {
+        let Scene { store, spatial, foci, audience, .. } = scene;
+        let (observer, index) = (&store.observers[number], number as usize);
+        self.foci.clear();
+        foci.has_inactive[index] = ActiveFocus::resolve(&store.entities, observer, &mut self.foci)?;
+        FocusSet::sort(&mut self.foci);
+
+        let mut olds = foci.active[index].all().iter().peekable();
+        for focus in &mut self.foci {
+            while let Some(old) = olds.next_if(|old| old.key() < focus.key()) {
+                remove_probes(spatial, old, hits)?;
+            }
+            if let Some(old) = olds.next_if(|old| old.key() == focus.key()) {
+                focus.probes = old.probes;
+                probes(old)
+                    .filter(|_| old.at != focus.at)
+                    .for_each(|probe| spatial.move_probe(probe, focus.at));
+                probes(old)
+                    .filter(|_| old.range != focus.range)
+                    .for_each(|probe| spatial.set_range(probe, focus.range));
+                continue;
+            }
+            let probe = Probe {
+                at: focus.at,
+                range: focus.range,
+                margin: store.settings.margin,
+                user: number,
+            };
+            focus.probes[0] = spatial.add_probe(focus.scope, probe)?;
+            if focus.layers != 0 && probe.margin != 0 {
+                focus.probes[1] = spatial.add_probe(focus.scope, Probe { margin: 0, ..probe })?;
+            }
+        }
+        olds.try_for_each(|old| remove_probes(spatial, old, hits))?;
+
+        let (active, last) = (&mut foci.active[index], &mut foci.last[index]);
+        if !observer.exists() {
+            last.assign(&[])?;
+        } else if self.foci.is_empty() && !active.is_empty() {
+            last.assign(active.all())?;
+            last.index()?;
+        }
+        if active.all() != self.foci {
+            active.assign(&self.foci)?;
+            active.index()?;
+            active.changed_at = scene.ticks as u32;
+        }
+
+        self.scopes.clear();
+        let own = observer.exists().then_some(observer.scope);
+        memory::extend(&mut self.scopes, self.foci.iter().map(|focus| focus.scope).chain(own))?;
+        self.scopes.sort_unstable();
+        self.scopes.dedup();
+        if audience.set_scopes(number, &self.scopes)? {
+            store.observers.edit(number).edits.everything = true;
         }
         Ok(())
     }
 
-    /// Moves glances along their trails, from one number on. Stops at the first observer that needs
-    /// more, and returns its number.
-    fn follow_trails(&mut self, first: u32) -> u32 {
-        let (observers, positions) = (&mut self.observers, self.grid.positions());
-        let is_quiet = self.grid.stirred().is_some();
-        for index in first as usize..observers.trails.len() {
-            if let Some(&Trail::Seat(seat, _)) = observers.trails.get(index + LOOKAHEAD) {
-                positions.prefetch(seat);
-            }
-            match &observers.trails[index] {
-                Trail::Fixed => {}
-                Trail::Lookouts => return index as u32,
-                Trail::Seat(seat, steady) => {
-                    let (at, eye) = (positions.at(*seat), &mut observers.glances[index].eye);
-                    if is_quiet && (0..3).all(|axis| at[axis] == eye.at[axis]) {
-                        continue;
-                    }
-                    // A seat that has been given up is nowhere, and so in no bounds.
-                    if !steady.contains(at) {
-                        return index as u32;
-                    }
-                    eye.at = at;
-                    if is_quiet {
-                        observers.mark_stale(index as u32, Stale::Marks);
-                    }
-                }
-            }
+    fn list_followed(
+        &mut self,
+        scene: &mut Scene,
+        number: u32,
+        claims: &mut Vec<(u32, Slot)>,
+    ) -> Result<()> {
+        let (store, followed) = (&scene.store, &mut scene.foci.followed[number as usize]);
+        ActiveFocus::list_followed(
+            &store.entities,
+            &store.observers[number],
+            &mut self.seen,
+            &mut self.followed,
+        )?;
+        if *followed != self.followed {
+            let carriers =
+                followed.iter().chain(&self.followed).filter(|&&slot| store.entities.carries(slot));
+            memory::extend(claims, carriers.map(|&slot| (number, slot)))?;
+            followed.clear();
+            memory::extend(followed, self.followed.iter().copied())?;
         }
-        NONE
-    }
-
-    /// Works an observer's eyes out from its lookouts, and marks what their move has made stale.
-    fn move_eyes(&mut self, number: u32) -> Result<()> {
-        let observer = &self.observers[number];
-        let (scope, is_far_sighted, mut stale) =
-            (observer.scope, observer.is_far_sighted, observer.stale);
-        let (mut eyes, mut count) = ([Eye::default(); MAX_FOCI], 0);
-        for index in observer.lookouts.range() {
-            let mut lookout = self.observers.lookouts.all()[index];
-            if lookout.follows != EntityId::NONE {
-                let was_active = lookout.seat.is_some();
-                // Anything that could change whom it follows also vacates the seat.
-                let is_seated = |&seat: &_| self.grid.positions().if_occupied(seat).is_some();
-                let known = lookout.seat.filter(|_| stale != Stale::Everything).filter(is_seated);
-                lookout.seat = known.or_else(|| {
-                    self.followed_root(scope, lookout.follows).map(|root| self.entities[root].seat)
-                });
-                lookout.eye.at =
-                    lookout.seat.map_or(lookout.eye.at, |seat| self.grid.position(seat));
-                self.observers.lookouts.all_mut()[index] = lookout;
-
-                let is_active = lookout.seat.is_some();
-                if is_active != was_active || is_active && !lookout.steady.contains(lookout.eye.at)
-                {
-                    stale = stale.max(Stale::Window);
-                }
-                if !is_active {
-                    continue;
-                }
-            }
-            if is_far_sighted && self.grid.has_new_cell(scope, &lookout.eye) {
-                stale = stale.max(Stale::Window);
-            }
-            eyes[count] = lookout.eye;
-            count += 1;
-        }
-        if count > 0 {
-            self.observers[number].eye_scope = scope;
-        }
-        if eyes[..count] != *self.observers.eyes(number) {
-            stale = stale.max(Stale::Marks);
-            self.observers.set_eyes(number, &eyes[..count], &self.settings)?;
-        }
-        if stale != Stale::Nothing {
-            self.observers.mark_stale(number, stale);
-        }
-        self.observers.update_trail(number);
-        Ok(())
-    }
-
-    fn refit(&mut self, number: u32, scratch: &mut WindowScratch) -> Result<()> {
-        self.move_eyes(number)?;
-        if self.observers[number].stale == Stale::Everything {
-            self.nominate_all_known(number)?;
-        }
-        self.grid.refit(&mut self.observers, number, scratch)?;
-        let lookouts = self.observers[number].lookouts;
-        for lookout in &mut self.observers.lookouts[lookouts] {
-            lookout.steady = self.grid.steady_range(&lookout.eye);
-        }
-        self.observers.update_trail(number);
-        Ok(())
-    }
-
-    /// Turns all that an observer holds or has a tie to into nominations, and drops its marks.
-    fn nominate_all_known(&mut self, number: u32) -> Result<()> {
-        let outlook = self.observers[number].outlook;
-        for slot in self.grid.held_roots(&outlook) {
-            self.observers.nominate(number, slot, true)?;
-        }
-        for (slot, _) in self.ties.of_observer(self.observers[number].id) {
-            self.observers.nominate(number, slot, false)?;
-        }
-        self.grid.unwatch(&mut self.observers, number);
         Ok(())
     }
 }

@@ -1,149 +1,195 @@
-//! The second step of a tick: collects each observer's doubtful pairs, for [`Judge`] to decide.
-//!
-//! A pair is doubtful if the scan finds it, if it was nominated, or if it lingers.
-//!
-//! Each stage of a review starts loading what the next one reads. Consecutive observers are in
-//! different stages, so that there is other work to do meanwhile.
+//! Takes observers through the stages, one at a time. A review writes only what belongs to its own
+//! observer, so a list of them can be cut anywhere, and give the same result on any thread.
 
-use std::sync::atomic::Ordering::Relaxed;
+use super::admit::{Admission, Turn};
+use super::candidates::{self, Candidates};
+use super::decisions::{Decisions, Listed};
+use super::passengers::Walker;
+use super::work_list::WorkList;
+use super::{Tick, commit, evaluate};
+use crate::simd::prefetch;
+use crate::sort::Sorter;
+use crate::storage::{Rehash, SLOT_BITS};
+use crate::world::changes::{ChangeSpan, Lists, UpdateSpan};
+use crate::world::pairs::{Holdings, PairState};
+use crate::world::scene::Viewer;
+use crate::world::updates::Planner;
+use crate::{Result, memory};
 
-use super::Round;
-use super::docket::Docket;
-use super::findings::Findings;
-use super::judge::{Arrival, Judge};
-use super::linger::Lingerers;
-use super::scan::{Crowding, Scanner};
-use super::verdicts::Verdicts;
-use crate::Result;
-use crate::simd::{prefetch, prefetch_item, prefetch_lines};
-use crate::world::grid::Outlook;
-use crate::world::observers::Stale;
-use crate::world::rules::Unit;
-use crate::world::scene::Scene;
+/// One run over the observers of a level.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pass {
+    pub(super) parts: usize,
+    /// Only counts what would enter.
+    pub(super) is_trial: bool,
+    /// A budget for every observer.
+    pub(super) share: Option<usize>,
+}
 
-/// A part adds to the tick's count of enters in steps this large, to keep off the shared counter.
-const ENTERS_PER_REPORT: usize = 4096;
+/// What some reviews came to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Totals {
+    pub(super) enters: usize,
+    pub(super) leaves: usize,
+    pub(super) observers: usize,
+    pub(super) lingerers: usize,
+    /// Observers left with roots that wait for the budget, and for that or the cap.
+    pub(super) backlogs: usize,
+    pub(super) waiting: usize,
+}
 
-/// One share of a tick's observers, with all the memory that it needs. Aligned so that two threads
-/// never write to one cache line.
+/// One part's memory, and its results.
 #[derive(Debug, Default)]
-#[repr(align(128))]
 pub(super) struct Part {
-    /// Nothing until it has run.
-    pub(super) outcome: Option<Result<()>>,
-    pub(super) verdicts: Verdicts,
-    scanner: Scanner,
-    findings: Findings,
-    /// Of a calm observer.
-    doubtful_lingerers: Lingerers,
-    docket: Docket,
-    unit: Unit,
-    arrivals: Vec<Arrival>,
+    pub(super) lists: Lists,
+    pub(super) change_spans: Vec<ChangeSpan>,
+    pub(super) update_spans: Vec<UpdateSpan>,
+    /// The observers that have work on the next tick.
+    pub(super) awake: Vec<u32>,
+    pub(super) totals: Totals,
+    pub(super) planner: Planner,
+    pub(super) decisions: Decisions,
+    candidates: Candidates,
+    admission: Admission,
+    walker: Walker,
+    sorter: Sorter<Listed>,
+    scratch: Rehash<PairState>,
 }
 
 impl Part {
-    /// Stops early if the tick proves to be over its limit, since it is then run again.
-    pub(super) fn review_all(&mut self, round: &Round, agenda: &[u64]) -> Result<()> {
-        self.verdicts.clear();
-        let mut unreported = 0;
-        for step in 0..agenda.len() + 2 {
-            let behind = |lag| agenda.get(step.wrapping_sub(lag)).map(|&entry| entry as u32);
-            round.prefetch_observers(agenda.get(step + 2..).unwrap_or_default());
-            if let Some(number) = behind(2) {
-                unreported += self.decide(round, number)?;
+    pub(super) fn review_all(
+        &mut self,
+        tick: &Tick,
+        work: &WorkList,
+        part: u32,
+        observers: &[u32],
+    ) -> Result<()> {
+        let scene = &tick.scene;
+        for (index, &number) in observers.iter().enumerate() {
+            if let Some(&later) = observers.get(index + 2) {
+                prefetch(&scene.store.observers[later]);
+                prefetch(&scene.foci.active[later as usize]);
+                scene.pairs.prefetch(later);
+                tick.updates.iter().for_each(|updates| updates.prefetch(later));
             }
-            if let Some(number) = behind(1) {
-                self.list_findings(round, number)?;
+            let (viewer, holdings) = (&scene.viewer(number), &mut *scene.pairs.write(number));
+            candidates::gather(viewer, holdings, work.hits(number), tick, &mut self.candidates)?;
+            self.decide(viewer, holdings, tick.pass)?;
+            self.totals.enters += self.decisions.enters.len();
+            if tick.pass.is_trial {
+                let is_admitted =
+                    |slot| self.decisions.enters.roots.iter().any(|root| root.slot() == slot);
+                let is_left = holdings.backlog.len() > self.decisions.enters.len()
+                    || !holdings.backlog.slots().all(is_admitted);
+                self.totals.backlogs += usize::from(tick.pass.share.is_some() && is_left);
+            } else {
+                self.commit(tick, viewer, holdings, part)?;
             }
-            if let Some(number) = behind(0) {
-                self.scan(round, number, agenda.get(step + 1).map(|&entry| entry as u32))?;
-            }
-            if unreported >= ENTERS_PER_REPORT {
-                round.enters.fetch_add(std::mem::take(&mut unreported), Relaxed);
-                if round.is_over_limit() {
-                    break;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, viewer: &Viewer<'_>, holdings: &mut Holdings, pass: Pass) -> Result<()> {
+        let (candidates, decisions) = (&self.candidates.slots, &mut self.decisions);
+        let own = Some(viewer.observer.budget as usize).filter(|&budget| budget != 0);
+        let budget = own.unwrap_or(usize::MAX).min(pass.share.unwrap_or(usize::MAX));
+        decisions.clear();
+        evaluate::evaluate(viewer, holdings, candidates, decisions)?;
+        self.admission.admit(
+            Turn { viewer, holdings, decisions, is_trial: pass.is_trial },
+            candidates,
+            budget,
+        )?;
+        self.walker.evaluate(viewer, &holdings.table, decisions)?;
+        commit::sort(decisions, &mut self.sorter)
+    }
+
+    #[inline(always)]
+    fn commit(
+        &mut self,
+        tick: &Tick,
+        viewer: &Viewer<'_>,
+        holdings: &mut Holdings,
+        part: u32,
+    ) -> Result<()> {
+        let (observer, now) = (viewer.observer.id, viewer.scene.ticks);
+        let (leaves, enters) =
+            (self.decisions.leaves.len() as u32, self.decisions.enters.len() as u32);
+        if leaves + enters != 0 {
+            let (first_id, first_reason) = (self.lists.ids.len(), self.lists.reasons.len());
+            memory::push(
+                &mut self.change_spans,
+                ChangeSpan { observer, first_id, first_reason, part, leaves, enters },
+            )?;
+            commit::write_lists(&self.decisions, &mut self.lists)?;
+        }
+        commit::write_kept(viewer, &self.decisions, holdings)?;
+
+        let mut has_updates = false;
+        if let Some(updates) = &tick.updates {
+            // A touch was pushed only where a bit was set, or the pair had an exception.
+            let Candidates { slots, touched, .. } = &mut self.candidates;
+            if !updates.touched.roots.is_empty() {
+                let others = slots
+                    .iter()
+                    .copied()
+                    .chain(holdings.lingerers.iter().map(|lingerer| lingerer.slot));
+                let returned = self.decisions.entries.iter().map(|entry| entry & SLOT_BITS);
+                let roots = others
+                    .chain(returned)
+                    .map(|slot| viewer.scene.store.entities.roots()[slot as usize]);
+                memory::extend(
+                    touched,
+                    roots.filter(|&root| updates.touched.roots.contains(root)),
+                )?;
+                if updates.touched.member_count() != 0 {
+                    touched.sort_unstable();
+                    touched.dedup();
                 }
             }
+            let first = self.lists.updates.len();
+            has_updates = self.planner.plan(
+                updates,
+                viewer,
+                &mut holdings.table,
+                touched,
+                &mut self.lists.updates,
+            )?;
+            let count = (self.lists.updates.len() - first) as u32;
+            memory::extend(
+                &mut self.update_spans,
+                (count != 0).then_some(UpdateSpan { observer, first, part, count }),
+            )?;
         }
-        round.enters.fetch_add(unreported, Relaxed);
+        commit::write_enters(&self.decisions, now as u32, holdings, &mut self.scratch)?;
+        if viewer.scene.store.shares.receivers(viewer.number).next().is_some() {
+            self.write_news(tick, holdings)?;
+        }
+
+        let totals = &mut self.totals;
+        totals.observers += 1;
+        totals.leaves += leaves as usize;
+        totals.lingerers += holdings.lingerers.len();
+        totals.waiting += usize::from(holdings.has_waiting());
+        let has_work = has_updates || holdings.has_waiting() || !holdings.lingerers.is_empty();
+        memory::extend(&mut self.awake, has_work.then_some(viewer.number))
+    }
+
+    /// Tells the observer's receivers what they have no other way to learn.
+    fn write_news(&self, tick: &Tick, holdings: &mut Holdings) -> Result<()> {
+        let (Decisions { leaves, enters, .. }, Candidates { slots, touched, .. }) =
+            (&self.decisions, &self.candidates);
+        let listed = leaves.iter().chain(&enters.roots).map(|listed| listed.slot());
+        let changed =
+            slots.iter().copied().filter(|&slot| tick.prepared.changed.roots.contains(slot));
+        holdings.news.clear();
+        memory::extend(&mut holdings.news, listed.chain(changed).chain(touched.iter().copied()))?;
+        holdings.news.sort_unstable();
+        holdings.news.dedup();
+        if !holdings.news.is_empty() {
+            holdings.news_tick = tick.scene.ticks;
+        }
         Ok(())
-    }
-
-    fn scan(&mut self, round: &Round, number: u32, next: Option<u32>) -> Result<()> {
-        self.scanner.clear();
-        let view = round.scene.view(number);
-        if round.everyone_scans || view.observer.stale != Stale::Nothing {
-            let crowding = match round.in_crowds.contains(number) {
-                false => Crowding::None,
-                true if view.observer.has_backlog || round.share.is_some() => Crowding::Unsettled,
-                true => Crowding::Settled,
-            };
-            let next = next.filter(|_| round.everyone_scans);
-            let next = next.map_or(Outlook::default(), |next| round.scene.observers[next].outlook);
-            self.verdicts.blocks_scanned += self.scanner.scan(&view, crowding, &next)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn list_findings(&mut self, round: &Round, number: u32) -> Result<()> {
-        let view = round.scene.view(number);
-        self.findings.list(&view, &self.scanner)?;
-        if round.may_exceed_limit {
-            let sights = round.scene.grid.sights(&view.observer.outlook);
-            for hit in self.scanner.hits() {
-                self.verdicts.log(number, sights, hit.sight)?;
-            }
-        }
-        self.doubtful_lingerers.clear();
-        if view.observer.is_calm() && !view.observer.lingerers.range.is_empty() {
-            let old = round.lingerers(view.observer);
-            self.verdicts.lingerers.age(old, &view, &mut self.doubtful_lingerers)?;
-            for lingerer in self.doubtful_lingerers.all() {
-                prefetch_item(round.scene.entities.all(), lingerer.slot as usize);
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns how many entities enter.
-    #[inline]
-    fn decide(&mut self, round: &Round, number: u32) -> Result<usize> {
-        let view = round.scene.view(number);
-        let own_budget = Some(view.observer.budget).filter(|&budget| budget != 0);
-        let budget = own_budget.into_iter().chain(round.share).min();
-        let Self { verdicts, docket, unit, arrivals, findings, doubtful_lingerers, .. } = self;
-        docket.clear();
-        arrivals.clear();
-        let sights = round.scene.grid.sights(&view.observer.outlook);
-        let is_tentative = round.may_exceed_limit;
-        let mut judge =
-            Judge { view, number, sights, budget, is_tentative, verdicts, docket, unit, arrivals };
-        let is_calm = view.observer.is_calm();
-        judge.hear(
-            findings,
-            if is_calm { doubtful_lingerers.all() } else { round.lingerers(view.observer) },
-        )?;
-        let has_backlog = !judge.arrivals.is_empty() && judge.admit()?;
-        verdicts.sum_up(number, has_backlog)
-    }
-}
-
-impl Round {
-    /// Starts loading the next observer's lists, and the record of the one after it.
-    #[inline]
-    fn prefetch_observers(&self, agenda: &[u64]) {
-        let Scene { observers, grid, .. } = &self.scene;
-        if let [next, after, ..] = *agenda {
-            observers.prefetch(after as u32);
-            let observer = &observers[next as u32];
-            if self.in_crowds.contains(next as u32) {
-                prefetch(&observers[after as u32].lookouts);
-                grid.prefetch_watches::<2>(&observer.outlook);
-            } else if self.everyone_scans || observer.stale != Stale::Nothing {
-                prefetch_lines::<14, _>(grid.sights(&observer.outlook));
-            }
-            prefetch_lines::<6, _>(self.lingerers(observer));
-        }
     }
 }

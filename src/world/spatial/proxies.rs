@@ -1,0 +1,229 @@
+//! Adding, moving and removing proxies.
+
+use super::cells::{CellKey, Place};
+use super::{Class, Hit, Spatial};
+use crate::simd::prefetch_item;
+use crate::storage::{NONE, Slot};
+use crate::world::store::Positions;
+use crate::world::units::Point;
+use crate::{Result, memory};
+
+/// What a proxy is, besides its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) scope: u64,
+    /// Its own enter radius, or 0.
+    pub(crate) radius: u32,
+    /// If not, probes pass it by, and only a search finds it.
+    pub(crate) is_watched: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Proxy {
+    /// `NONE` if the slot has no proxy.
+    pub(super) class: u32,
+    pub(super) radius: u32,
+}
+
+/// How many strays ahead each link of a chain of cache misses is started.
+const LOOKAHEAD: usize = 4;
+
+impl Spatial {
+    /// The shift of a slot that has no proxy: no move takes it out of its cell.
+    pub(crate) const NO_CELL: u8 = 32;
+
+    pub(crate) fn grow_to(&mut self, slot_count: usize) -> Result<()> {
+        memory::grow_to(&mut self.proxies, slot_count, Proxy { class: NONE, radius: 0 })?;
+        memory::grow_to(&mut self.shifts, slot_count, Self::NO_CELL)?;
+        self.places
+            .iter_mut()
+            .try_for_each(|places| memory::grow_to(places, slot_count, Place::default()))
+    }
+
+    /// By slot. A proxy keeps its cells while its coordinates change only below this bit.
+    #[inline]
+    pub(crate) fn shifts(&self) -> &[u8] {
+        &self.shifts
+    }
+
+    /// As [`Self::space_of_probe`], or `NONE`.
+    #[inline(always)]
+    pub(crate) fn space_of_proxy(&self, slot: Slot) -> u32 {
+        self.classes.get(self.proxies[slot as usize].class).map_or(NONE, |class| class.space)
+    }
+
+    pub(crate) fn shape(&self, slot: Slot) -> Option<Shape> {
+        let Proxy { class, radius } = *self.proxies.get(slot as usize)?;
+        let Class { space, size, .. } = *self.classes.get(class)?;
+        Some(Shape {
+            scope: self.spaces[space].scope,
+            radius,
+            is_watched: size != Class::UNWATCHED,
+        })
+    }
+
+    /// The users of the probes whose bit for a proxy is set, with repeats.
+    #[inline]
+    pub(crate) fn users_near(&self, slot: Slot) -> impl Iterator<Item = u32> {
+        let places =
+            self.places[..self.grid_count(slot)].iter().map(move |places| places[slot as usize]);
+        places.flat_map(|place| self.cells.near(place)).map(|probe| self.probes[probe].user)
+    }
+
+    /// Adds, changes or removes a proxy. If its shape changes, its bits go with no hit.
+    pub(crate) fn set_proxy(
+        &mut self,
+        slot: Slot,
+        shape: Option<Shape>,
+        positions: &Positions,
+        hits: &mut Vec<Hit>,
+    ) -> Result<()> {
+        if self.shape(slot) == shape {
+            self.move_proxy(slot, positions.get(slot), hits)?;
+        } else {
+            self.remove_proxy(slot)?;
+            if let Some(shape) = shape {
+                self.add_proxy(slot, shape, positions.get(slot))?;
+            }
+        }
+        if shape.is_some() { memory::push(&mut self.moved_proxies, slot) } else { Ok(()) }
+    }
+
+    /// Takes proxies to the cells where they now belong. Bits that cannot follow become hits.
+    pub(crate) fn move_strays(&mut self, positions: &Positions, hits: &mut Vec<Hit>) -> Result<()> {
+        let strays = positions.strays.list();
+        for (index, &slot) in strays.iter().enumerate() {
+            let ahead = |links: usize| strays.get(index + links * LOOKAHEAD).copied();
+            if let (Some(slot), Some(places)) = (ahead(3), self.places.first()) {
+                prefetch_item(places, slot as usize);
+                prefetch_item(&self.proxies, slot as usize);
+                positions.prefetch(slot);
+            }
+            let place =
+                |slot: Slot| (self.grid_count(slot) != 0).then(|| self.places[0][slot as usize]);
+            if let Some(place) = ahead(2).and_then(place) {
+                self.cells.prefetch(place.cell);
+            }
+            if let Some(place) = ahead(1).and_then(place) {
+                self.cells.prefetch_contents(place);
+            }
+            self.move_proxy(slot, positions.get(slot), hits)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn grid_count(&self, slot: Slot) -> usize {
+        let class = self.proxies.get(slot as usize).and_then(|proxy| self.classes.get(proxy.class));
+        class.map_or(0, |class| class.grids.len())
+    }
+
+    #[inline]
+    pub(super) fn key(&self, grid: u32, at: Point) -> CellKey {
+        CellKey { grid, at: at.map(|coordinate| coordinate >> self.grids[grid].shift) }
+    }
+
+    /// Finds or makes a cell.
+    #[inline]
+    pub(super) fn cell(&mut self, key: CellKey) -> Result<u32> {
+        if let Some(cell) = self.cells.find(key) {
+            return Ok(cell);
+        }
+        let listed = &mut self.grids[key.grid].cells;
+        let cell = self.cells.add(key, listed.len() as u32)?;
+        self.lists.push(listed, cell)?;
+        Ok(cell)
+    }
+
+    #[inline]
+    pub(super) fn free_cell_if_empty(&mut self, cell: u32) -> Result<()> {
+        let record = self.cells[cell];
+        if record.lanes.is_empty() && record.subscribers.is_empty() {
+            let listed = &mut self.grids[record.key.grid].cells;
+            if let Some(moved) = self.lists.swap_remove(listed, record.index as usize)? {
+                self.cells.get_mut(moved).index = record.index;
+            }
+            self.cells.remove(cell);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn enter_cell(&mut self, slot: Slot, column: usize, key: CellKey) -> Result<Place> {
+        let cell = self.cell(key)?;
+        let place = self.cells.add_proxy(cell, slot)?;
+        self.places[column][slot as usize] = place;
+        Ok(place)
+    }
+
+    #[inline]
+    fn leave_cell(&mut self, column: usize, place: Place) -> Result<()> {
+        if let Some(moved) = self.cells.remove_proxy(place)? {
+            self.places[column][moved as usize] = place;
+        }
+        self.free_cell_if_empty(place.cell)
+    }
+
+    fn add_proxy(&mut self, slot: Slot, shape: Shape, at: Point) -> Result<()> {
+        let class = self.class_for(shape)?;
+        self.proxies[slot as usize] = Proxy { class, radius: shape.radius };
+        self.classes[class].proxies += 1;
+        self.classes[class].is_idle = false;
+        self.shifts[slot as usize] = self.finest_shift(class);
+        for column in 0..self.classes[class].grids.len() {
+            let grid = self.lists[self.classes[class].grids][column];
+            self.enter_cell(slot, column, self.key(grid, at))?;
+        }
+        Ok(())
+    }
+
+    fn remove_proxy(&mut self, slot: Slot) -> Result<()> {
+        for column in 0..self.grid_count(slot) {
+            self.leave_cell(column, self.places[column][slot as usize])?;
+        }
+        self.shifts[slot as usize] = Self::NO_CELL;
+        let class = std::mem::replace(&mut self.proxies[slot as usize].class, NONE);
+        if let Some(record) = self.classes.get_mut(class) {
+            record.proxies -= 1;
+            if record.proxies == 0 {
+                self.ask_for_review(class);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn move_proxy(&mut self, slot: Slot, to: Point, hits: &mut Vec<Hit>) -> Result<()> {
+        for column in 0..self.grid_count(slot) {
+            let from = self.places[column][slot as usize];
+            let old_key = self.cells[from.cell].key;
+            let key = self.key(old_key.grid, to);
+            if key == old_key {
+                continue;
+            }
+            self.cells.near(from).for_each(|probe| _ = self.marked_probes.insert(probe));
+            self.leave_cell(column, from)?;
+            let place = self.enter_cell(slot, column, key)?;
+            if self.marked_probes.is_empty() {
+                continue;
+            }
+
+            let (cell, mut followed) = (&self.cells[place.cell], 0);
+            let masks = self.cells.masks(cell, place.block());
+            for (mask, &probe) in masks.iter().zip(self.cells.subscribers(cell)) {
+                let is_near = self.marked_probes.contains(probe);
+                mask.set(mask.get() | if is_near { place.bit() } else { 0 });
+                followed += usize::from(is_near);
+            }
+            if followed < self.marked_probes.list().len() {
+                for &probe in self.marked_probes.list() {
+                    if self.subscription(probe, key).is_none() {
+                        memory::push(hits, Hit::single(self.probes[probe].user, slot))?;
+                    }
+                }
+            }
+            self.marked_probes.clear();
+        }
+        Ok(())
+    }
+}

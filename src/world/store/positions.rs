@@ -1,0 +1,111 @@
+//! Where entities are, and which of them have moved since the last tick.
+
+use crate::bits::Marks;
+use crate::simd::prefetch_item;
+use crate::storage::Slot;
+use crate::world::units::Point;
+use crate::{EntityId, Result, memory};
+
+/// A position beside its id, so that a batch checks a row and writes it in one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(16))]
+pub(crate) struct Placed {
+    /// [`EntityId::NONE`] once it is removed.
+    pub(crate) id: EntityId,
+    pub(crate) planar: [i32; 2],
+}
+
+const _: () = assert!(size_of::<Placed>() == 16);
+
+/// The slots to which something has happened, with repeats, until that is too many to be worth
+/// listing.
+#[derive(Debug, Default)]
+pub(crate) struct ChangeLog {
+    slots: Vec<Slot>,
+    most: usize,
+    has_overflowed: bool,
+}
+
+impl ChangeLog {
+    /// Following a change costs about sixteen times what passing over an entity does.
+    pub(crate) fn fit(&mut self, slot_count: usize) -> Result<()> {
+        let most = slot_count / 16 + 16;
+        memory::reserve_total(&mut self.slots, most)?;
+        self.most = most;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, slot: Slot) {
+        if self.slots.len() < self.most {
+            self.slots.push(slot);
+        } else {
+            self.has_overflowed = true;
+        }
+    }
+
+    /// Nothing if anything may have changed.
+    #[inline]
+    pub(crate) fn list(&self) -> Option<&[Slot]> {
+        (!self.has_overflowed).then_some(&self.slots)
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.slots.clear();
+        self.has_overflowed = false;
+    }
+}
+
+/// By slot. A passenger's own position is never read.
+#[derive(Debug, Default)]
+pub(crate) struct Positions {
+    pub(crate) placed: Vec<Placed>,
+    /// Empty in a planar world.
+    pub(crate) heights: Vec<i32>,
+    pub(crate) moved: ChangeLog,
+    /// Those that may have left their cell.
+    pub(crate) strays: Marks,
+    has_height: bool,
+}
+
+impl Positions {
+    pub(super) fn new(has_height: bool) -> Self {
+        Self { has_height, ..Self::default() }
+    }
+
+    pub(super) fn grow_to(&mut self, end: usize) -> Result<()> {
+        memory::grow_to(&mut self.heights, if self.has_height { end } else { 0 }, 0)?;
+        self.moved.fit(end)?;
+        self.strays.grow_to(end)?;
+        memory::grow_to(&mut self.placed, end, Placed::default())
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, slot: Slot) -> Point {
+        let [first, second] = self.placed[slot as usize].planar;
+        [first, second, self.heights.get(slot as usize).copied().unwrap_or(0)]
+    }
+
+    #[inline(always)]
+    pub(crate) fn id(&self, slot: Slot) -> EntityId {
+        self.placed[slot as usize].id
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        prefetch_item(&self.placed, slot as usize);
+    }
+
+    /// For an entity that is also marked as changed.
+    pub(super) fn put(&mut self, slot: Slot, [first, second, height]: Point) {
+        self.placed[slot as usize].planar = [first, second];
+        if self.has_height {
+            self.heights[slot as usize] = height;
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! One observer's list of updates for one tick.
+
+use super::link::Sent;
+use super::score::{self, age, hidden, sent_at};
+use super::select::{Select, Selection};
+use super::touches::LAST_SCOPE;
+use super::{Link, Mode, Updates};
+use crate::simd::scoring::{Eligible, PairState, Scoring};
+use crate::storage::{BUCKET, SLOT_BITS, Slot, SlotTable};
+use crate::world::changes::Update;
+use crate::world::scene::Viewer;
+use crate::{Result, memory};
+
+type Table = SlotTable<PairState>;
+
+/// One thread's memory for planning.
+#[derive(Debug, Default)]
+pub(crate) struct Planner {
+    /// The places of the pairs to look at.
+    places: Vec<u32>,
+    eligible: Eligible,
+    selection: Selection,
+    list: Vec<Sent>,
+    /// How many pairs it has left with fields pending.
+    pub(crate) waiting: usize,
+}
+
+impl Planner {
+    /// Appends the observer's updates. Its table must have just the pairs that it held before this
+    /// tick and still holds, and `roots` all of theirs that were touched, if touches are pushed.
+    /// Returns whether the next tick has work here, whatever else happens.
+    pub(crate) fn plan(
+        &mut self,
+        updates: &Updates,
+        viewer: &Viewer<'_>,
+        table: &mut Table,
+        roots: &[Slot],
+        out: &mut Vec<Update>,
+    ) -> Result<bool> {
+        let (scene, link) = (viewer.scene, &mut *updates.link(viewer.number));
+        let places = &mut self.places;
+        places.clear();
+        link.take_lost(scene.ticks, |sent| {
+            let slot = scene.store.entities.get_near(sent.entity, sent.slot);
+            let Some(place) = slot.and_then(|slot| table.find(slot)) else { return Ok(()) };
+            table.value_mut(place).pending |= sent.fields;
+            memory::push(places, place as u32)
+        })?;
+        if link.is_paused() {
+            return Ok(link.has_lists());
+        }
+
+        let with_pending = match self.run_kernel(updates, viewer, table)? {
+            Some(count) => count,
+            None => {
+                self.list_places(updates, link, table, roots)?;
+                self.score_places(updates, viewer, table)?
+            }
+        };
+        let bytes = self.take(updates, viewer, table, link.bytes_per_tick)?;
+        memory::reserve(out, self.list.len())?;
+        out.extend(
+            self.list.iter().map(|sent| Update { entity: sent.entity, fields: sent.fields }),
+        );
+        link.remember(scene.ticks, &self.list)?;
+        (link.figures.tick, link.figures.bytes, link.figures.updates) =
+            (scene.ticks, bytes, self.list.len());
+
+        let waiting = with_pending - self.list.len();
+        link.forget_waiting();
+        link.knows_waiting = waiting == 0 || updates.mode == Mode::Pushed;
+        if waiting != 0 && link.knows_waiting {
+            let places = self.places.iter().map(|&place| place as usize);
+            let left = places.filter(|&place| table.value(place).pending != 0);
+            memory::extend(&mut link.waiting, left.map(|place| table.entry(place) & SLOT_BITS))?;
+        }
+        self.waiting += waiting;
+        Ok(waiting != 0 || link.has_lists())
+    }
+
+    fn make_room(&mut self, pairs: usize) -> Result<()> {
+        let Eligible { places, fields, keys, len } = &mut self.eligible;
+        *len = 0;
+        if pairs <= keys.len() {
+            return Ok(());
+        }
+        [places, fields, keys].into_iter().try_for_each(|column| memory::grow_to(column, pairs, 0))
+    }
+
+    fn run_kernel(
+        &mut self,
+        updates: &Updates,
+        viewer: &Viewer<'_>,
+        table: &mut Table,
+    ) -> Result<Option<usize>> {
+        let (scene, Mode::Located, Some(focus)) =
+            (viewer.scene, updates.mode, viewer.vantage.only())
+        else {
+            return Ok(None);
+        };
+        let scoring = Scoring {
+            subjects: &updates.touches.subjects,
+            heights: &updates.touches.heights,
+            at: focus.at,
+            scope: scene.spatial.space_of_probe(focus.probes[0]),
+            radii: scene.store.settings.tiers.radii(),
+            periods: updates.rates.periods,
+            rates: updates.rates.rates,
+            owner_fields: updates.options.owner_fields,
+            now: sent_at(scene.ticks as u32).sent,
+        };
+        if scoring.scope >= LAST_SCOPE {
+            return Ok(None);
+        }
+        self.make_room(table.columns().0.len() * BUCKET)?;
+        Ok(scoring.run(scene.store.settings.kernel, table.columns(), &mut self.eligible))
+    }
+
+    /// Adds to the places of what was lost, and sorts them, so that a list's order is the table's.
+    fn list_places(
+        &mut self,
+        updates: &Updates,
+        link: &Link,
+        table: &Table,
+        roots: &[Slot],
+    ) -> Result<()> {
+        let places = &mut self.places;
+        if updates.mode != Mode::Pushed || !link.knows_waiting {
+            places.clear();
+            return memory::extend(places, table.iter().map(|(place, _)| place as u32));
+        }
+        let touched = roots.iter().flat_map(|&root| updates.touched.members(root).chain([root]));
+        let slots = link.waiting.iter().copied().chain(touched);
+        memory::extend(
+            places,
+            slots.filter_map(|slot| table.find(slot)).map(|place| place as u32),
+        )?;
+        places.sort_unstable();
+        places.dedup();
+        Ok(())
+    }
+
+    /// Returns how many have fields pending.
+    fn score_places(
+        &mut self,
+        updates: &Updates,
+        viewer: &Viewer<'_>,
+        table: &mut Table,
+    ) -> Result<usize> {
+        self.make_room(self.places.len())?;
+        let (now, out, mut with_pending) = (viewer.scene.ticks as u32, &mut self.eligible, 0);
+        for &place in &self.places {
+            let entry = table.entry(place as usize);
+            let (slot, state) = (entry & SLOT_BITS, table.value_mut(place as usize));
+            state.pending |= updates.touches.fields(slot);
+            state.pending &= !hidden(entry, updates.options.owner_fields);
+            if state.pending == 0 {
+                state.sent &= !1;
+                continue;
+            }
+            with_pending += 1;
+            let (period, rate) = updates.period_and_rate(viewer, entry);
+            if let Some(age) = score::wait(state, period, now) {
+                let key =
+                    (score::score(age, updates.touches.weight(slot), rate) as i64 as f32).to_bits();
+                (out.places[out.len], out.fields[out.len], out.keys[out.len]) =
+                    (place, state.pending, key);
+                out.len += 1;
+            }
+        }
+        Ok(with_pending)
+    }
+
+    /// Lists the eligible pairs that fit, and marks them as sent. Returns their cost.
+    fn take(
+        &mut self,
+        updates: &Updates,
+        viewer: &Viewer<'_>,
+        table: &mut Table,
+        bytes: u32,
+    ) -> Result<u64> {
+        self.list.clear();
+        if self.eligible.len == 0 {
+            return Ok(0);
+        }
+        let (store, now) = (&viewer.scene.store, viewer.scene.ticks as u32);
+        let positions = &store.entities.positions;
+        let spent = store.settings.kernel.run(Select {
+            selection: &mut self.selection,
+            eligible: &mut self.eligible,
+            options: &updates.options,
+            room: if bytes == Link::UNLIMITED { u64::MAX } else { bytes.into() },
+            id: |place: u32| positions.id(table.entry(place as usize) & SLOT_BITS),
+            score: |place: u32| {
+                let (entry, state) = (table.entry(place as usize), table.value(place as usize));
+                let weight = updates.touches.weight(entry & SLOT_BITS);
+                score::score(age(state, now), weight, updates.period_and_rate(viewer, entry).1)
+            },
+        })?;
+        memory::reserve(&mut self.list, self.selection.taken.len())?;
+        self.list.extend(self.selection.taken.iter().map(|&index| {
+            let place = self.eligible.places[index as usize] as usize;
+            let slot = table.entry(place) & SLOT_BITS;
+            let fields = std::mem::replace(table.value_mut(place), sent_at(now)).pending;
+            Sent { entity: positions.id(slot), fields, slot }
+        }));
+        Ok(spent)
+    }
+}
+
+impl Updates {
+    #[inline(always)]
+    fn period_and_rate(&self, viewer: &Viewer<'_>, entry: u32) -> (u32, u32) {
+        let store = &viewer.scene.store;
+        let root = || store.entities.roots()[(entry & SLOT_BITS) as usize];
+        self.rates.of(entry, || store.settings.tiers.tier(viewer.nearest(root())))
+    }
+}

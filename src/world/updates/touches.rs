@@ -1,0 +1,144 @@
+//! Which fields of which entities have changed.
+
+use super::score::age;
+use crate::bits::bits;
+use crate::simd::scoring::{PairState, Subject};
+use crate::storage::{SLOT_BITS, Slot};
+use crate::world::scene::Scene;
+use crate::world::store::ChangeLog;
+use crate::world::units::{NOWHERE, Point};
+use crate::{Result, memory};
+
+/// Scopes from this number up share it, so their observers do without a kernel.
+pub(super) const LAST_SCOPE: u32 = (1 << 24) - 1;
+
+/// By slot.
+#[derive(Debug, Default)]
+pub(crate) struct Touches {
+    pub(super) subjects: Vec<Subject>,
+    pub(super) heights: Vec<i32>,
+    /// The last position given, on all three axes.
+    given: Vec<Point>,
+    log: ChangeLog,
+    /// For each field that was touched while a link was paused, the last such tick.
+    stamps: [Vec<u32>; 32],
+}
+
+impl Touches {
+    pub(crate) fn grow_to(&mut self, slot_count: usize) -> Result<()> {
+        if slot_count > self.subjects.len() {
+            self.log.fit(slot_count)?;
+            memory::grow_to(&mut self.given, slot_count, [NOWHERE; 3])?;
+            memory::grow_to(
+                &mut self.subjects,
+                slot_count,
+                Subject { tag: 1, ..Subject::default() },
+            )?;
+        }
+        Ok(())
+    }
+
+    /// For a new entity.
+    pub(crate) fn add(&mut self, slot: Slot, given: Point) {
+        self.given[slot as usize] = given;
+        self.set_weight(slot, 1);
+    }
+
+    #[inline(always)]
+    pub(crate) fn weight(&self, slot: Slot) -> u8 {
+        self.subjects[slot as usize].tag as u8
+    }
+
+    pub(crate) fn set_weight(&mut self, slot: Slot, weight: u8) {
+        self.subjects[slot as usize].tag = weight.into();
+    }
+
+    /// What has been touched since the last tick.
+    #[inline(always)]
+    pub(crate) fn fields(&self, slot: Slot) -> u32 {
+        self.subjects[slot as usize].touched
+    }
+
+    #[inline(always)]
+    pub(crate) fn touch(&mut self, slot: Slot, fields: u32) {
+        let touched = &mut self.subjects[slot as usize].touched;
+        if *touched == 0 && fields != 0 {
+            self.log.push(slot);
+        }
+        *touched |= fields;
+    }
+
+    #[inline(always)]
+    pub(crate) fn give_position(&mut self, slot: Slot, given: Point, moved_fields: u32) {
+        if std::mem::replace(&mut self.given[slot as usize], given) != given {
+            self.touch(slot, moved_fields);
+        }
+    }
+
+    pub(super) fn list(&self) -> Option<&[Slot]> {
+        self.log.list()
+    }
+
+    pub(super) fn stamp(&mut self, now: u32) -> Result<()> {
+        let (listed, count) = (self.log.list(), self.subjects.len());
+        let all = 0..if listed.is_none() { count as Slot } else { 0 };
+        for slot in listed.unwrap_or_default().iter().copied().chain(all) {
+            for field in bits(self.subjects[slot as usize].touched.into()) {
+                if self.stamps[field].len() < count {
+                    memory::grow_to(&mut self.stamps[field], count, 0)?;
+                }
+                self.stamps[field][slot as usize] = now;
+            }
+        }
+        Ok(())
+    }
+
+    /// What a pair has missed on the ticks since its link was paused.
+    pub(crate) fn missed(&self, entry: u32, state: PairState, paused_at: u32, now: u32) -> u32 {
+        let ticks = now.wrapping_sub(paused_at).min(age(state, now));
+        let is_missed = |stamps: &Vec<u32>| {
+            let stamp = stamps.get((entry & SLOT_BITS) as usize).copied().unwrap_or(0);
+            stamp != 0 && now.wrapping_sub(stamp) < ticks
+        };
+        (0..32).fold(0, |fields, field| fields | u32::from(is_missed(&self.stamps[field])) << field)
+    }
+
+    /// Gives each subject its root's place, so that a kernel finds all that it needs in one load.
+    pub(super) fn locate(&mut self, scene: &Scene) -> Result<()> {
+        let (roots, positions) = (scene.store.entities.roots(), &scene.store.entities.positions);
+        for (subject, &root) in self.subjects.iter_mut().zip(roots) {
+            subject.planar = positions.placed[root as usize].planar;
+            subject.tag =
+                scene.spatial.space_of_proxy(root).min(LAST_SCOPE) << 8 | subject.tag & 0xFF;
+        }
+        self.heights.clear();
+        memory::extend(
+            &mut self.heights,
+            roots.iter().map_while(|&root| positions.heights.get(root as usize).copied()),
+        )
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        match self.log.list() {
+            Some(slots) => slots.iter().for_each(|&slot| self.subjects[slot as usize].touched = 0),
+            None => self.subjects.iter_mut().for_each(|subject| subject.touched = 0),
+        }
+        self.log.clear();
+    }
+
+    pub(super) fn copy_from(&mut self, old: &Self, slots: &[Slot]) -> Result<()> {
+        for (new, &slot) in slots.iter().enumerate() {
+            (self.subjects[new], self.given[new]) =
+                (old.subjects[slot as usize], old.given[slot as usize]);
+        }
+        for (stamps, old) in
+            self.stamps.iter_mut().zip(&old.stamps).filter(|(_, old)| !old.is_empty())
+        {
+            memory::extend(
+                stamps,
+                slots.iter().map(|&slot| old.get(slot as usize).copied().unwrap_or(0)),
+            )?;
+        }
+        Ok(())
+    }
+}
