@@ -470,7 +470,7 @@
 #define NEARCAST_REACH_WORLD 2
 
 /**
- * The most foci that one observer may have.
+ * The most foci that `nearcast_world_set_foci` takes.
  */
 #define NEARCAST_MAX_FOCI 16
 
@@ -485,7 +485,7 @@
 #define NEARCAST_OVERRIDE_ALWAYS 1
 
 /**
- * The entity passes the layers, and is otherwise treated as usual.
+ * The entity passes the layers and the group, and is otherwise treated as usual.
  */
 #define NEARCAST_OVERRIDE_ALLOW 2
 
@@ -495,9 +495,64 @@
 #define NEARCAST_OVERRIDE_NEVER 3
 
 /**
+ * The most views that one observer may have.
+ */
+#define NEARCAST_MAX_VIEWS 65536
+
+/**
+ * The most groups that one observer may be in.
+ */
+#define NEARCAST_MAX_GROUPS 65536
+
+/**
+ * The most sources that one observer may share.
+ */
+#define NEARCAST_MAX_SOURCES 65536
+
+/**
  * The most parts that a tick may be split into.
  */
 #define NEARCAST_MAX_PARTS 1024
+
+/**
+ * What `nearcast_world_read_reasons` gives for an enter.
+ */
+#define NEARCAST_NO_REASON 255
+
+/**
+ * The `bytes_per_tick` of a link with no limit, which is the default.
+ */
+#define NEARCAST_UNLIMITED_BYTES 4294967295
+
+/**
+ * The most ticks that a link may wait for an answer.
+ */
+#define NEARCAST_MAX_ACK_TICKS 1024
+
+/**
+ * The observer does not hold the entity.
+ */
+#define NEARCAST_WAIT_NOT_HELD 0
+
+/**
+ * Nothing is pending.
+ */
+#define NEARCAST_WAIT_UP_TO_DATE 1
+
+/**
+ * The link's `bytes_per_tick` is 0.
+ */
+#define NEARCAST_WAIT_PAUSED 2
+
+/**
+ * The pair was last sent less than its period ago.
+ */
+#define NEARCAST_WAIT_PERIOD 3
+
+/**
+ * It was eligible, but updates with higher scores used the link's bytes.
+ */
+#define NEARCAST_WAIT_BYTES 4
 
 /**
  * The most update tiers that a world may have.
@@ -505,7 +560,8 @@
 #define NEARCAST_MAX_TIERS 8
 
 /**
- * A buffer of this many bytes holds any text of `nearcast_world_explain_text`.
+ * A buffer of this many bytes holds any text of `nearcast_world_explain_text` or
+ * `nearcast_world_explain_update_text`.
  */
 #define NEARCAST_EXPLANATION_CAPACITY 320
 
@@ -515,7 +571,7 @@
 #define NEARCAST_REASON_NEVER 0
 
 /**
- * Out: the entity is in another scope.
+ * Out: the entity is in a scope that the observer does not look into.
  */
 #define NEARCAST_REASON_SCOPE 1
 
@@ -563,6 +619,26 @@
  * Out: it is too far away.
  */
 #define NEARCAST_REASON_FAR 10
+
+/**
+ * Out: the observer is not in its group.
+ */
+#define NEARCAST_REASON_GROUP 11
+
+/**
+ * In: one of the observer's sources holds it.
+ */
+#define NEARCAST_REASON_SHARED 12
+
+/**
+ * Out: nearer ones fill the observer's cap. Only a leave has this reason.
+ */
+#define NEARCAST_REASON_CAPPED 13
+
+/**
+ * Out: it was removed from the world. Only a leave has this reason.
+ */
+#define NEARCAST_REASON_REMOVED 14
 
 /**
  * A buffer of this many bytes holds any picture.
@@ -1355,6 +1431,10 @@ typedef struct nearcast_entity_options {
    * An observer must have all of these bits. The default is 0.
    */
   uint32_t required_layers;
+  /**
+   * An observer must be in this group. The default, 0, is everybody's.
+   */
+  uint64_t group;
 } nearcast_entity_options;
 
 /**
@@ -1403,6 +1483,18 @@ typedef struct nearcast_entity_info {
    * The layers that it requires.
    */
   uint32_t required_layers;
+  /**
+   * Its group, or 0.
+   */
+  uint64_t group;
+  /**
+   * Its weight in updates: 1 unless it has been set.
+   */
+  uint32_t weight;
+  /**
+   * Set to 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
 } nearcast_entity_info;
 
 /**
@@ -1459,6 +1551,124 @@ typedef struct nearcast_focus {
    */
   uint32_t reserved;
 } nearcast_focus;
+
+/**
+ * An override for one pair.
+ */
+typedef struct nearcast_override {
+  /**
+   * Whose override it is.
+   */
+  uint64_t observer;
+  /**
+   * What it is on.
+   */
+  uint64_t entity;
+  /**
+   * A `NEARCAST_OVERRIDE_*`.
+   */
+  uint32_t rule;
+  /**
+   * Leave it 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_override;
+
+/**
+ * An observer as it is now. Later releases may append fields.
+ */
+typedef struct nearcast_observer_info {
+  /**
+   * The bytes that were written.
+   */
+  uint32_t size;
+  /**
+   * The layers that it can see.
+   */
+  uint32_t layers;
+  /**
+   * Its scope.
+   */
+  uint64_t scope;
+  /**
+   * Its budget, or 0.
+   */
+  uint32_t budget;
+  /**
+   * How many roots its cap allows, or 0 if it has none.
+   */
+  uint32_t cap;
+  /**
+   * The layers that count against the cap.
+   */
+  uint32_t cap_layers;
+  /**
+   * How many foci or views it has, active or not.
+   */
+  uint32_t view_count;
+  /**
+   * How many groups it is in.
+   */
+  uint32_t group_count;
+  /**
+   * How many observers it shares.
+   */
+  uint32_t source_count;
+  /**
+   * How many entities it holds, as of the last tick.
+   */
+  uint64_t held_count;
+} nearcast_observer_info;
+
+/**
+ * A focus that may look into another scope, see other layers, or see nearer or farther. Zero it
+ * first: `{.entity = id}` then acts as the same `nearcast_focus` does.
+ */
+typedef struct nearcast_view {
+  /**
+   * The entity to follow, unless it is fixed.
+   */
+  uint64_t entity;
+  /**
+   * Its enter radius, which beats the world's. 0 is none.
+   */
+  double radius;
+  /**
+   * Where it is, if it is fixed.
+   */
+  double position[3];
+  /**
+   * The scope that it looks into, if it is fixed and has its own.
+   */
+  uint64_t scope;
+  /**
+   * Multiplies every enter radius, an entity's own included. From 1/256 to 256, and cut to whole
+   * 256ths. 0 stands for 1.
+   */
+  double scale;
+  /**
+   * The largest enter radius, such as a player's draw distance. 0 is none.
+   */
+  double limit;
+  /**
+   * The layers that it sees in place of the observer's, as a detector does. 0 is the observer's.
+   * What only this view can see gets no margin and no linger.
+   */
+  uint32_t layers;
+  /**
+   * 1 for a fixed point, and 0 to follow `entity`.
+   */
+  uint32_t is_fixed;
+  /**
+   * 0 to look into the observer's scope. With 1, a fixed view looks into `scope`, and a following
+   * one into whichever its root is in.
+   */
+  uint32_t has_own_scope;
+  /**
+   * Leave it 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_view;
 
 /**
  * The size of a tick's result.
@@ -1527,7 +1737,7 @@ typedef struct nearcast_world_stats {
    */
   uint32_t parts;
   /**
-   * Ticks so far.
+   * Ticks so far, which is the last one's number.
    */
   uint64_t ticks;
   /**
@@ -1539,7 +1749,7 @@ typedef struct nearcast_world_stats {
    */
   uint64_t observers;
   /**
-   * Cells of the grid that have roots or watchers.
+   * Cells of the grid that have roots or subscribers.
    */
   uint64_t cells;
   /**
@@ -1551,11 +1761,11 @@ typedef struct nearcast_world_stats {
    */
   uint64_t observers_reviewed;
   /**
-   * Blocks of up to 32 roots that observers scanned.
+   * Tests of a block of up to 32 roots against a focus.
    */
   uint64_t blocks_scanned;
   /**
-   * Pairs of observer and root that went through the rules.
+   * Pairs of observer and entity that went through the rules.
    */
   uint64_t pairs_decided;
   /**
@@ -1571,32 +1781,178 @@ typedef struct nearcast_world_stats {
    */
   uint64_t review_ns;
   /**
-   * Nanoseconds on one thread, recording what the parts decided.
+   * Nanoseconds on one thread, collecting the parts' lists.
    */
   uint64_t commit_ns;
   /**
    * Rows that position batches have skipped since the world was made.
    */
   uint64_t rows_skipped;
+  /**
+   * Updates that the tick listed.
+   */
+  uint64_t updates;
 } nearcast_world_stats;
 
 /**
- * One answer of a batch query: `count` ids, from `ids[first]` on.
+ * What fields cost and mean. An entity has 32 fields, a bit each. Fill it with
+ * `nearcast_update_options_init` first.
+ */
+typedef struct nearcast_update_options {
+  /**
+   * The size of this struct in bytes.
+   */
+  uint32_t size;
+  /**
+   * The fields that a move touches. The default is 1, and 0 leaves that to you.
+   */
+  uint32_t moved_fields;
+  /**
+   * The fields that only an entity's owner is told of. The default is none.
+   */
+  uint32_t owner_fields;
+  /**
+   * The cost of any update, up to 65,535. The default is 1, so that a limit counts updates.
+   */
+  uint32_t header_bytes;
+  /**
+   * The added cost of each field, up to 65,535. The default is 0.
+   */
+  uint32_t field_bytes[32];
+} nearcast_update_options;
+
+/**
+ * A client's answer to one tick's list of updates.
+ */
+typedef struct nearcast_ack {
+  /**
+   * Whose list it was.
+   */
+  uint64_t observer;
+  /**
+   * The tick that listed it: `ticks` of `nearcast_world_stats`, just after that tick.
+   */
+  uint64_t tick;
+  /**
+   * 0 if the client has applied the list. Anything else has its fields sent again.
+   */
+  uint32_t is_lost;
+  /**
+   * Ignored. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_ack;
+
+/**
+ * One answer of a batch query: `count` ids or updates, from index `first` on.
  */
 typedef struct nearcast_world_list {
   /**
-   * The observer or entity that it is about.
+   * The observer or entity that it is about, or the index of its search.
    */
   uint64_t id;
   /**
-   * The index of its first id.
+   * The index of its first item.
    */
   uint64_t first;
   /**
-   * How many ids it has.
+   * How many it has.
    */
   uint64_t count;
 } nearcast_world_list;
+
+/**
+ * Fields of one entity to send, with the values that they have now.
+ */
+typedef struct nearcast_update {
+  /**
+   * Whose fields they are.
+   */
+  uint64_t entity;
+  /**
+   * A bit for each field. Never 0.
+   */
+  uint32_t fields;
+  /**
+   * Set to 0. It makes the size the same on every platform.
+   */
+  uint32_t reserved;
+} nearcast_update;
+
+/**
+ * The updates of one pair, as the last tick left them. Later releases may append fields.
+ */
+typedef struct nearcast_update_explanation {
+  /**
+   * The bytes that were written.
+   */
+  uint32_t size;
+  /**
+   * A `NEARCAST_WAIT_*`.
+   */
+  uint32_t wait;
+  /**
+   * The tick of its last update, or else of its enter. While a change after a long rest waits
+   * for bytes, it reads as one period before that change. 0 if it is not held.
+   */
+  uint64_t last_sent;
+  /**
+   * The fields that wait. Touches since the last tick are not among them yet.
+   */
+  uint32_t pending_fields;
+  /**
+   * The fewest ticks between two of its updates, at its distance. 0 if it is not held.
+   */
+  uint32_t period;
+} nearcast_update_explanation;
+
+/**
+ * One observer's link, and how it has been doing. Later releases may append fields.
+ */
+typedef struct nearcast_link_stats {
+  /**
+   * The bytes that were written.
+   */
+  uint32_t size;
+  /**
+   * As it was set.
+   */
+  uint32_t bytes_per_tick;
+  /**
+   * As it was set.
+   */
+  uint32_t ack_ticks;
+  /**
+   * The length of the last tick's list.
+   */
+  uint32_t updates;
+  /**
+   * The cost of the last tick's list.
+   */
+  uint64_t bytes_used;
+  /**
+   * Pairs that have fields pending.
+   */
+  uint32_t pairs_waiting;
+  /**
+   * The most ticks since one of those was sent. Far above the longest period, it means that the
+   * link has too few bytes.
+   */
+  uint32_t oldest_wait;
+  /**
+   * Lists that have had no answer yet.
+   */
+  uint64_t lists_unanswered;
+  /**
+   * Lists that were reported lost, since the observer was added.
+   */
+  uint64_t lists_lost;
+  /**
+   * Lists that got no answer in time, since it was added. Many of these mean that `ack_ticks` is
+   * below the round trip.
+   */
+  uint64_t lists_timed_out;
+} nearcast_link_stats;
 
 /**
  * How often entities up to some distance are due an update.
@@ -1617,7 +1973,7 @@ typedef struct nearcast_tier {
 } nearcast_tier;
 
 /**
- * What a tick would decide for one pair right now, leaving the budget out.
+ * What a tick would decide for one pair right now, leaving the budget and the cap out.
  */
 typedef struct nearcast_explanation {
   /**
@@ -1649,7 +2005,7 @@ typedef struct nearcast_explanation {
    */
   uint32_t is_in;
   /**
-   * 1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
+   * 1 if it does now. One that is in but not held is waiting for a tick, the budget or the cap.
    */
   uint32_t is_held;
   /**
@@ -1657,6 +2013,33 @@ typedef struct nearcast_explanation {
    */
   uint32_t reserved;
 } nearcast_explanation;
+
+/**
+ * A question about what is around a point.
+ */
+typedef struct nearcast_search {
+  /**
+   * The scope to look in.
+   */
+  uint64_t scope;
+  /**
+   * The point. The origin is added to it.
+   */
+  double position[3];
+  /**
+   * How far to look.
+   */
+  double radius;
+  /**
+   * An entity must have one of these bits. 0 finds any. Observers are not filtered.
+   */
+  uint32_t layers;
+  /**
+   * Only the nearest this many entities, nearest first and then by id. 0 finds all, in no
+   * promised order. Observers are not limited.
+   */
+  uint32_t most;
+} nearcast_search;
 
 /**
  * What a picture shows. Fill it with `nearcast_picture_options_init` first.
@@ -2976,6 +3359,17 @@ nearcast_status nearcast_world_set_carrier(struct nearcast_world world,
                                            uint64_t carrier);
 
 /**
+ * `nearcast_world_set_carrier` for each of `count` rows, in order: `entities[i]` and `carriers[i]`.
+ *
+ * If a row names an unknown entity, or would make a loop given the rows before it, nothing changes,
+ * and the message names the row.
+ */
+nearcast_status nearcast_world_set_carriers(struct nearcast_world world,
+                                            const uint64_t *entities,
+                                            const uint64_t *carriers,
+                                            size_t count);
+
+/**
  * Moves a root, with all that it carries, to another scope. A passenger is `NEARCAST_ERROR_CARRIED`.
  */
 nearcast_status nearcast_world_set_entity_scope(struct nearcast_world world,
@@ -3018,6 +3412,13 @@ nearcast_status nearcast_world_set_entity_required_layers(struct nearcast_world 
                                                           uint32_t layers);
 
 /**
+ * Sets the group that an observer must be in to see an entity. 0 is everybody's.
+ */
+nearcast_status nearcast_world_set_entity_group(struct nearcast_world world,
+                                                uint64_t entity,
+                                                uint64_t group);
+
+/**
  * Reads an entity back. `size` is the `sizeof` of `info`.
  *
  * An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
@@ -3035,8 +3436,8 @@ nearcast_status nearcast_world_get_entity(struct nearcast_world world,
  * may not be shorter than its item. Neither pointer needs to be aligned.
  *
  * Send all entities or only those that moved, in one batch or in several. It is fastest if the
- * ids come in the same order on every tick. The last good row for an id wins. A passenger's row is
- * checked, and has no effect.
+ * ids come in the same order on every tick. The last good row for an id wins. A passenger's row does
+ * not move it, but counts as a move for updates.
  *
  * A bad row is skipped, so its entity stays where it was, and the call still returns `NEARCAST_OK`.
  * Check `report`. If you pass null, watch `rows_skipped` in `nearcast_world_stats`.
@@ -3123,12 +3524,14 @@ nearcast_status nearcast_world_add_observer(struct nearcast_world world,
                                             const struct nearcast_observer_options *options);
 
 /**
- * Removes an observer and its overrides. It gets no leave list, and entities keep their owner.
+ * Removes an observer, its overrides and its shares. It gets no leave list, and entities keep their owner.
  */
-nearcast_status nearcast_world_remove_observer(struct nearcast_world world, uint64_t observer);
+nearcast_status nearcast_world_remove_observer(struct nearcast_world world,
+                                               uint64_t observer);
 
 /**
- * For a client that reconnects: drops what it holds, with no leave list, and keeps the rest.
+ * For a client that reconnects: drops what it holds, with no leave list, and the updates that it
+ * has not answered. It keeps the rest.
  */
 nearcast_status nearcast_world_resync(struct nearcast_world world, uint64_t observer);
 
@@ -3171,6 +3574,70 @@ nearcast_status nearcast_world_set_override(struct nearcast_world world,
                                             uint64_t observer,
                                             uint64_t entity,
                                             uint32_t rule);
+
+/**
+ * `nearcast_world_set_override` for each of `count` rows, in order.
+ *
+ * If a row is bad, nothing changes, and the message names the row.
+ */
+nearcast_status nearcast_world_set_overrides(struct nearcast_world world,
+                                             const struct nearcast_override *overrides,
+                                             size_t count);
+
+/**
+ * Reads an observer back. `size` is the `sizeof` of `info`.
+ *
+ * An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
+ */
+nearcast_status nearcast_world_get_observer(struct nearcast_world world,
+                                            uint64_t observer,
+                                            struct nearcast_observer_info *info,
+                                            size_t size);
+
+/**
+ * Replaces the same list as `nearcast_world_set_foci`, with up to `NEARCAST_MAX_VIEWS` views.
+ */
+nearcast_status nearcast_world_set_views(struct nearcast_world world,
+                                         uint64_t observer,
+                                         const struct nearcast_view *views,
+                                         size_t count);
+
+/**
+ * Has `observer` hold the roots that `source` holds, as far as its own `never` overrides, groups
+ * and layers allow. The source is any other observer, such as a team's or a spectator's target.
+ *
+ * A loop is `NEARCAST_ERROR_CYCLE`. Sharing twice changes nothing.
+ */
+nearcast_status nearcast_world_share(struct nearcast_world world,
+                                     uint64_t observer,
+                                     uint64_t source);
+
+/**
+ * Ends a share, if there is one. Both observers must exist.
+ */
+nearcast_status nearcast_world_unshare(struct nearcast_world world,
+                                       uint64_t observer,
+                                       uint64_t source);
+
+/**
+ * Replaces the groups that an observer is in, with up to `NEARCAST_MAX_GROUPS`.
+ *
+ * Repeats count once. Everyone is in group 0, so that is refused.
+ */
+nearcast_status nearcast_world_set_observer_groups(struct nearcast_world world,
+                                                   uint64_t observer,
+                                                   const uint64_t *groups,
+                                                   size_t count);
+
+/**
+ * Has an observer hold only the nearest `count` of the roots that have one of `layers`. 0 is no cap.
+ *
+ * Claims and reach do not count. A newcomer must be nearer by more than the margin to take a place.
+ */
+nearcast_status nearcast_world_set_observer_cap(struct nearcast_world world,
+                                                uint64_t observer,
+                                                uint32_t count,
+                                                uint32_t layers);
 
 /**
  * Decides every pair from the state at this moment. `summary` may be null.
@@ -3218,11 +3685,135 @@ nearcast_status nearcast_world_read_changes(struct nearcast_world world,
                                             size_t *id_count);
 
 /**
+ * Copies why each leave of the last tick left: `reasons[i]` is the `NEARCAST_REASON_*` for `ids[i]`
+ * of `nearcast_world_read_changes`, or `NEARCAST_NO_REASON` if that is an enter.
+ */
+nearcast_status nearcast_world_read_reasons(struct nearcast_world world,
+                                            uint8_t *reasons,
+                                            size_t capacity,
+                                            size_t *count);
+
+/**
  * Copies the world's counters and timings. `size` is the `sizeof` of `stats`.
  */
 nearcast_status nearcast_world_get_stats(struct nearcast_world world,
                                          struct nearcast_world_stats *stats,
                                          size_t size);
+
+/**
+ * Fills `options` with the defaults. `size` is its `sizeof`.
+ */
+nearcast_status nearcast_update_options_init(struct nearcast_update_options *options, size_t size);
+
+/**
+ * Has every tick also list, for each observer, which changed fields to send it. `options` may be
+ * null, for the defaults.
+ *
+ * Call it once, at any time. Until then the other calls about updates are `NEARCAST_ERROR_INVALID`,
+ * and updates cost nothing.
+ */
+nearcast_status nearcast_world_enable_updates(struct nearcast_world world,
+                                              const struct nearcast_update_options *options);
+
+/**
+ * Sets how much an entity's updates matter where bytes are short, from 1, the default, to 255.
+ */
+nearcast_status nearcast_world_set_entity_weight(struct nearcast_world world,
+                                                 uint64_t entity,
+                                                 uint32_t weight);
+
+/**
+ * Sets what an observer's link can carry. It may change on any tick.
+ *
+ * `bytes_per_tick` is `NEARCAST_UNLIMITED_BYTES` by default. 0 pauses the link: nothing is listed,
+ * and changes wait. That also suits an observer that is no client. A list passes the limit only if
+ * its one update does.
+ *
+ * `ack_ticks` is 0 by default, for a reliable channel. Otherwise it is how long a list may go
+ * unanswered before it counts as lost, up to `NEARCAST_MAX_ACK_TICKS`. It must be above the round
+ * trip, or every list is sent again.
+ */
+nearcast_status nearcast_world_set_observer_link(struct nearcast_world world,
+                                                 uint64_t observer,
+                                                 uint32_t bytes_per_tick,
+                                                 uint32_t ack_ticks);
+
+/**
+ * Marks fields of `count` entities as changed, for all who hold them after the next tick.
+ *
+ * Row `i` has its id `i * id_stride` bytes after `ids`, and its fields `i * field_stride` bytes
+ * after `fields`. For packed arrays, the strides are 8 and 4.
+ *
+ * A row with an unknown id is skipped, and the call still returns `NEARCAST_OK`. Check `report`,
+ * which may be null.
+ */
+nearcast_status nearcast_world_touch(struct nearcast_world world,
+                                     const uint64_t *ids,
+                                     size_t id_stride,
+                                     const uint32_t *fields,
+                                     size_t field_stride,
+                                     size_t count,
+                                     struct nearcast_batch_report *report);
+
+/**
+ * Passes on what your transport has learnt of earlier lists. The fields of a lost one are pending
+ * again at the next tick.
+ *
+ * Only the first answer for a list counts, and one for a tick with no remembered list does nothing.
+ * A row with an unknown observer, or a tick that is 0 or yet to come, is skipped, and the call still
+ * returns `NEARCAST_OK`. So a client's lies harm nobody else. `report` may be null.
+ */
+nearcast_status nearcast_world_acknowledge(struct nearcast_world world,
+                                           const struct nearcast_ack *acks,
+                                           size_t count,
+                                           struct nearcast_batch_report *report);
+
+/**
+ * Copies the last tick's updates: a list for each observer that has any, by ascending observer id,
+ * and the updates that they refer to. Within a list they are in no promised order.
+ *
+ * Both counts are always set. If either buffer is too small, neither is written. The result can be
+ * read again until the next tick.
+ */
+nearcast_status nearcast_world_read_updates(struct nearcast_world world,
+                                            struct nearcast_world_list *lists,
+                                            size_t list_capacity,
+                                            size_t *list_count,
+                                            struct nearcast_update *updates,
+                                            size_t update_capacity,
+                                            size_t *update_count);
+
+/**
+ * Says what is pending for one pair, when it was last sent, and why it waits. `size` is the
+ * `sizeof` of `explanation`.
+ */
+nearcast_status nearcast_world_explain_update(struct nearcast_world world,
+                                              uint64_t observer,
+                                              uint64_t entity,
+                                              struct nearcast_update_explanation *explanation,
+                                              size_t size);
+
+/**
+ * `nearcast_world_explain_update` in English, for a person. The wording may change between releases.
+ *
+ * The text is UTF-8 and ends with a 0 byte, which `*count` includes.
+ */
+nearcast_status nearcast_world_explain_update_text(struct nearcast_world world,
+                                                   uint64_t observer,
+                                                   uint64_t entity,
+                                                   char *text,
+                                                   size_t capacity,
+                                                   size_t *count);
+
+/**
+ * Copies what is needed to tune an observer's link. `size` is the `sizeof` of `stats`.
+ *
+ * It reads all that the observer holds.
+ */
+nearcast_status nearcast_world_get_link_stats(struct nearcast_world world,
+                                              uint64_t observer,
+                                              struct nearcast_link_stats *stats,
+                                              size_t size);
 
 /**
  * Copies the entities that an observer holds as of the last tick, in no promised order.
@@ -3315,6 +3906,34 @@ nearcast_status nearcast_world_explain_text(struct nearcast_world world,
                                             char *text,
                                             size_t capacity,
                                             size_t *count);
+
+/**
+ * Finds, for each search, the entities whose root is within its radius now. It needs no tick.
+ *
+ * `lists` has room for `search_count` answers, which refer to `ids`. If `ids` is too small, neither
+ * is written. A bad search refuses the whole call, and the message names its row.
+ */
+nearcast_status nearcast_world_find_entities(struct nearcast_world world,
+                                             const struct nearcast_search *searches,
+                                             size_t search_count,
+                                             struct nearcast_world_list *lists,
+                                             uint64_t *ids,
+                                             size_t id_capacity,
+                                             size_t *id_count);
+
+/**
+ * Finds, for each search, the observers that now have an active focus within its radius, looking
+ * into its scope. It is for sounds, chat and explosions.
+ *
+ * The arguments are as for `nearcast_world_find_entities`.
+ */
+nearcast_status nearcast_world_find_observers(struct nearcast_world world,
+                                              const struct nearcast_search *searches,
+                                              size_t search_count,
+                                              struct nearcast_world_list *lists,
+                                              uint64_t *ids,
+                                              size_t id_capacity,
+                                              size_t *id_count);
 
 /**
  * Fills `options` with the defaults. `size` is its `sizeof`.

@@ -357,7 +357,7 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_INSTRUCTION_SET_NEON = 4;
         /// <summary>
-        ///  The most foci that one observer may have.
+        ///  The most foci that `nearcast_world_set_foci` takes.
         /// </summary>
         internal const uint NEARCAST_MAX_FOCI = 16;
         /// <summary>
@@ -369,7 +369,7 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_OVERRIDE_ALWAYS = 1;
         /// <summary>
-        ///  The entity passes the layers, and is otherwise treated as usual.
+        ///  The entity passes the layers and the group, and is otherwise treated as usual.
         /// </summary>
         internal const uint NEARCAST_OVERRIDE_ALLOW = 2;
         /// <summary>
@@ -381,7 +381,8 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_MAX_TIERS = 8;
         /// <summary>
-        ///  A buffer of this many bytes holds any text of `nearcast_world_explain_text`.
+        ///  A buffer of this many bytes holds any text of `nearcast_world_explain_text` or
+        ///  `nearcast_world_explain_update_text`.
         /// </summary>
         internal const uint NEARCAST_EXPLANATION_CAPACITY = 320;
         /// <summary>
@@ -389,7 +390,7 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_REASON_NEVER = 0;
         /// <summary>
-        ///  Out: the entity is in another scope.
+        ///  Out: the entity is in a scope that the observer does not look into.
         /// </summary>
         internal const uint NEARCAST_REASON_SCOPE = 1;
         /// <summary>
@@ -429,9 +430,69 @@ namespace Nearcast.Native
         /// </summary>
         internal const uint NEARCAST_REASON_FAR = 10;
         /// <summary>
+        ///  Out: the observer is not in its group.
+        /// </summary>
+        internal const uint NEARCAST_REASON_GROUP = 11;
+        /// <summary>
+        ///  In: one of the observer's sources holds it.
+        /// </summary>
+        internal const uint NEARCAST_REASON_SHARED = 12;
+        /// <summary>
+        ///  Out: nearer ones fill the observer's cap. Only a leave has this reason.
+        /// </summary>
+        internal const uint NEARCAST_REASON_CAPPED = 13;
+        /// <summary>
+        ///  Out: it was removed from the world. Only a leave has this reason.
+        /// </summary>
+        internal const uint NEARCAST_REASON_REMOVED = 14;
+        /// <summary>
         ///  The most parts that a tick may be split into.
         /// </summary>
         internal const uint NEARCAST_MAX_PARTS = 1024;
+        /// <summary>
+        ///  What `nearcast_world_read_reasons` gives for an enter.
+        /// </summary>
+        internal const byte NEARCAST_NO_REASON = 255;
+        /// <summary>
+        ///  The `bytes_per_tick` of a link with no limit, which is the default.
+        /// </summary>
+        internal const uint NEARCAST_UNLIMITED_BYTES = 4294967295;
+        /// <summary>
+        ///  The most ticks that a link may wait for an answer.
+        /// </summary>
+        internal const uint NEARCAST_MAX_ACK_TICKS = 1024;
+        /// <summary>
+        ///  The observer does not hold the entity.
+        /// </summary>
+        internal const uint NEARCAST_WAIT_NOT_HELD = 0;
+        /// <summary>
+        ///  Nothing is pending.
+        /// </summary>
+        internal const uint NEARCAST_WAIT_UP_TO_DATE = 1;
+        /// <summary>
+        ///  The link's `bytes_per_tick` is 0.
+        /// </summary>
+        internal const uint NEARCAST_WAIT_PAUSED = 2;
+        /// <summary>
+        ///  The pair was last sent less than its period ago.
+        /// </summary>
+        internal const uint NEARCAST_WAIT_PERIOD = 3;
+        /// <summary>
+        ///  It was eligible, but updates with higher scores used the link's bytes.
+        /// </summary>
+        internal const uint NEARCAST_WAIT_BYTES = 4;
+        /// <summary>
+        ///  The most views that one observer may have.
+        /// </summary>
+        internal const uint NEARCAST_MAX_VIEWS = 65536;
+        /// <summary>
+        ///  The most groups that one observer may be in.
+        /// </summary>
+        internal const uint NEARCAST_MAX_GROUPS = 65536;
+        /// <summary>
+        ///  The most sources that one observer may share.
+        /// </summary>
+        internal const uint NEARCAST_MAX_SOURCES = 65536;
 
 
 
@@ -1565,6 +1626,15 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_set_carrier(nearcast_world world, ulong entity, ulong carrier);
 
         /// <summary>
+        ///  `nearcast_world_set_carrier` for each of `count` rows, in order: `entities[i]` and `carriers[i]`.
+        ///
+        ///  If a row names an unknown entity, or would make a loop given the rows before it, nothing changes,
+        ///  and the message names the row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_carriers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_carriers(nearcast_world world, ulong* entities, ulong* carriers, nuint count);
+
+        /// <summary>
         ///  Moves a root, with all that it carries, to another scope. A passenger is `NEARCAST_ERROR_CARRIED`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_scope", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1601,6 +1671,12 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_set_entity_required_layers(nearcast_world world, ulong entity, uint layers);
 
         /// <summary>
+        ///  Sets the group that an observer must be in to see an entity. 0 is everybody's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_group", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_group(nearcast_world world, ulong entity, ulong group);
+
+        /// <summary>
         ///  Reads an entity back. `size` is the `sizeof` of `info`.
         ///
         ///  An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
@@ -1616,8 +1692,8 @@ namespace Nearcast.Native
         ///  may not be shorter than its item. Neither pointer needs to be aligned.
         ///
         ///  Send all entities or only those that moved, in one batch or in several. It is fastest if the
-        ///  ids come in the same order on every tick. The last good row for an id wins. A passenger's row is
-        ///  checked, and has no effect.
+        ///  ids come in the same order on every tick. The last good row for an id wins. A passenger's row does
+        ///  not move it, but counts as a move for updates.
         ///
         ///  A bad row is skipped, so its entity stays where it was, and the call still returns `NEARCAST_OK`.
         ///  Check `report`. If you pass null, watch `rows_skipped` in `nearcast_world_stats`.
@@ -1638,6 +1714,24 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_set_origin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_set_origin(nearcast_world world, double x, double y, double z);
+
+        /// <summary>
+        ///  Finds, for each search, the entities whose root is within its radius now. It needs no tick.
+        ///
+        ///  `lists` has room for `search_count` answers, which refer to `ids`. If `ids` is too small, neither
+        ///  is written. A bad search refuses the whole call, and the message names its row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_find_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_find_entities(nearcast_world world, nearcast_search* searches, nuint search_count, nearcast_world_list* lists, ulong* ids, nuint id_capacity, nuint* id_count);
+
+        /// <summary>
+        ///  Finds, for each search, the observers that now have an active focus within its radius, looking
+        ///  into its scope. It is for sounds, chat and explosions.
+        ///
+        ///  The arguments are as for `nearcast_world_find_entities`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_find_observers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_find_observers(nearcast_world world, nearcast_search* searches, nuint search_count, nearcast_world_list* lists, ulong* ids, nuint id_capacity, nuint* id_count);
 
         /// <summary>
         ///  Fills `options` with the defaults. `size` is its `sizeof`.
@@ -1676,13 +1770,14 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_add_observer(nearcast_world world, ulong observer, nearcast_observer_options* options);
 
         /// <summary>
-        ///  Removes an observer and its overrides. It gets no leave list, and entities keep their owner.
+        ///  Removes an observer, its overrides and its shares. It gets no leave list, and entities keep their owner.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_remove_observer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_remove_observer(nearcast_world world, ulong observer);
 
         /// <summary>
-        ///  For a client that reconnects: drops what it holds, with no leave list, and keeps the rest.
+        ///  For a client that reconnects: drops what it holds, with no leave list, and the updates that it
+        ///  has not answered. It keeps the rest.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_resync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_resync(nearcast_world world, ulong observer);
@@ -1719,6 +1814,22 @@ namespace Nearcast.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_set_override", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_set_override(nearcast_world world, ulong observer, ulong entity, uint rule);
+
+        /// <summary>
+        ///  `nearcast_world_set_override` for each of `count` rows, in order.
+        ///
+        ///  If a row is bad, nothing changes, and the message names the row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_overrides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_overrides(nearcast_world world, nearcast_override* overrides, nuint count);
+
+        /// <summary>
+        ///  Reads an observer back. `size` is the `sizeof` of `info`.
+        ///
+        ///  An id that is not in the world is `NEARCAST_ERROR_UNKNOWN_ID`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_get_observer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_get_observer(nearcast_world world, ulong observer, nearcast_observer_info* info, nuint size);
 
         /// <summary>
         ///  Copies the entities that an observer holds as of the last tick, in no promised order.
@@ -1828,10 +1939,146 @@ namespace Nearcast.Native
         internal static extern int nearcast_world_read_changes(nearcast_world world, nearcast_world_change* changes, nuint change_capacity, nuint* change_count, ulong* ids, nuint id_capacity, nuint* id_count);
 
         /// <summary>
+        ///  Copies why each leave of the last tick left: `reasons[i]` is the `NEARCAST_REASON_*` for `ids[i]`
+        ///  of `nearcast_world_read_changes`, or `NEARCAST_NO_REASON` if that is an enter.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_read_reasons", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_read_reasons(nearcast_world world, byte* reasons, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Copies the world's counters and timings. `size` is the `sizeof` of `stats`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_get_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_get_stats(nearcast_world world, nearcast_world_stats* stats, nuint size);
+
+        /// <summary>
+        ///  Fills `options` with the defaults. `size` is its `sizeof`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_update_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_update_options_init(nearcast_update_options* options, nuint size);
+
+        /// <summary>
+        ///  Has every tick also list, for each observer, which changed fields to send it. `options` may be
+        ///  null, for the defaults.
+        ///
+        ///  Call it once, at any time. Until then the other calls about updates are `NEARCAST_ERROR_INVALID`,
+        ///  and updates cost nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_enable_updates", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_enable_updates(nearcast_world world, nearcast_update_options* options);
+
+        /// <summary>
+        ///  Sets how much an entity's updates matter where bytes are short, from 1, the default, to 255.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_entity_weight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_entity_weight(nearcast_world world, ulong entity, uint weight);
+
+        /// <summary>
+        ///  Sets what an observer's link can carry. It may change on any tick.
+        ///
+        ///  `bytes_per_tick` is `NEARCAST_UNLIMITED_BYTES` by default. 0 pauses the link: nothing is listed,
+        ///  and changes wait. That also suits an observer that is no client. A list passes the limit only if
+        ///  its one update does.
+        ///
+        ///  `ack_ticks` is 0 by default, for a reliable channel. Otherwise it is how long a list may go
+        ///  unanswered before it counts as lost, up to `NEARCAST_MAX_ACK_TICKS`. It must be above the round
+        ///  trip, or every list is sent again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_link", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_observer_link(nearcast_world world, ulong observer, uint bytes_per_tick, uint ack_ticks);
+
+        /// <summary>
+        ///  Marks fields of `count` entities as changed, for all who hold them after the next tick.
+        ///
+        ///  Row `i` has its id `i * id_stride` bytes after `ids`, and its fields `i * field_stride` bytes
+        ///  after `fields`. For packed arrays, the strides are 8 and 4.
+        ///
+        ///  A row with an unknown id is skipped, and the call still returns `NEARCAST_OK`. Check `report`,
+        ///  which may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_touch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_touch(nearcast_world world, ulong* ids, nuint id_stride, uint* fields, nuint field_stride, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  Passes on what your transport has learnt of earlier lists. The fields of a lost one are pending
+        ///  again at the next tick.
+        ///
+        ///  Only the first answer for a list counts, and one for a tick with no remembered list does nothing.
+        ///  A row with an unknown observer, or a tick that is 0 or yet to come, is skipped, and the call still
+        ///  returns `NEARCAST_OK`. So a client's lies harm nobody else. `report` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_acknowledge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_acknowledge(nearcast_world world, nearcast_ack* acks, nuint count, nearcast_batch_report* report);
+
+        /// <summary>
+        ///  Copies the last tick's updates: a list for each observer that has any, by ascending observer id,
+        ///  and the updates that they refer to. Within a list they are in no promised order.
+        ///
+        ///  Both counts are always set. If either buffer is too small, neither is written. The result can be
+        ///  read again until the next tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_read_updates", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_read_updates(nearcast_world world, nearcast_world_list* lists, nuint list_capacity, nuint* list_count, nearcast_update* updates, nuint update_capacity, nuint* update_count);
+
+        /// <summary>
+        ///  Says what is pending for one pair, when it was last sent, and why it waits. `size` is the
+        ///  `sizeof` of `explanation`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_explain_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_explain_update(nearcast_world world, ulong observer, ulong entity, nearcast_update_explanation* explanation, nuint size);
+
+        /// <summary>
+        ///  `nearcast_world_explain_update` in English, for a person. The wording may change between releases.
+        ///
+        ///  The text is UTF-8 and ends with a 0 byte, which `*count` includes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_explain_update_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_explain_update_text(nearcast_world world, ulong observer, ulong entity, byte* text, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Copies what is needed to tune an observer's link. `size` is the `sizeof` of `stats`.
+        ///
+        ///  It reads all that the observer holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_get_link_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_get_link_stats(nearcast_world world, ulong observer, nearcast_link_stats* stats, nuint size);
+
+        /// <summary>
+        ///  Replaces the same list as `nearcast_world_set_foci`, with up to `NEARCAST_MAX_VIEWS` views.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_views", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_views(nearcast_world world, ulong observer, nearcast_view* views, nuint count);
+
+        /// <summary>
+        ///  Has `observer` hold the roots that `source` holds, as far as its own `never` overrides, groups
+        ///  and layers allow. The source is any other observer, such as a team's or a spectator's target.
+        ///
+        ///  A loop is `NEARCAST_ERROR_CYCLE`. Sharing twice changes nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_share", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_share(nearcast_world world, ulong observer, ulong source);
+
+        /// <summary>
+        ///  Ends a share, if there is one. Both observers must exist.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_unshare", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_unshare(nearcast_world world, ulong observer, ulong source);
+
+        /// <summary>
+        ///  Replaces the groups that an observer is in, with up to `NEARCAST_MAX_GROUPS`.
+        ///
+        ///  Repeats count once. Everyone is in group 0, so that is refused.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_groups", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_observer_groups(nearcast_world world, ulong observer, ulong* groups, nuint count);
+
+        /// <summary>
+        ///  Has an observer hold only the nearest `count` of the roots that have one of `layers`. 0 is no cap.
+        ///
+        ///  Claims and reach do not count. A newcomer must be nearer by more than the margin to take a place.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_cap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_world_set_observer_cap(nearcast_world world, ulong observer, uint count, uint layers);
 
 
     }
@@ -2653,6 +2900,10 @@ namespace Nearcast.Native
         ///  An observer must have all of these bits. The default is 0.
         /// </summary>
         public uint required_layers;
+        /// <summary>
+        ///  An observer must be in this group. The default, 0, is everybody's.
+        /// </summary>
+        public ulong group;
     }
 
     /// <summary>
@@ -2703,6 +2954,47 @@ namespace Nearcast.Native
         ///  The layers that it requires.
         /// </summary>
         public uint required_layers;
+        /// <summary>
+        ///  Its group, or 0.
+        /// </summary>
+        public ulong group;
+        /// <summary>
+        ///  Its weight in updates: 1 unless it has been set.
+        /// </summary>
+        public uint weight;
+        /// <summary>
+        ///  Set to 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A question about what is around a point.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_search
+    {
+        /// <summary>
+        ///  The scope to look in.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  The point. The origin is added to it.
+        /// </summary>
+        public fixed double position[3];
+        /// <summary>
+        ///  How far to look.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  An entity must have one of these bits. 0 finds any. Observers are not filtered.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  Only the nearest this many entities, nearest first and then by id. 0 finds all, in no
+        ///  promised order. Observers are not limited.
+        /// </summary>
+        public uint most;
     }
 
     /// <summary>
@@ -2839,6 +3131,78 @@ namespace Nearcast.Native
     }
 
     /// <summary>
+    ///  An override for one pair.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_override
+    {
+        /// <summary>
+        ///  Whose override it is.
+        /// </summary>
+        public ulong observer;
+        /// <summary>
+        ///  What it is on.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  A `NEARCAST_OVERRIDE_*`.
+        /// </summary>
+        public uint rule;
+        /// <summary>
+        ///  Leave it 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  An observer as it is now. Later releases may append fields.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_observer_info
+    {
+        /// <summary>
+        ///  The bytes that were written.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The layers that it can see.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  Its scope.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  Its budget, or 0.
+        /// </summary>
+        public uint budget;
+        /// <summary>
+        ///  How many roots its cap allows, or 0 if it has none.
+        /// </summary>
+        public uint cap;
+        /// <summary>
+        ///  The layers that count against the cap.
+        /// </summary>
+        public uint cap_layers;
+        /// <summary>
+        ///  How many foci or views it has, active or not.
+        /// </summary>
+        public uint view_count;
+        /// <summary>
+        ///  How many groups it is in.
+        /// </summary>
+        public uint group_count;
+        /// <summary>
+        ///  How many observers it shares.
+        /// </summary>
+        public uint source_count;
+        /// <summary>
+        ///  How many entities it holds, as of the last tick.
+        /// </summary>
+        public ulong held_count;
+    }
+
+    /// <summary>
     ///  How often entities up to some distance are due an update.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2859,27 +3223,27 @@ namespace Nearcast.Native
     }
 
     /// <summary>
-    ///  One answer of a batch query: `count` ids, from `ids[first]` on.
+    ///  One answer of a batch query: `count` ids or updates, from index `first` on.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct nearcast_world_list
     {
         /// <summary>
-        ///  The observer or entity that it is about.
+        ///  The observer or entity that it is about, or the index of its search.
         /// </summary>
         public ulong id;
         /// <summary>
-        ///  The index of its first id.
+        ///  The index of its first item.
         /// </summary>
         public ulong first;
         /// <summary>
-        ///  How many ids it has.
+        ///  How many it has.
         /// </summary>
         public ulong count;
     }
 
     /// <summary>
-    ///  What a tick would decide for one pair right now, leaving the budget out.
+    ///  What a tick would decide for one pair right now, leaving the budget and the cap out.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct nearcast_explanation
@@ -2913,7 +3277,7 @@ namespace Nearcast.Native
         /// </summary>
         public uint is_in;
         /// <summary>
-        ///  1 if it does now. One that is in but not held is waiting for a tick, or for the budget.
+        ///  1 if it does now. One that is in but not held is waiting for a tick, the budget or the cap.
         /// </summary>
         public uint is_held;
         /// <summary>
@@ -2995,7 +3359,7 @@ namespace Nearcast.Native
         /// </summary>
         public uint parts;
         /// <summary>
-        ///  Ticks so far.
+        ///  Ticks so far, which is the last one's number.
         /// </summary>
         public ulong ticks;
         /// <summary>
@@ -3007,7 +3371,7 @@ namespace Nearcast.Native
         /// </summary>
         public ulong observers;
         /// <summary>
-        ///  Cells of the grid that have roots or watchers.
+        ///  Cells of the grid that have roots or subscribers.
         /// </summary>
         public ulong cells;
         /// <summary>
@@ -3019,11 +3383,11 @@ namespace Nearcast.Native
         /// </summary>
         public ulong observers_reviewed;
         /// <summary>
-        ///  Blocks of up to 32 roots that observers scanned.
+        ///  Tests of a block of up to 32 roots against a focus.
         /// </summary>
         public ulong blocks_scanned;
         /// <summary>
-        ///  Pairs of observer and root that went through the rules.
+        ///  Pairs of observer and entity that went through the rules.
         /// </summary>
         public ulong pairs_decided;
         /// <summary>
@@ -3039,13 +3403,221 @@ namespace Nearcast.Native
         /// </summary>
         public ulong review_ns;
         /// <summary>
-        ///  Nanoseconds on one thread, recording what the parts decided.
+        ///  Nanoseconds on one thread, collecting the parts' lists.
         /// </summary>
         public ulong commit_ns;
         /// <summary>
         ///  Rows that position batches have skipped since the world was made.
         /// </summary>
         public ulong rows_skipped;
+        /// <summary>
+        ///  Updates that the tick listed.
+        /// </summary>
+        public ulong updates;
+    }
+
+    /// <summary>
+    ///  What fields cost and mean. An entity has 32 fields, a bit each. Fill it with
+    ///  `nearcast_update_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_update_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The fields that a move touches. The default is 1, and 0 leaves that to you.
+        /// </summary>
+        public uint moved_fields;
+        /// <summary>
+        ///  The fields that only an entity's owner is told of. The default is none.
+        /// </summary>
+        public uint owner_fields;
+        /// <summary>
+        ///  The cost of any update, up to 65,535. The default is 1, so that a limit counts updates.
+        /// </summary>
+        public uint header_bytes;
+        /// <summary>
+        ///  The added cost of each field, up to 65,535. The default is 0.
+        /// </summary>
+        public fixed uint field_bytes[32];
+    }
+
+    /// <summary>
+    ///  Fields of one entity to send, with the values that they have now.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_update
+    {
+        /// <summary>
+        ///  Whose fields they are.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  A bit for each field. Never 0.
+        /// </summary>
+        public uint fields;
+        /// <summary>
+        ///  Set to 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A client's answer to one tick's list of updates.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_ack
+    {
+        /// <summary>
+        ///  Whose list it was.
+        /// </summary>
+        public ulong observer;
+        /// <summary>
+        ///  The tick that listed it: `ticks` of `nearcast_world_stats`, just after that tick.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  0 if the client has applied the list. Anything else has its fields sent again.
+        /// </summary>
+        public uint is_lost;
+        /// <summary>
+        ///  Ignored. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  The updates of one pair, as the last tick left them. Later releases may append fields.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_update_explanation
+    {
+        /// <summary>
+        ///  The bytes that were written.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `NEARCAST_WAIT_*`.
+        /// </summary>
+        public uint wait;
+        /// <summary>
+        ///  The tick of its last update, or else of its enter. While a change after a long rest waits
+        ///  for bytes, it reads as one period before that change. 0 if it is not held.
+        /// </summary>
+        public ulong last_sent;
+        /// <summary>
+        ///  The fields that wait. Touches since the last tick are not among them yet.
+        /// </summary>
+        public uint pending_fields;
+        /// <summary>
+        ///  The fewest ticks between two of its updates, at its distance. 0 if it is not held.
+        /// </summary>
+        public uint period;
+    }
+
+    /// <summary>
+    ///  One observer's link, and how it has been doing. Later releases may append fields.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_link_stats
+    {
+        /// <summary>
+        ///  The bytes that were written.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  As it was set.
+        /// </summary>
+        public uint bytes_per_tick;
+        /// <summary>
+        ///  As it was set.
+        /// </summary>
+        public uint ack_ticks;
+        /// <summary>
+        ///  The length of the last tick's list.
+        /// </summary>
+        public uint updates;
+        /// <summary>
+        ///  The cost of the last tick's list.
+        /// </summary>
+        public ulong bytes_used;
+        /// <summary>
+        ///  Pairs that have fields pending.
+        /// </summary>
+        public uint pairs_waiting;
+        /// <summary>
+        ///  The most ticks since one of those was sent. Far above the longest period, it means that the
+        ///  link has too few bytes.
+        /// </summary>
+        public uint oldest_wait;
+        /// <summary>
+        ///  Lists that have had no answer yet.
+        /// </summary>
+        public ulong lists_unanswered;
+        /// <summary>
+        ///  Lists that were reported lost, since the observer was added.
+        /// </summary>
+        public ulong lists_lost;
+        /// <summary>
+        ///  Lists that got no answer in time, since it was added. Many of these mean that `ack_ticks` is
+        ///  below the round trip.
+        /// </summary>
+        public ulong lists_timed_out;
+    }
+
+    /// <summary>
+    ///  A focus that may look into another scope, see other layers, or see nearer or farther. Zero it
+    ///  first: `{.entity = id}` then acts as the same `nearcast_focus` does.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_view
+    {
+        /// <summary>
+        ///  The entity to follow, unless it is fixed.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  Its enter radius, which beats the world's. 0 is none.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  Where it is, if it is fixed.
+        /// </summary>
+        public fixed double position[3];
+        /// <summary>
+        ///  The scope that it looks into, if it is fixed and has its own.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  Multiplies every enter radius, an entity's own included. From 1/256 to 256, and cut to whole
+        ///  256ths. 0 stands for 1.
+        /// </summary>
+        public double scale;
+        /// <summary>
+        ///  The largest enter radius, such as a player's draw distance. 0 is none.
+        /// </summary>
+        public double limit;
+        /// <summary>
+        ///  The layers that it sees in place of the observer's, as a detector does. 0 is the observer's.
+        ///  What only this view can see gets no margin and no linger.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  1 for a fixed point, and 0 to follow `entity`.
+        /// </summary>
+        public uint is_fixed;
+        /// <summary>
+        ///  0 to look into the observer's scope. With 1, a fixed view looks into `scope`, and a following
+        ///  one into whichever its root is in.
+        /// </summary>
+        public uint has_own_scope;
+        /// <summary>
+        ///  Leave it 0. It makes the size the same on every platform.
+        /// </summary>
+        public uint reserved;
     }
 
 
