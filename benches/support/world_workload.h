@@ -31,7 +31,7 @@ typedef enum workload_variant {
     SHUFFLED,
     /* The origin is shifted to where four cells meet, which is the worst place for a crowd. */
     ON_A_CORNER,
-    /* Everything moves up to 3% of the radius a tick, along each axis. */
+    /* Everything moves up to 3% of the radius a tick, which takes a diagonal. */
     FAST,
     /* A tick's respawns go to the world in two batches. */
     BATCHED
@@ -143,7 +143,7 @@ static inline uint64_t workload_serial(const workload *w, uint64_t id) {
 }
 
 static inline void workload_steer(workload *w, uint32_t i) {
-    int32_t speed = w->shape.variant == FAST ? 230 : workload_is_ship(w, i) ? 192 : 48;
+    int32_t speed = w->shape.variant == FAST ? 162 : workload_is_ship(w, i) ? 192 : 48;
     int32_t *velocity = w->actors[i].velocity;
     velocity[0] = draw_around(&w->random, speed);
     velocity[2] = draw_around(&w->random, speed);

@@ -107,7 +107,7 @@ internal sealed class Game
 
     private void Steer(int i)
     {
-        int speed = shape.IsFast ? 230 : shape.IsShip(i) ? 192 : 48;
+        int speed = shape.IsFast ? 162 : shape.IsShip(i) ? 192 : 48;
         (actors[i].VelocityX, actors[i].VelocityZ) = (Around(speed), Around(speed));
     }
 

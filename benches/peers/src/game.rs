@@ -203,7 +203,7 @@ impl<'a> Game<'a> {
 
     fn steer(&mut self, index: usize) {
         let usual = if self.shape.is_ship(index) { 192 } else { 48 };
-        let speed = if self.is(Variant::Fast) { 230 } else { usual };
+        let speed = if self.is(Variant::Fast) { 162 } else { usual };
         let (x, z) = (self.random.around(speed), self.random.around(speed));
         let y = if self.is(Variant::In3d) { self.variant_random.around(speed / 4) } else { 0 };
         self.actors[index].velocity = [x, y, z];

@@ -42,7 +42,7 @@ fn main() -> Result<()> {
 /// The cell's width in metres, or the points in a leaf, that was the fastest of those we tried.
 fn best_size(subject: &str, workload: &str) -> u16 {
     match (subject, workload) {
-        ("grid", "huge") => 64,
+        ("grid", "huge" | "highway" | "shooter") => 64,
         ("grid", _) => 32,
         ("kiddo", "crowd") => 512,
         _ => 128,
