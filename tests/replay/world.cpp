@@ -1,16 +1,13 @@
 // The `world` suite. Every file is replayed with each instruction set, and with several cell sizes,
 // thread counts and splits.
-#include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "trace.hpp"
+#include "world_updates.hpp"
+#include "world_views.hpp"
 
 namespace {
 
-using trace::must;
-using trace::Result;
-using trace::Words;
+using namespace trace;
 
 /// The hints that must never change a result.
 struct Tuning {
@@ -22,49 +19,7 @@ struct Tuning {
     uint32_t parts = 0;
 };
 
-std::string outcome(nearcast_status status) {
-    switch (status) {
-    case NEARCAST_ERROR_INVALID: return "invalid";
-    case NEARCAST_ERROR_UNKNOWN_ID: return "unknown";
-    case NEARCAST_ERROR_EXISTS: return "exists";
-    case NEARCAST_ERROR_CYCLE: return "cycle";
-    case NEARCAST_ERROR_CARRIED: return "carried";
-    default: must(status); return "ok";
-    }
-}
-
-/// The constant for a word, given the words in the order of their constants.
-uint32_t constant(const std::string &word, const std::vector<std::string> &words) {
-    auto found = std::find(words.begin(), words.end(), word);
-    if (found == words.end() && word != "bogus") trace::malformed("`" + word + "` is no choice here");
-    return static_cast<uint32_t>(found - words.begin());
-}
-
-uint32_t parse_reach(const std::string &word) { return constant(word, {"near", "scope", "world"}); }
-uint32_t parse_u32(const std::string &word) { return trace::parse_integer<uint32_t>(word); }
-uint64_t parse_u64(const std::string &word) { return trace::parse_integer<uint64_t>(word); }
-
-/// A trace may give a negative count, which C cannot pass. The largest is as far out of range.
-uint32_t parse_ticks(const std::string &word) {
-    auto ticks = trace::parse_integer<int64_t>(word);
-    return ticks < 0 || ticks > UINT32_MAX ? UINT32_MAX : static_cast<uint32_t>(ticks);
-}
-
-std::pair<std::string, std::string> halves(const std::string &word, char separator) {
-    auto parts = trace::split(word, separator);
-    if (parts.size() != 2) trace::malformed("`" + word + "` needs one `" + separator + "`");
-    return {parts[0], parts[1]};
-}
-
-std::array<double, 3> parse_point(const std::string &word) {
-    auto parts = trace::split(word, ',');
-    if (parts.size() != 3) trace::malformed("`" + word + "` is not X,Y,Z");
-    return {trace::parse_double(parts[0]), trace::parse_double(parts[1]), trace::parse_double(parts[2])};
-}
-
-[[noreturn]] void no_such_field(const std::string &name) { trace::malformed("there is no field `" + name + "`"); }
-
-class WorldPlayer : public trace::Player {
+class WorldPlayer : public Player {
 public:
     explicit WorldPlayer(Tuning tuning) : tuning_(tuning) {
         Words none({});
@@ -78,6 +33,8 @@ public:
         if (call == "held") return query(nearcast_world_held, words.u64());
         if (call == "holders") return query(nearcast_world_holders, words.u64());
         if (call == "due") return query(nearcast_world_due, words.u64());
+        if (Result result = run_update_call(world_, call, words)) return result;
+        if (Result result = run_view_call(world_, call, words)) return result;
         return outcome(change(call, words));
     }
 
@@ -106,7 +63,7 @@ private:
             uint32_t rule = constant(words.word(), {"none", "always", "allow", "never"});
             return nearcast_world_set_override(world_, pair[0], pair[1], rule);
         }
-        trace::malformed("`" + call + "` is not a call of this suite");
+        malformed("`" + call + "` is not a call of this suite");
     }
 
     nearcast_status create(Words &words) {
@@ -115,10 +72,10 @@ private:
         while (words.more()) {
             auto [name, value] = halves(words.word(), '=');
             if (name == "axes") options.axes = constant(value, {"xz", "xy", "xyz"});
-            else if (name == "precision") options.precision = trace::parse_integer<int32_t>(value);
-            else if (name == "radius") options.radius = trace::parse_double(value);
-            else if (name == "margin") options.margin = trace::parse_double(value);
-            else if (name == "linger") options.linger = parse_ticks(value);
+            else if (name == "precision") options.precision = parse_integer<int32_t>(value);
+            else if (name == "radius") options.radius = parse_double(value);
+            else if (name == "margin") options.margin = parse_double(value);
+            else if (name == "linger") options.linger = parse_count(value);
             else no_such_field(name);
         }
         options.instruction_set = tuning_.instruction_set;
@@ -138,11 +95,12 @@ private:
         while (words.more()) {
             auto [name, value] = halves(words.word(), '=');
             if (name == "scope") options.scope = parse_u64(value);
-            else if (name == "radius") options.radius = trace::parse_double(value);
+            else if (name == "radius") options.radius = parse_double(value);
             else if (name == "reach") options.reach = parse_reach(value);
             else if (name == "owner") options.owner = parse_u64(value);
             else if (name == "layers") options.layers = parse_u32(value);
             else if (name == "requires") options.required_layers = parse_u32(value);
+            else if (name == "group") options.group = parse_u64(value);
             else no_such_field(name);
         }
         return nearcast_world_add_entity(world_, entity, at[0], at[1], at[2], &options);
@@ -152,11 +110,12 @@ private:
         uint64_t id = words.u64();
         auto [name, value] = halves(words.word(), '=');
         if (name == "scope") return nearcast_world_set_entity_scope(world_, id, parse_u64(value));
-        if (name == "radius") return nearcast_world_set_entity_radius(world_, id, trace::parse_double(value));
+        if (name == "radius") return nearcast_world_set_entity_radius(world_, id, parse_double(value));
         if (name == "reach") return nearcast_world_set_entity_reach(world_, id, parse_reach(value));
         if (name == "owner") return nearcast_world_set_entity_owner(world_, id, parse_u64(value));
         if (name == "layers") return nearcast_world_set_entity_layers(world_, id, parse_u32(value));
         if (name == "requires") return nearcast_world_set_entity_required_layers(world_, id, parse_u32(value));
+        if (name == "group") return nearcast_world_set_entity_group(world_, id, parse_u64(value));
         no_such_field(name);
     }
 
@@ -186,19 +145,7 @@ private:
     nearcast_status set_foci(Words &words) {
         uint64_t observer = words.u64();
         std::vector<nearcast_focus> foci;
-        while (words.more()) {
-            nearcast_focus focus{};
-            std::string place = words.word();
-            if (place.find('/') != std::string::npos) {
-                auto [front, radius] = halves(place, '/');
-                place = front;
-                focus.radius = trace::parse_double(radius);
-            }
-            focus.is_fixed = place[0] != '@';
-            if (focus.is_fixed) std::copy_n(parse_point(place).begin(), 3, focus.position);
-            else focus.entity = parse_u64(place.substr(1));
-            foci.push_back(focus);
-        }
+        while (words.more()) foci.push_back(parse_focus<nearcast_focus>(words.word()));
         return nearcast_world_set_foci(world_, observer, foci.data(), foci.size());
     }
 
@@ -206,7 +153,7 @@ private:
         std::vector<nearcast_tier> tiers;
         while (words.more()) {
             auto [radius, period] = halves(words.word(), ':');
-            tiers.push_back({trace::parse_double(radius), parse_ticks(period), 0});
+            tiers.push_back({parse_double(radius), parse_count(period), 0});
         }
         return nearcast_world_set_tiers(world_, tiers.data(), tiers.size());
     }
@@ -226,9 +173,7 @@ private:
         nearcast_batch_report report;
         must(nearcast_world_set_positions_f64(world_, &rows[0].id, sizeof(Row), rows[0].at.data(), sizeof(Row),
                                               count, &report));
-        if (report.skipped == 0) return "ok";
-        return "bad=" + std::to_string(report.skipped) + " first=" + std::to_string(report.first_row) + " " +
-               outcome(report.first_status);
+        return batch_outcome(NEARCAST_OK, report);
     }
 
     std::string tick() {
@@ -253,33 +198,25 @@ private:
             }
             return text;
         };
-        return trace::join(changes, " | ", describe, "none");
+        return join(changes, " | ", describe, "none");
     }
 
     template <class Query> std::string query(Query ask, uint64_t id) {
-        size_t needed;
-        nearcast_status status = ask(world_, id, nullptr, 0, &needed);
-        if (status != NEARCAST_OK && status != NEARCAST_ERROR_BUFFER_TOO_SMALL) return outcome(status);
-        auto ids = trace::read_all<uint64_t>(
-            [&](uint64_t *items, size_t capacity, size_t *count) { return ask(world_, id, items, capacity, count); });
-        std::sort(ids.begin(), ids.end());
-        return trace::join(ids, " ", [](uint64_t item) { return std::to_string(item); }, "none");
+        return listed_ids([&](auto... ids) { return ask(world_, id, ids...); }, true);
     }
 
     std::string explain(Words &words) {
-        static const std::array reasons = {"never",  "scope", "carrier", "claimed", "layers", "riding",
-                                           "always", "near",  "margin",  "linger",  "far"};
         uint64_t pair[] = {words.u64(), words.u64()};
         nearcast_explanation found;
         nearcast_status status = nearcast_world_explain(world_, pair[0], pair[1], &found, sizeof found);
         if (status != NEARCAST_OK) return outcome(status);
-        return std::string(found.is_in ? "in " : "out ") + reasons.at(found.reason) +
+        return std::string(found.is_in ? "in " : "out ") + reason_word(found.reason) +
                " root=" + std::to_string(found.root) +
                " d2=" + (found.has_distance ? std::to_string(found.squared_steps) : "none");
     }
 
     Tuning tuning_;
-    trace::Owned<nearcast_world, nearcast_world_destroy> world_;
+    Owned<nearcast_world, nearcast_world_destroy> world_;
 };
 
 } // namespace
@@ -293,12 +230,13 @@ int main(int argc, char **argv) {
         {"NEON", {NEARCAST_INSTRUCTION_SET_NEON}},
         {"cells of one step", {NEARCAST_INSTRUCTION_SET_AUTO, 1}},
         {"small cells, 3 parts", {NEARCAST_INSTRUCTION_SET_AUTO, 2000, 1, 3}},
+        {"3 threads", {NEARCAST_INSTRUCTION_SET_AUTO, 0, 3}},
         {"huge cells, 2 threads, 8 parts", {NEARCAST_INSTRUCTION_SET_AUTO, 1e9, 2, 8}},
     };
-    std::vector<trace::Setup> setups;
+    std::vector<Setup> setups;
     for (const auto &[name, tuning] : tunings) {
         if (!nearcast_instruction_set_available(tuning.instruction_set)) continue;
         setups.push_back({name, [chosen = tuning] { return std::make_unique<WorldPlayer>(chosen); }});
     }
-    return trace::Replay(setups, "ok").main(argc, argv);
+    return Replay(setups, "ok").main(argc, argv);
 }

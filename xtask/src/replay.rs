@@ -8,6 +8,9 @@ use anyhow::{Result, ensure};
 use crate::files;
 use crate::native::{Profile, Program};
 
+/// The `world` suite reads more than the folder of its own name.
+const WORLD_FOLDERS: [&str; 3] = ["world", "updates", "views"];
+
 pub fn run(suite: &str, traces: &[&str]) -> Result<ExitCode> {
     let mut replay = if traces.is_empty() {
         stored_traces(suite, Profile::Debug)?
@@ -33,7 +36,12 @@ pub fn stored_traces(suite: &str, profile: Profile) -> Result<Command> {
 }
 
 pub fn traces_of(suite: &str) -> Result<Vec<PathBuf>> {
-    files::with_extension(format!("tests/traces/{suite}"), &["trace"])
+    let folders = if suite == "world" { &WORLD_FOLDERS[..] } else { &[suite] };
+    let mut traces = Vec::new();
+    for folder in folders {
+        traces.extend(files::with_extension(format!("tests/traces/{folder}"), &["trace"])?);
+    }
+    Ok(traces)
 }
 
 fn replayer(suite: &str, profile: Profile) -> Result<Command> {
@@ -43,5 +51,10 @@ fn replayer(suite: &str, profile: Profile) -> Result<Command> {
         "`{suite}` is not a suite: {}",
         known.join(", ")
     );
-    Program::from_file(format!("tests/replay/{suite}.cpp")).build(profile)
+    let mut replay = Program::from_file(format!("tests/replay/{suite}.cpp")).build(profile)?;
+    if profile == Profile::Debug {
+        // A world then checks its own state after each tick. Only the debug library can.
+        replay.env("NEARCAST_VALIDATE", "1");
+    }
+    Ok(replay)
 }
