@@ -51,7 +51,7 @@
 /**
  * The revision of the ABI that this header describes. It rises when calls are added.
  */
-#define NEARCAST_ABI_VERSION 2
+#define NEARCAST_ABI_VERSION 3
 
 /**
  * The call succeeded.

@@ -74,7 +74,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  The revision of the ABI that this header describes. It rises when calls are added.
         /// </summary>
-        internal const uint NEARCAST_ABI_VERSION = 2;
+        internal const uint NEARCAST_ABI_VERSION = 3;
         /// <summary>
         ///  The call succeeded.
         /// </summary>
