@@ -13,6 +13,8 @@
 
 constexpr int64_t STEP_MS = 50, TICKS = 400;
 constexpr uint32_t PLAYERS = 8, CAMPS = 64, WOLVES_PER_CAMP = 5, PARTS = 8;
+// Fields. The first is the one that a move touches.
+constexpr uint32_t POSITION = 1, HEALTH = 2;
 
 // A server would log the message and carry on.
 template <class T>
@@ -33,23 +35,27 @@ struct Unit {
     Vector position;
     int health;
     uint64_t camp;
+    uint32_t changed = 0;
 };
 
 struct Server {
     nearcast::World world;
     nearcast::Queue queue;
     nearcast::WorldChanges changes;
+    nearcast::UpdateLists update_lists;
     JobSystem jobs{3};
     // The players come first, and each is the observer with its own id.
     std::vector<Unit> units;
     uint64_t last_id = 0, respawned = 0;
     // Stands in for the network: how many entities each client has been told of.
     std::array<size_t, PLAYERS + 1> known{};
+    uint32_t fields_sent = 0;
 
     Server() {
         nearcast::WorldOptions options;
         options.radius = 150;
         world = must(nearcast::World::create(options));
+        must(world.enable_updates());
         queue = must(nearcast::Queue::create(/* seed */ 1));
 
         units.reserve(PLAYERS + CAMPS * WOLVES_PER_CAMP);
@@ -88,7 +94,9 @@ struct Server {
         for (uint32_t i = 0; i < PLAYERS; i++) units[i].position.x += 1.5f;
         for (size_t i = units.size(); i-- > PLAYERS;) {
             Unit &wolf = units[i];
-            if (std::fabs(wolf.position.x - units[0].position.x) > 30 || --wolf.health > 0) continue;
+            if (std::fabs(wolf.position.x - units[0].position.x) > 30) continue;
+            wolf.changed |= HEALTH;
+            if (--wolf.health > 0) continue;
             must(world.remove_entity(wolf.id));
             must(queue.despawned_objects({wolf.camp}, {wolf.id}));
             wolf = units.back();
@@ -99,6 +107,8 @@ struct Server {
     void replicate() {
         const auto report = must(world.set_positions(units, &Unit::id, &Unit::position));
         if (report.skipped > 0) std::puts(nearcast::last_error().c_str());
+        must(world.touch(units, &Unit::id, &Unit::changed));
+        for (Unit &unit : units) unit.changed = 0;
 
         must(world.begin_tick(PARTS));
         jobs.run(PARTS, [this](uint32_t part) { must(world.run_part(part)); });
@@ -109,10 +119,16 @@ struct Server {
             for (uint64_t entity : change.leaves) send_despawn(change.observer, entity);
             for (uint64_t entity : change.enters) send_spawn(change.observer, entity);
         }
+
+        must(world.read_updates(update_lists));
+        for (const nearcast::UpdateList list : update_lists) {
+            for (const nearcast_update &update : list.updates) send_update(list.observer, update);
+        }
     }
 
     void send_despawn(uint64_t player, uint64_t /* entity */) { known[player]--; }
     void send_spawn(uint64_t player, uint64_t /* entity */) { known[player]++; }
+    void send_update(uint64_t /* player */, nearcast_update update) { fields_sent |= update.fields; }
 };
 
 // With any argument it keeps to the clock. Without, it runs as fast as it can.
@@ -132,6 +148,7 @@ int main(int argc, char **) {
         EXPECT(held.size() > 1 && held.size() == server.known[player]);
     }
     EXPECT(server.respawned > CAMPS * WOLVES_PER_CAMP);
+    EXPECT(server.fields_sent == (POSITION | HEALTH));
     std::printf("%d wolves spawned in %d ticks\n", int(server.respawned), int(TICKS));
 
     nearcast::PictureOptions options;

@@ -131,7 +131,7 @@ struct Reader {
     /// Repeats `call` until its items fit. Another thread may add some between two attempts.
     template <class Call, class... T>
     static Result<> until_it_fits(Call call, List<T> &...lists) noexcept {
-        ((lists.count_ = 0), ...);
+        clear(lists...);
         Result<> outcome = call();
         while (outcome.status() == NEARCAST_ERROR_BUFFER_TOO_SMALL &&
                !(is_stuck(lists) || ...) && (is_short(lists) || ...)) {
@@ -139,7 +139,7 @@ struct Reader {
                           ? Result<>(call())
                           : Result<>(NEARCAST_ERROR_OUT_OF_MEMORY, "no memory for a longer list");
         }
-        if (!outcome) ((lists.count_ = 0), ...);
+        if (!outcome) clear(lists...);
         return outcome;
     }
 
@@ -160,6 +160,11 @@ struct Reader {
                             &b.count_);
         };
         return until_it_fits(call, a, b);
+    }
+
+    template <class... T>
+    static void clear(List<T> &...lists) noexcept {
+        ((lists.count_ = 0), ...);
     }
 
     template <class T>

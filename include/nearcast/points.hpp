@@ -51,6 +51,15 @@ const uint64_t *as_ids(const Id *ids) noexcept {
     return as<const uint64_t>(ids);
 }
 
+/// A mask of any 32-bit integer or enum type. Only the library reads through the result.
+template <class Fields>
+const uint32_t *as_fields(const Fields *fields) noexcept {
+    static_assert((std::is_integral_v<Fields> || std::is_enum_v<Fields>) &&
+                      sizeof(Fields) == sizeof(uint32_t),
+                  "fields must be a 32-bit integer or enum");
+    return as<const uint32_t>(fields);
+}
+
 }  // namespace detail
 
 }  // namespace nearcast
