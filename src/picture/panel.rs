@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::cells::{Cell, Cells};
-use super::chart::{Chart, Mark};
+use super::chart::{Chart, Mark, Ring};
 use super::frame::{Frame, PANEL, round_length};
 use super::svg::{self, CARRIER, CHOSEN, ENTITY, FAINT_INK, GROUND, HEAT, INK, PAPER, WATCHER};
 use super::svg::{Svg, counted, put};
 
 const MOST_DOTS: usize = 3000;
 const MOST_RINGS: usize = 16;
+/// One observer may have thousands of views.
+const MOST_CHOSEN_RINGS: usize = 200;
 const MOST_CARRIERS: usize = 60;
 pub(super) const DASHED: &str = "stroke-dasharray='4 4'";
 
@@ -33,7 +35,7 @@ impl Panel<'_> {
             None => self.draw_entities(svg),
         }
         let carriers = self.draw_carriers(svg);
-        self.draw_observers(svg);
+        let rings = self.draw_observers(svg);
         if let Some(Frame { min, span }) = self.inset {
             let [x, y] = self.frame.pixel([min[0], min[1] + span]);
             let size = self.frame.pixels(span).max(2);
@@ -41,7 +43,7 @@ impl Panel<'_> {
         }
         self.draw_scale(svg);
         put!(svg, "</svg>\n");
-        self.draw_caption(svg, cells.as_ref(), carriers);
+        self.draw_caption(svg, cells.as_ref(), carriers, rings);
     }
 
     fn marks(&self) -> impl Iterator<Item = &Mark> {
@@ -77,11 +79,13 @@ impl Panel<'_> {
         is_all
     }
 
-    fn draw_observers(&self, svg: &mut Svg) {
+    /// Returns whether it drew the radii of the chosen one.
+    fn draw_observers(&self, svg: &mut Svg) -> bool {
         let rings = |is_chosen| self.chart.rings.iter().filter(move |r| r.is_chosen == is_chosen);
         let others = || rings(false).filter(|ring| self.frame.contains(ring.at));
         let are_few = others().count() <= MOST_RINGS;
-        for ring in others().filter(|_| are_few).chain(rings(true)) {
+        let has_few_views = rings(true).count() <= MOST_CHOSEN_RINGS;
+        for ring in others().filter(|_| are_few).chain(rings(true).filter(|_| has_few_views)) {
             let (colour, style) = match ring.is_chosen {
                 true => (CHOSEN, "stroke-width='1.6'"),
                 false => (WATCHER, "opacity='.45'"),
@@ -91,15 +95,24 @@ impl Panel<'_> {
             svg.circle(at, self.frame.pixels(ring.leave), colour, &format!("{style} {DASHED}"));
         }
 
-        // One dot stands for all the observers in a few pixels.
-        let mut taken = BTreeSet::new();
-        let pixels = others().map(|ring| self.frame.pixel(ring.at));
-        let spread = pixels.filter(|pixel| taken.insert(pixel.map(|number| number / 8)));
-        svg.dots(spread, WATCHER, if are_few { 8.0 } else { 2.5 });
-        let sizes = if self.inset.is_some() { [6.0, 4.0] } else { [15.0, 10.0] };
-        for (colour, size) in [PAPER, INK].into_iter().zip(sizes) {
-            svg.dots(rings(true).map(|ring| self.frame.pixel(ring.at)), colour, size);
+        svg.dots(self.spread(others()), WATCHER, if are_few { 8.0 } else { 2.5 });
+        if has_few_views {
+            let sizes = if self.inset.is_some() { [6.0, 4.0] } else { [15.0, 10.0] };
+            for (colour, size) in [PAPER, INK].into_iter().zip(sizes) {
+                svg.dots(rings(true).map(|ring| self.frame.pixel(ring.at)), colour, size);
+            }
+        } else {
+            let inside = rings(true).filter(|ring| self.frame.contains(ring.at));
+            svg.dots(self.spread(inside), INK, 2.5);
         }
+        has_few_views
+    }
+
+    /// One dot stands for all the foci in a few pixels.
+    fn spread<'a>(&self, rings: impl Iterator<Item = &'a Ring>) -> impl Iterator<Item = [i32; 2]> {
+        let mut taken = BTreeSet::new();
+        let pixels = rings.map(|ring| self.frame.pixel(ring.at));
+        pixels.filter(move |pixel| taken.insert(pixel.map(|number| number / 8)))
     }
 
     fn draw_scale(&self, svg: &mut Svg) {
@@ -110,7 +123,13 @@ impl Panel<'_> {
         svg.text([10 + width / 2, y - 6], "font-size='11' text-anchor='middle'", length);
     }
 
-    fn draw_caption(&self, svg: &mut Svg, cells: Option<&Cells>, has_all_carriers: bool) {
+    fn draw_caption(
+        &self,
+        svg: &mut Svg,
+        cells: Option<&Cells>,
+        has_all_carriers: bool,
+        has_radii: bool,
+    ) {
         let (y, style) = (PANEL + 19, format!("fill='{FAINT_INK}' font-size='11'"));
         let middle = self.frame.min.map(|low| low + self.frame.span / 2.0);
         let scale = if self.frame.span < 100.0 { 100.0 } else { 1.0 };
@@ -130,6 +149,9 @@ impl Panel<'_> {
         }
         if !has_all_carriers {
             notes += "; fullest carriers only";
+        }
+        if !has_radii {
+            notes += "; too many views for radii";
         }
         svg.text([0, y], &style, notes);
     }

@@ -4,7 +4,7 @@ use nearcast::index::InterestIndex;
 use nearcast::picture::{self, MAX_BYTES, PictureOptions};
 use nearcast::publish::RegionPublisher;
 use nearcast::region::{InterestGrid, RegionKey};
-use nearcast::world::{Focus, ObserverId, World};
+use nearcast::world::{EntityOptions, Focus, MAX_VIEWS, ObserverId, View, World, WorldOptions};
 use nearcast::{EntityId, ErrorKind, Result};
 
 #[test]
@@ -21,6 +21,76 @@ fn a_crowd_stays_small_and_an_outlier_does_not_shrink_it() -> Result<()> {
     let svg = picture::of_world(&world, &Default::default())?;
     assert!(svg.contains("100,000 entities") && svg.contains("1 entity outside"));
     assert!(svg.len() < MAX_BYTES / 4);
+    Ok(())
+}
+
+/// The radii of the overview's circles, in a picture with one unit to the pixel.
+fn radii_in(world: &World, scope: u64) -> Result<Vec<u32>> {
+    let mut options = PictureOptions::default();
+    (options.scope, options.span) = (scope, 560.0);
+    let svg = picture::of_world(world, &options)?;
+    let (panel, _key) = svg.split_once("</g>").unwrap();
+    let radius = |rest: &str| rest.split_once('\'').unwrap().0.parse().unwrap();
+    Ok(panel.split(" r='").skip(1).map(radius).collect())
+}
+
+#[test]
+fn a_view_is_drawn_in_the_scope_that_it_looks_into_with_its_scale_and_limit() -> Result<()> {
+    let mut settings = WorldOptions::default();
+    (settings.radius, settings.margin) = (40.0, 5.0);
+    let mut world = World::new(&settings)?;
+    let mut elsewhere = EntityOptions::default();
+    elsewhere.scope = 8;
+    world.add_entity(EntityId(1), [0.0; 3], &elsewhere)?;
+    world.add_observer(ObserverId(1), &Default::default())?;
+    let views = [
+        View::new(Focus::at([0.0; 3])).with_scale(2.0),
+        View::new(Focus::following(EntityId(1))),
+        View::in_scope(7, [0.0; 3]).with_scale(4.0).with_limit(100.0),
+        View::following_anywhere(EntityId(1)).with_radius(20.0),
+    ];
+    world.set_views(ObserverId(1), views)?;
+    assert_eq!(radii_in(&world, 0)?, [80, 85]);
+    assert_eq!(radii_in(&world, 7)?, [100, 105]);
+    assert_eq!(radii_in(&world, 8)?, [20, 25]);
+    assert_eq!(radii_in(&world, 9)?, []);
+    Ok(())
+}
+
+#[test]
+fn a_spectator_is_shown_what_it_shares() -> Result<()> {
+    let (player, spectator) = (ObserverId(1), ObserverId(2));
+    let mut world = World::new(&Default::default())?;
+    world.add_entity(EntityId(1), [5000.0, 0.0, 0.0], &Default::default())?;
+    world.add_entity(EntityId(2), [0.0; 3], &Default::default())?;
+    world.add_observer(player, &Default::default())?;
+    world.add_observer(spectator, &Default::default())?;
+    world.set_foci(player, &[Focus::following(EntityId(1))])?;
+    world.share(spectator, player)?;
+    world.tick()?;
+    let mut options = PictureOptions::default();
+    options.observer = spectator;
+    let svg = picture::of_world(&world, &options)?;
+    let (_, close_up) = svg.split_once("Observer 2 holds 1 entity").unwrap();
+    assert!(close_up.contains("centre x 5000, z 0"));
+    Ok(())
+}
+
+#[test]
+fn an_observer_with_the_most_views_stays_small() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut anywhere = || Focus::at([random.f64() * 9e3, 0.0, random.f64() * 9e3]);
+    let (mut world, mut options) = (World::new(&Default::default())?, PictureOptions::default());
+    options.observer = ObserverId(1);
+    world.add_observer(ObserverId(1), &Default::default())?;
+    world.add_observer(ObserverId(2), &Default::default())?;
+    world.set_views(ObserverId(2), (0..MAX_VIEWS).map(|_| View::new(anywhere())))?;
+    for count in [200, 201, MAX_VIEWS] {
+        world.set_views(ObserverId(1), (0..count).map(|_| View::new(anywhere())))?;
+        let svg = picture::of_world(&world, &options)?;
+        assert_eq!(svg.contains("too many views for radii"), count > 200);
+        assert!(svg.len() < MAX_BYTES / 3, "{count} views take {} bytes", svg.len());
+    }
     Ok(())
 }
 
