@@ -91,6 +91,16 @@ fn a_passenger_that_leaves_does_not_take_its_ship_past_the_budget() {
 }
 
 #[test]
+fn a_rider_enters_with_a_held_carrier_that_boards_another_on_the_same_tick() {
+    let mut world = row_of(3, 1000.0, 1, &Default::default());
+    let [rider, boat, ship] = [1, 2, 3].map(EntityId);
+    world.set_entity_owner(boat, VIEWER).unwrap();
+    assert_eq!(world.tick().unwrap().of(VIEWER).enters, [boat]);
+    world.set_carriers([(rider, boat), (boat, ship)]).unwrap();
+    assert_eq!(world.tick().unwrap().of(VIEWER).enters, [ship, rider]);
+}
+
+#[test]
 fn a_few_movers_that_everyone_watches_make_everyone_scan_instead() {
     let mut world = row_of(3000, 1000.0, 100, &Default::default());
     let beacons = || (1..51_u32).map(|id| EntityId(id.into()));

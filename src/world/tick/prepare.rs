@@ -54,8 +54,9 @@ fn tell_watchers(scene: &Scene, changed: &mut ByRoot, hits: &mut Vec<Hit>) -> Re
     changed.reset(entities.slot_count())?;
     for &slot in entities.changed().list() {
         changed.add(entities.roots()[slot as usize], slot)?;
-        if entities[slot].role == Role::Passenger {
-            changed.add(entities.roots()[entities.root(slot) as usize], slot)?;
+        // Those who hold its carrier know that one by the last tick's root, not by the present one.
+        if let Some(carrier) = entities.forest().carrier(slot) {
+            changed.add(entities.roots()[carrier as usize], slot)?;
         }
     }
     changed.sort();
