@@ -47,6 +47,65 @@ fn a_worlds_counts_stop_at_their_limits() {
 }
 
 #[test]
+fn an_observers_views_groups_and_sources_stop_at_their_limits() {
+    const MOST: usize = 65_536;
+    const LIMIT: nearcast_status = NEARCAST_ERROR_LIMIT;
+    let (r, receiver) = (Rig::new(1), u64::MAX);
+    let (views, ids) = (vec![view(1, 0.0); MOST + 1], Vec::from_iter(1..=MOST as u64 + 1));
+    for &id in ids.iter().chain(&[receiver]) {
+        ok!(nearcast_world_add_observer(r.world, id, null()));
+    }
+    check_edge!(MOST, MOST + 1, NEARCAST_ERROR_INVALID, |count| {
+        nearcast_world_set_views(r.world, receiver, views.as_ptr(), count)
+    });
+    check_edge!(MOST, MOST + 1, LIMIT, |count| {
+        nearcast_world_set_observer_groups(r.world, receiver, ids.as_ptr(), count)
+    });
+    ids[..MOST].iter().for_each(|&source| ok!(nearcast_world_share(r.world, receiver, source)));
+    // A source that it has already is no new one.
+    check_edge!(ids[0], ids[MOST], LIMIT, |source| nearcast_world_share(r.world, receiver, source));
+
+    let mut info = nearcast_observer_info::default();
+    ok!(nearcast_world_get_observer(r.world, receiver, &mut info, size_of_val(&info)));
+    assert_eq!([info.view_count, info.group_count, info.source_count], [MOST as u32; 3]);
+}
+
+#[test]
+fn a_views_scale_stops_at_its_limits() {
+    let (r, step) = (Rig::new(1), 1.0 / 256.0);
+    ok!(nearcast_world_add_observer(r.world, 1, null()));
+    for (last, past) in [(step, step / 2.0), (256.0, 256.0 + step)] {
+        check_edge!(last, past, NEARCAST_ERROR_INVALID, |scale| {
+            nearcast_world_set_views(r.world, 1, &nearcast_view { scale, ..view(1, 0.0) }, 1)
+        });
+    }
+}
+
+#[test]
+fn the_numbers_of_updates_stop_at_their_limits() {
+    const INVALID: nearcast_status = NEARCAST_ERROR_INVALID;
+    let (r, other, usual) = (Rig::new(1), Rig::new(1), defaults(nearcast_update_options_init));
+    check_edge!(65_535, 65_536, INVALID, |header_bytes| {
+        nearcast_world_enable_updates(r.world, &nearcast_update_options { header_bytes, ..usual })
+    });
+    check_edge!([65_535; 32], [65_536; 32], INVALID, |field_bytes| {
+        let options = nearcast_update_options { field_bytes, ..usual };
+        nearcast_world_enable_updates(other.world, &options)
+    });
+
+    ok!(nearcast_world_add_entity(r.world, 1, 0.0, 0.0, 0.0, null()));
+    ok!(nearcast_world_add_observer(r.world, 1, null()));
+    for (last, past) in [(1, 0), (255, 256)] {
+        check_edge!(last, past, INVALID, |weight| {
+            nearcast_world_set_entity_weight(r.world, 1, weight)
+        });
+    }
+    check_edge!(1024, 1025, INVALID, |ticks| {
+        nearcast_world_set_observer_link(r.world, 1, 1, ticks)
+    });
+}
+
+#[test]
 fn a_world_reaches_just_under_2_to_the_30_steps() {
     let (r, step) = (Rig::new(1), 1.0 / 64.0);
     let end = f64::from(1 << 30) * step;

@@ -87,6 +87,16 @@ fn a_world_is_unchanged_by_any_failed_allocation_outside_a_tick() {
     check_every_allocation(&script::world());
 }
 
+#[test]
+fn views_and_searches_are_unchanged_by_any_failed_allocation_outside_a_tick() {
+    check_every_allocation(&script::views());
+}
+
+#[test]
+fn updates_are_unchanged_by_any_failed_allocation_outside_a_tick() {
+    check_every_allocation(&script::updates());
+}
+
 /// Raises the cap from nothing until the call succeeds.
 fn refusals_until_it_fits(mut call: impl FnMut() -> nearcast_status) -> usize {
     let caps = std::iter::successors(Some(0), |bytes| Some(bytes + 8 + bytes / 16));
@@ -98,7 +108,11 @@ fn refusals_until_it_fits(mut call: impl FnMut() -> nearcast_status) -> usize {
 #[test]
 fn creating_drawing_and_starting_threads_are_refused_under_any_cap() {
     let (r, steps) = (Rig::new(1), script::with_headroom());
-    steps.iter().for_each(|step| assert!(refusals_until_it_fits(|| step.run(&r)) > 0));
+    for step in steps {
+        // The other steps only give them something to draw, for which a new object may have room.
+        let refusals = refusals_until_it_fits(|| step.run(&r));
+        assert!(refusals > 0 || !step.text.contains("_picture("), "{}", step.text);
+    }
 
     macro_rules! check_creation {
         ($($create:ident($($argument:expr),*) $destroy:ident;)*) => {$(

@@ -328,6 +328,104 @@ static void world_changing_one_passenger(uint64_t n) {
     }
 }
 
+// Each observer shares the one that would be its carrier, so all hold what observer 1 sees.
+static World shared_view(const Links &links, uint64_t n) {
+    World world = plaza(1);
+    for (uint64_t id = 2; id <= n; id++) MUST(world.add_observer(id));
+    for (Link link : links) MUST(world.share(link.id, link.carrier));
+    REQUIRE(MUST(world.tick()).enter_count == n);
+    return world;
+}
+
+template <Tree tree>
+static void world_sources(uint64_t n) {
+    const Links links = tree(n);
+    World world = shared_view(links, n);
+    REQUIRE(world.share(1, n).status() == NEARCAST_ERROR_CYCLE);
+    move(world, 1, 1000);
+    REQUIRE(MUST(world.tick()).leave_count == n);
+    for (Link link : links) MUST(world.remove_observer(link.id));
+    MUST(world.tick());
+}
+
+static void world_with_idle_spectators(uint64_t n) {
+    World world = shared_view(passengers(n), n);
+    for (uint64_t turn = 0; turn < n / 100; turn++) {
+        move(world, 1, static_cast<double>(turn % 2));
+        REQUIRE(MUST(world.tick()).change_count == 0);
+    }
+}
+
+// Entities 1 to n, each too far from the next to be seen from it.
+static World countryside(uint64_t n) {
+    World world = plaza(0);
+    for (uint64_t id = 1; id <= n; id++) {
+        MUST(world.add_entity(id, {static_cast<double>(id % 300) * 300, 0, static_cast<double>(id / 300 + 1) * 300}));
+    }
+    return world;
+}
+
+// These take half of n, to stay within an observer's limits.
+static void world_with_many_sources(uint64_t n) {
+    World world = countryside(n / 2);
+    for (uint64_t id = 1; id <= n / 2; id++) {
+        MUST(world.add_observer(id + 1));
+        MUST(world.set_foci(id + 1, {following(id)}));
+        MUST(world.share(1, id + 1));
+    }
+    REQUIRE(MUST(world.tick()).enter_count == n);
+    for (uint64_t id = 1; id <= n / 2; id++) MUST(world.unshare(1, id + 1));
+    REQUIRE(MUST(world.tick()).leave_count == n / 2);
+}
+
+static void world_with_many_views(uint64_t n) {
+    World world = countryside(n / 2);
+    std::vector<nearcast_view> views;
+    for (uint64_t id = 1; id <= n / 2; id++) views.push_back(view_of(following(id)));
+    MUST(world.set_views(1, views));
+    REQUIRE(MUST(world.tick()).enter_count == n / 2);
+    for (uint64_t id = 1; id <= n / 2; id++) move(world, id, static_cast<double>(id) * 300);
+    REQUIRE(MUST(world.tick()).change_count == 0);
+    MUST(world.set_views(1, {views.data(), n / 4}));
+    REQUIRE(MUST(world.tick()).leave_count == n / 4);
+}
+
+static void world_with_many_groups(uint64_t n) {
+    World world = plaza(n);
+    Numbers groups;
+    for (uint64_t id = 1; id <= n; id++) MUST(world.set_entity_group(id, same_low_bits(id)));
+    for (uint64_t id = 1; id <= n / 2; id++) groups.push_back(same_low_bits(id));
+    MUST(world.set_observer_groups(1, groups));
+    REQUIRE(MUST(world.tick()).enter_count == n / 2);
+    MUST(world.set_observer_groups(1, {}));
+    REQUIRE(MUST(world.tick()).leave_count == n / 2);
+}
+
+// Plays `n` ticks, each of which lists one update. The link waits 100 ticks for an answer.
+static World unanswered_lists(uint64_t n) {
+    World world = plaza(1);
+    MUST(world.enable_updates());
+    MUST(world.set_observer_link(1, NEARCAST_UNLIMITED_BYTES, 100));
+    MUST(world.tick());
+    for (uint64_t turn = 0; turn < n; turn++) {
+        MUST(world.touch({1}, {1}));
+        MUST(world.tick());
+    }
+    return world;
+}
+
+static void world_with_a_client_that_never_answers(uint64_t n) {
+    const nearcast_link_stats link = MUST(unanswered_lists(n).get_link_stats(1));
+    REQUIRE(link.lists_unanswered == 100 && link.lists_timed_out == n - 100);
+}
+
+static void world_with_a_client_that_answers_everything_twice(uint64_t n) {
+    World world = unanswered_lists(n);
+    for (uint64_t turn = 0; turn < 2 * n; turn++) REQUIRE(MUST(world.acknowledge({{1, turn % n + 2, 1, 0}})).skipped == 0);
+    const nearcast_link_stats link = MUST(world.get_link_stats(1));
+    REQUIRE(link.lists_unanswered == 0 && link.lists_lost == 100);
+}
+
 // Owners 1 to n are given by `owner`, and definition i must find `owner_of(i)`.
 template <class Owner, class Definition, class Answer>
 static void resolve(uint64_t n, Owner owner, Definition definition, Answer owner_of) {
@@ -432,8 +530,18 @@ static const struct {
     {"world_of_scopes", world_of_scopes},
     {"world_with_one_owner", world_with_one_owner},
     {"world_with_a_claimed_chain", world_with_a_claimed_chain},
-    {"world_with_a_backlog", world_with_a_backlog, 10000, 2},
-    {"world_changing_one_passenger", world_changing_one_passenger, 10000, 2},
+    {"world_with_a_backlog", world_with_a_backlog},
+    {"world_changing_one_passenger", world_changing_one_passenger},
+    {"world_sources_from_the_top", world_sources<from_the_top>},
+    {"world_sources_from_the_bottom", world_sources<from_the_bottom>},
+    {"world_sources_by_halves", world_sources<by_halves>},
+    {"world_spectators", world_sources<passengers>},
+    {"world_with_many_sources", world_with_many_sources, 10000, 2},
+    {"world_with_idle_spectators", world_with_idle_spectators, 10000, 2},
+    {"world_with_many_views", world_with_many_views},
+    {"world_with_many_groups", world_with_many_groups},
+    {"world_with_a_client_that_never_answers", world_with_a_client_that_never_answers},
+    {"world_with_a_client_that_answers_everything_twice", world_with_a_client_that_answers_everything_twice},
     {"owners_at_one_point", owners_at_one_point, MILLION},
     {"owners_that_start_at_one_point", owners_that_start_at_one_point},
     {"owners_same_low_bits", owners_of_prefabs<same_low_bits>},

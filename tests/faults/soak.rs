@@ -84,6 +84,77 @@ const WORLD: Habits = Habits {
     },
 };
 
+/// The same world, with views, sources, groups, caps and searches.
+const VIEWS: Habits = Habits {
+    add: |r, id| {
+        (WORLD.add)(r, id);
+        if id % 8 == 4 {
+            ok!(nearcast_world_set_entity_group(r.world, id, id));
+        } else if id % 8 == 0 {
+            let camera = nearcast_view { has_own_scope: 1, ..view(id - 7, 0.0) };
+            let detector = nearcast_view { layers: 2, ..view(id - 1, 30.0) };
+            ok!(nearcast_world_set_views(
+                r.world,
+                id,
+                [view(id, 0.0), camera, detector].as_ptr(),
+                3
+            ));
+            ok!(nearcast_world_set_observer_groups(r.world, id, [id - 4, id + 4].as_ptr(), 2));
+            ok!(nearcast_world_set_observer_cap(r.world, id, id as u32 % 5, 1));
+            let rule = NEARCAST_OVERRIDE_ALLOW;
+            let allowed = nearcast_override { observer: id, entity: id - 4, rule, reserved: 0 };
+            ok!(nearcast_world_set_overrides(r.world, &allowed, 1));
+            ok!(nearcast_world_set_carriers(r.world, &(id - 2), &(id - 3), 1));
+        }
+        if id % 16 == 0 {
+            ok!(nearcast_world_share(r.world, id, id - 8));
+        } else if id % 32 == 17 {
+            ok!(nearcast_world_unshare(r.world, id - 1, id - 9));
+        }
+    },
+    remove: WORLD.remove,
+    tick: |r, ids, scratch| {
+        (WORLD.tick)(r, ids, scratch);
+        let near = search(ids[0] as f64 * 10.0, ids.len() as f64 * 10.0, ids[0] as u32 % 3);
+        let (found, room) = (scratch.as_mut_ptr(), scratch.len());
+        ok!(nearcast_world_find_entities(r.world, &near, 1, r.out(1), found, room, r.out(0)));
+        ok!(nearcast_world_find_observers(r.world, &near, 1, r.out(1), found, room, r.out(0)));
+        ok!(nearcast_world_read_reasons(r.world, found.cast(), room, r.out(0)));
+    },
+};
+
+/// The same world, with updates. Of its clients, some lose lists, and some never answer.
+const UPDATES: Habits = Habits {
+    add: |r, id| {
+        if id == 1 {
+            ok!(nearcast_world_enable_updates(r.world, null()));
+        }
+        (WORLD.add)(r, id);
+        ok!(nearcast_world_set_entity_weight(r.world, id, id as u32 % 255 + 1));
+        if id % 8 == 0 {
+            ok!(nearcast_world_set_observer_link(r.world, id, id as u32 % 7, id as u32 % 5));
+        }
+    },
+    remove: WORLD.remove,
+    tick: |r, ids, scratch| {
+        // The low or the high half of each id serves as its fields.
+        let (first, count) = (ids.as_ptr(), ids.len());
+        ok!(nearcast_world_touch(r.world, first, 8, first.cast(), 8, count, null_mut()));
+        (WORLD.tick)(r, ids, scratch);
+        let (lists, updates) = scratch.split_at_mut(3 * count);
+        let (lists, room, updates) =
+            (lists.as_mut_ptr().cast(), updates.len() / 2, updates.as_mut_ptr().cast());
+        ok!(nearcast_world_read_updates(r.world, lists, count, r.out(1), updates, room, r.out(0)));
+
+        let mut stats = nearcast_world_stats::default();
+        ok!(nearcast_world_get_stats(r.world, &mut stats, size_of_val(&stats)));
+        for &observer in ids.iter().filter(|&id| id % 16 == 0) {
+            let answer = ack(observer, stats.ticks, stats.ticks % 4 == 0);
+            ok!(nearcast_world_acknowledge(r.world, &answer, 1, null_mut()));
+        }
+    },
+};
+
 const INDEX: Habits = Habits {
     add: |r, id| {
         ok!(nearcast_index_add(r.index, id, id, id, null_mut()));
@@ -274,7 +345,7 @@ fn check_recovery(habits: Habits, kept: isize) {
 
 #[test]
 fn memory_stays_flat_as_ids_come_and_go() {
-    for habits in [WORLD, INDEX, GATEWAYS, HANDOVERS, SPAWNERS] {
+    for habits in [WORLD, VIEWS, UPDATES, INDEX, GATEWAYS, HANDOVERS, SPAWNERS] {
         check_flat(habits, 10_000);
     }
 }
@@ -282,7 +353,7 @@ fn memory_stays_flat_as_ids_come_and_go() {
 #[test]
 #[ignore = "slow: `cargo xtask test soak` runs it"]
 fn memory_stays_flat_for_a_million_ticks() {
-    for habits in [WORLD, INDEX, GATEWAYS, HANDOVERS, SPAWNERS] {
+    for habits in [WORLD, VIEWS, UPDATES, INDEX, GATEWAYS, HANDOVERS, SPAWNERS] {
         check_flat(habits, 1_000_000);
     }
 }
@@ -290,6 +361,16 @@ fn memory_stays_flat_for_a_million_ticks() {
 #[test]
 fn a_world_gives_memory_back_after_a_spike() {
     check_recovery(WORLD, 1 << 20);
+}
+
+#[test]
+fn views_give_memory_back_after_a_spike() {
+    check_recovery(VIEWS, 1 << 20);
+}
+
+#[test]
+fn updates_give_memory_back_after_a_spike() {
+    check_recovery(UPDATES, 1 << 20);
 }
 
 #[test]

@@ -10,9 +10,9 @@ use crate::fault;
 use rig::*;
 use script::{Step, descriptions, play, rig_after};
 
-fn scripts() -> [Vec<Step>; 6] {
+fn scripts() -> [Vec<Step>; 8] {
     use script::*;
-    [index(), gateways(), spawning(), owners(), world(), with_headroom()]
+    [index(), gateways(), spawning(), owners(), world(), views(), updates(), with_headroom()]
 }
 
 fn is_disabled(description: &Description) -> bool {
@@ -101,8 +101,16 @@ fn a_panic_on_a_worker_thread_disables_only_the_object_that_owns_it() {
             ok!(nearcast_world_add_observer(r.world, id, null()));
             ok!(nearcast_world_set_foci(r.world, id, &following(id, 0.0), 1));
         }
+        // A world may judge by its last tick whether the next is worth its threads.
         // SAFETY: `summary` may be null.
-        unsafe { nearcast_world_tick(r.world, null_mut()) }
+        let tick = || unsafe { nearcast_world_tick(r.world, null_mut()) };
+        match tick() {
+            NEARCAST_OK => {
+                (1..=COUNT as u64).for_each(|id| ok!(nearcast_world_resync(r.world, id)))
+            }
+            failure => return failure,
+        }
+        tick()
     };
 
     for (victim, call) in [("resolver", &find as &dyn Fn(&Rig) -> _), ("world", &tick)] {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ptr::{null, null_mut};
 
 pub(crate) use crate::ffi::world::{batches::*, entities::*, observers::*, queries::*, tick::*, *};
+pub(crate) use crate::ffi::world::{find::*, updates::*, views::*};
 pub(crate) use crate::ffi::{grid::*, handover::*, index::*, index_batch::*, index_read::*};
 pub(crate) use crate::ffi::{library::*, picture::*, publisher::*, publisher_batch::*};
 pub(crate) use crate::ffi::{queue::*, receiver::*, resolver::*, scheduler::*};
@@ -16,6 +17,7 @@ const OUT_WORDS: usize = 32;
 
 /// The ids that [`Rig::describe`] asks about.
 pub(crate) const LAST_ID: u64 = 80;
+const LAST_OBSERVER: u64 = 6;
 
 pub(crate) const OBJECTS: [&str; 10] = [
     "index",
@@ -157,6 +159,13 @@ impl Rig {
             let (spawner, times) = (r.out(1), r.list(0));
             read![nearcast_queue_get_spawner(r.queue, id, spawner, null_mut(), times, ROOM, count)]
         });
+        let observer = |id| {
+            let sizes = [size_of::<nearcast_observer_info>(), size_of::<nearcast_link_stats>()];
+            read![
+                nearcast_world_get_observer(r.world, id, r.out(1), sizes[0]),
+                nearcast_world_get_link_stats(r.world, id, r.out(1), sizes[1]),
+            ]
+        };
         let world = [
             read![nearcast_world_read_changes(
                 r.world,
@@ -184,6 +193,23 @@ impl Rig {
                         size_of::<nearcast_explanation>()
                     ),
                 ]
+            }),
+            read![
+                nearcast_world_read_reasons(r.world, r.list(0), ROOM, count),
+                nearcast_world_read_updates(
+                    r.world,
+                    r.list(1),
+                    ROOM,
+                    r.out(1),
+                    r.list(0),
+                    ROOM,
+                    count
+                ),
+            ],
+            (1..=LAST_OBSERVER).flat_map(observer).collect(),
+            each_id(&|id| {
+                let (observer, size) = (id % 4 + 1, size_of::<nearcast_update_explanation>());
+                read![nearcast_world_explain_update(r.world, observer, id, r.out(1), size)]
             }),
         ];
         [
@@ -246,6 +272,18 @@ pub(crate) fn resolver_options(threads: u32) -> nearcast_resolver_options {
 
 pub(crate) fn following(entity: u64, radius: f64) -> nearcast_focus {
     nearcast_focus { entity, radius, position: [0.0; 3], is_fixed: 0, reserved: 0 }
+}
+
+pub(crate) fn view(entity: u64, radius: f64) -> nearcast_view {
+    nearcast_view { entity, radius, ..Default::default() }
+}
+
+pub(crate) fn search(x: f64, radius: f64, most: u32) -> nearcast_search {
+    nearcast_search { position: [x, 0.0, 0.0], radius, most, ..Default::default() }
+}
+
+pub(crate) fn ack(observer: u64, tick: u64, is_lost: bool) -> nearcast_ack {
+    nearcast_ack { observer, tick, is_lost: is_lost.into(), reserved: 0 }
 }
 
 pub(crate) fn change(kind: u32, id: u64, target: u64) -> nearcast_change {

@@ -224,13 +224,14 @@ pub(crate) fn world() -> Vec<Step> {
     const TIERS: [nearcast_tier; 1] = [nearcast_tier { radius: 50.0, period: 2, reserved: 0 }];
     const ENTITIES: usize = 40;
     const OWNED: nearcast_entity_options = nearcast_entity_options {
-        size: 40,
+        size: 48,
         reach: 0,
         scope: 0,
         owner: 2,
         radius: 0.0,
         layers: 1,
         required_layers: 0,
+        group: 0,
     };
     steps! { |r, n|
         nearcast_world_add_entity(r.world, n, n as f64 * 9.0, 0.0, 0.0, null()), 40 times;
@@ -273,6 +274,95 @@ pub(crate) fn world() -> Vec<Step> {
         nearcast_world_resync(r.world, 1);
         nearcast_world_remove_observer(r.world, 4);
         nearcast_world_tick(r.world, null_mut()), 2 times;
+    }
+}
+
+/// Adds `ROWS` entities, 9 apart along x.
+unsafe fn fill_the_world(r: &Rig) -> nearcast_status {
+    let (ids, positions) = (ids(), column(|id| [id as f64 * 9.0, 0.0, 0.0]));
+    let (ids, positions) = (ids.as_ptr(), positions.as_ptr().cast());
+    // SAFETY: both arrays have `ROWS` rows.
+    unsafe { nearcast_world_add_entities_f64(r.world, ids, 8, positions, 24, null(), 0, ROWS) }
+}
+
+pub(crate) fn views() -> Vec<Step> {
+    fn any_view(id: u64) -> nearcast_view {
+        let (layers, has_own_scope) = ((id % 3) as u32, (id % 2) as u32);
+        nearcast_view { layers, has_own_scope, scale: 1.5, limit: 25.0, ..view(id, 20.0) }
+    }
+    fn any_override(id: u64) -> nearcast_override {
+        nearcast_override { observer: id % 3 + 1, entity: id, rule: (id % 4) as u32, reserved: 0 }
+    }
+    fn searches() -> [nearcast_search; ROWS] {
+        column(|id| search(id as f64 * 9.0, 30.0, (id % 3) as u32))
+    }
+    steps! { |r, n|
+        fill_the_world(r);
+        nearcast_world_add_observer(r.world, n, null()), 6 times;
+        nearcast_world_set_views(r.world, n, column(any_view).as_ptr(), 20 * n as usize), 2 times;
+        nearcast_world_set_views(r.world, 3, &view(40, 0.0), 1);
+        nearcast_world_share(r.world, n + 2, n), 4 times;
+        nearcast_world_share(r.world, 6, n), 3 times;
+        nearcast_world_set_entity_group(r.world, n * 5, n), 4 times;
+        nearcast_world_set_observer_groups(r.world, n, ids()[1..].as_ptr(), 9 * n as usize), 3 times;
+        nearcast_world_set_observer_cap(r.world, n + 1, 12, 1), 2 times;
+        nearcast_world_set_entity_scope(r.world, 3, 7);
+        nearcast_world_set_carriers(r.world, ids()[40..].as_ptr(), column(|id| 40 + id / 2).as_ptr(), 15);
+        nearcast_world_set_overrides(r.world, column(any_override).as_ptr(), 30);
+        nearcast_world_find_entities(r.world, searches().as_ptr(), 30, r.list(1), r.list(0), ROOM, r.out(0));
+        nearcast_world_find_observers(r.world, searches().as_ptr(), ROWS, r.list(1), r.list(0), ROOM, r.out(0));
+        nearcast_world_tick(r.world, null_mut());
+        nearcast_world_get_observer(r.world, 6, r.out(0), size_of::<nearcast_observer_info>());
+        nearcast_world_find_entities(r.world, searches().as_ptr(), ROWS, r.list(1), r.list(0), ROOM, r.out(0));
+        nearcast_world_find_observers(r.world, searches().as_ptr(), ROWS, r.list(1), r.list(0), ROOM, r.out(0));
+        nearcast_world_explain(r.world, 6, 45, r.out(0), size_of::<nearcast_explanation>());
+        nearcast_world_unshare(r.world, 6, 2);
+        nearcast_world_set_observer_groups(r.world, 2, null(), 0);
+        nearcast_world_set_carriers(r.world, ids()[40..].as_ptr(), [0; ROWS].as_ptr(), 9);
+        nearcast_world_remove_entity(r.world, 12);
+        nearcast_world_remove_observer(r.world, 3);
+        nearcast_world_tick(r.world, null_mut());
+        nearcast_world_read_reasons(r.world, r.list(0), ROOM, r.out(0));
+    }
+}
+
+pub(crate) fn updates() -> Vec<Step> {
+    const TIERS: [nearcast_tier; 1] = [nearcast_tier { radius: 50.0, period: 2, reserved: 0 }];
+    const OPTIONS: nearcast_update_options = nearcast_update_options {
+        size: 144,
+        moved_fields: 1,
+        owner_fields: 4,
+        header_bytes: 2,
+        field_bytes: [3; 32],
+    };
+    steps! { |r, n|
+        fill_the_world(r);
+        nearcast_world_add_observer(r.world, n, null()), 3 times;
+        nearcast_world_set_foci(r.world, n, &following(n * 15, 0.0), 1), 3 times;
+        nearcast_world_tick(r.world, null_mut());
+        nearcast_world_enable_updates(r.world, &OPTIONS);
+        nearcast_world_add_observer(r.world, n + 3, null()), 3 times;
+        nearcast_world_set_foci(r.world, 4, &following(20, 0.0), 1);
+        nearcast_world_add_entity(r.world, 60 + n, 150.0, 0.0, 0.0, null()), 6 times;
+        nearcast_world_set_observer_link(r.world, n, [0, 60, 900, 60][n as usize - 1], n as u32 - 1), 4 times;
+        nearcast_world_set_entity_weight(r.world, 30, 200);
+        nearcast_world_set_entity_owner(r.world, 33, 2);
+        nearcast_world_touch(r.world, ids().as_ptr(), 8, column(|id| id as u32 % 8).as_ptr(), 4, ROWS, r.report());
+        nearcast_world_tick(r.world, null_mut());
+        nearcast_world_read_updates(r.world, r.list(1), ROOM, r.out(1), r.list(0), ROOM, r.out(0));
+        nearcast_world_acknowledge(r.world, [ack(2, 2, false), ack(3, 2, true)].as_ptr(), 2, r.report());
+        nearcast_world_set_tiers(r.world, TIERS.as_ptr(), 1);
+        nearcast_world_set_positions_f32(r.world, ids().as_ptr(), 8, column(|id| [id as f32 * 8.0; 3]).as_ptr().cast(), 12, ROWS, r.report());
+        nearcast_world_begin_tick(r.world, 2);
+        nearcast_world_end_tick(r.world, null_mut());
+        nearcast_world_explain_update(r.world, 2, 30, r.out(0), size_of::<nearcast_update_explanation>());
+        nearcast_world_explain_update_text(r.world, 2, 30, r.list(0), ROOM, r.out(0));
+        nearcast_world_get_link_stats(r.world, 2, r.out(0), size_of::<nearcast_link_stats>());
+        nearcast_world_set_observer_link(r.world, 1, 100, 1);
+        nearcast_world_remove_entity(r.world, 31);
+        nearcast_world_resync(r.world, 3);
+        nearcast_world_remove_observer(r.world, 4);
+        nearcast_world_tick(r.world, null_mut()), 3 times;
     }
 }
 
