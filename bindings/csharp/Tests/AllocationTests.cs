@@ -79,6 +79,77 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void AWholeFrame()
+        {
+            using var world = new World();
+            WorldUpdates<Fields> updates = world.EnableUpdates<Fields>();
+            (var positions, var touched, var acks) = (new Float3[Ids.Length], new Fields[Ids.Length], new UpdateAck[3]);
+            touched.AsSpan().Fill(Fields.Health);
+            world.AddEntities(Ids, positions);
+            for (ulong observer = 1; observer <= 3; observer++)
+            {
+                world.AddObserver(observer);
+                world.SetFocus(observer, Focus.At(0, 0, 0));
+                updates.SetLink(observer, 100, 6);
+            }
+            int answered = 0, leaves = 0;
+            AssertSteady(() =>
+            {
+                updates.Acknowledge(acks.AsSpan(0, answered));
+                updates.Acknowledge(1, 1);
+                updates.Touch(Ids, touched);
+                updates.Touch(Ids[1], Fields.Position);
+                positions[0].X = turn % 2 * 1000;
+                world.SetPositions(Ids, positions);
+                foreach (ObserverChange change in world.Tick())
+                    for (int i = 0; i < change.Leaves.Count; i++) leaves += change.LeaveReason(i) == InterestReason.Far ? 1 : 0;
+                answered = 0;
+                foreach (ObserverUpdates<Fields> packet in updates.Read())
+                {
+                    foreach (EntityUpdate<Fields> update in packet.Updates) sum += update.Has(Fields.Health) ? (ulong)update.Fields : 0;
+                    acks[answered++] = new UpdateAck(packet.Observer, packet.Tick, isLost: turn % 5 == 0);
+                }
+                sum += (ulong)updates.GetLinkStats(1).BytesUsed * (ulong)updates.Explain(1, Ids[1]).PendingFields;
+            });
+            Assert.AreEqual((3, 3 * 19), (answered, leaves));
+        }
+
+        [Test]
+        public void TouchingFieldsOfAnotherWidth()
+        {
+            using var world = new World();
+            WorldUpdates<NarrowFields> updates = world.EnableUpdates<NarrowFields>();
+            var touched = new NarrowFields[Ids.Length];
+            AssertSteady(() => sum += (ulong)updates.Touch(Ids, touched).Skipped);
+        }
+
+        [Test]
+        public void ViewsAndSearches()
+        {
+            using var world = new World();
+            world.AddEntities(Ids, new Float3[Ids.Length]);
+            world.AddObserver(1);
+            world.AddObserver(2);
+            (var views, var searches, var overrides, var carriers) = (new ObserverView[2], new WorldSearch[2], new PairOverride[1], new ulong[Ids.Length]);
+            AssertSteady(() =>
+            {
+                (views[0], views[1]) = (ObserverView.At(turn, 0, 0).WithScale(2), ObserverView.Following(Ids[0]).WithLayers(2).WithLimit(9));
+                (searches[0], overrides[0]) = (new WorldSearch(default, 50), new PairOverride(2, Ids[0], OverrideRule.Never));
+                world.SetViews(1, views);
+                world.Unshare(2, 1);
+                world.Share(2, 1);
+                world.SetObserverGroups(2, Ids);
+                world.SetObserverCap(2, (uint)turn);
+                world.SetOverrides(overrides);
+                world.SetCarriers(Ids, carriers);
+                world.Tick();
+                foreach (IdGroup found in world.FindEntitiesBatch(searches)) sum += (ulong)found.Ids.Count;
+                foreach (IdGroup found in world.FindObserversBatch(searches)) sum += (ulong)found.Ids.Count;
+                sum += world.FindEntities(searches[0])[0] + world.FindObservers(searches[0])[0] + (world.TryGetObserver(2, out ObserverInfo info) ? info.Cap : 0);
+            });
+        }
+
+        [Test]
         public void TransitionsAndSubscriptions()
         {
             using var transition = new CarriedTransition();

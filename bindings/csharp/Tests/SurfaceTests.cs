@@ -27,6 +27,10 @@ namespace Nearcast.Tests
             new object[] { typeof(Double3), typeof(nearcast_double3) },
             new object[] { typeof(Focus), typeof(nearcast_focus) },
             new object[] { typeof(UpdateTier), typeof(nearcast_tier) },
+            new object[] { typeof(ObserverView), typeof(nearcast_view) },
+            new object[] { typeof(WorldSearch), typeof(nearcast_search) },
+            new object[] { typeof(PairOverride), typeof(nearcast_override) },
+            new object[] { typeof(UpdateAck), typeof(nearcast_ack) },
         };
 
         [TestCaseSource(nameof(SharedStructs))]
@@ -66,7 +70,8 @@ namespace Nearcast.Tests
         private static HashSet<(Module, int)> MembersReferencedBy(Module module)
         {
             const int MemberReferences = 0x0A000000;
-            Type[] anyArguments = Enumerable.Repeat(typeof(object), 4).ToArray();
+            // A number, since fields must be unmanaged.
+            Type[] anyArguments = Enumerable.Repeat(typeof(uint), 4).ToArray();
             var members = new HashSet<(Module, int)>();
             for (int token = MemberReferences + 1; ; token++)
             {

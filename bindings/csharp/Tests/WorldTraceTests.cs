@@ -5,186 +5,31 @@ using NUnit.Framework;
 
 namespace Nearcast.Tests
 {
+    /// <summary>No instruction set, cell size, thread count or split changes an answer.</summary>
     public sealed class WorldTraceTests
     {
-        public static IEnumerable<object[]> Files() => Trace.Files("world").SelectMany(file => new[] { new object[] { file, 0 }, new object[] { file, 3 } });
+        public static IEnumerable<object[]> Runs() =>
+            from suite in new[] { "world", "updates", "views" }
+            from file in Trace.Files(suite)
+            from tuning in Tunings()
+            select new object[] { file, tuning.Set, tuning.CellSteps, tuning.Threads, tuning.Parts };
 
-        [TestCaseSource(nameof(Files))]
-        public void AnswersAreTheRecordedOnes(string file, int parts) => Trace.Replay(file, () => new Player(parts), silentResult: "ok");
-
-        private sealed class Player : ITracePlayer
+        [TestCaseSource(nameof(Runs))]
+        public void AnswersAreTheRecordedOnes(string file, InstructionSet set, int cellSteps, int threads, int parts)
         {
-            private readonly int parts;
-            private World world = new();
+            void Tune(WorldOptions options) =>
+                (options.InstructionSet, options.CellSize, options.ThreadCount) = (set, cellSteps / Math.Pow(2, options.Precision), threads);
+            Trace.Replay(file, () => new WorldPlayer(Tune, parts), silentResult: "ok");
+        }
 
-            public Player(int parts) => this.parts = parts;
-
-            public void Dispose() => world.Dispose();
-
-            public string Play(string call, Words words)
-            {
-                try
-                {
-                    switch (call)
-                    {
-                        case "tick": return Tick();
-                        case "move": return Move(words.Rows(row => (row.U64(), Point(row.Next()))));
-                        case "explain": return Describe(world.Explain(words.U64(), words.U64()));
-                        case "held": return Describe(world.Held(words.U64()));
-                        case "holders": return Describe(world.Holders(words.U64()));
-                        case "due": return Describe(world.Due(words.U64()));
-                        case "world": Create(words); break;
-                        case "add": world.AddEntity(words.U64(), words.F64(), words.F64(), words.F64(), EntityFields(words)); break;
-                        case "set": SetEntity(words.U64(), new Words(words.Next(), '=')); break;
-                        case "remove": world.RemoveEntity(words.U64()); break;
-                        case "carrier": world.SetCarrier(words.U64(), words.U64()); break;
-                        case "origin": world.SetOrigin(words.F64(), words.F64(), words.F64()); break;
-                        case "observer": world.AddObserver(words.U64(), ObserverFields(words)); break;
-                        case "observer_set": SetObserver(words.U64(), new Words(words.Next(), '=')); break;
-                        case "observer_remove": world.RemoveObserver(words.U64()); break;
-                        case "resync": world.Resync(words.U64()); break;
-                        case "foci": world.SetFoci(words.U64(), words.Rows(row => ReadFocus(new Words(row.Next(), '/')))); break;
-                        case "override": world.SetOverride(words.U64(), words.U64(), Choice<OverrideRule>(words)); break;
-                        case "tiers": world.SetTiers(words.Rows(row => new UpdateTier(row.F64(), (int)row.I64()))); break;
-                        default: throw new FormatException($"unknown call {call}");
-                    }
-                    return "ok";
-                }
-                catch (Exception refusal) when (refusal is KeyNotFoundException or ArgumentException or InvalidOperationException)
-                {
-                    return NearcastLibrary.StatusOf(refusal) switch
-                    {
-                        NearcastStatus.UnknownId => "unknown",
-                        NearcastStatus.Exists => "exists",
-                        NearcastStatus.Cycle => "cycle",
-                        NearcastStatus.Carried => "carried",
-                        _ => refusal is ArgumentException ? "invalid" : refusal.Message,
-                    };
-                }
-            }
-
-            private static T Choice<T>(Words words) where T : struct => Enum.TryParse(words.Next(), true, out T choice) ? choice : (T)(object)99;
-
-            private static Words[] Fields(Words words) => words.Rows(field => new Words(field.Next(), '='));
-
-            private static Double3 Point(string word)
-            {
-                var words = new Words(word, ',');
-                return new Double3(words.F64(), words.F64(), words.F64());
-            }
-
-            private static Focus ReadFocus(Words words)
-            {
-                (string place, double radius) = (words.Next(), words.More ? words.F64() : 0);
-                if (place[0] == '@') return Focus.Following(new Words(place, '@').U64(), radius);
-                Double3 point = Point(place);
-                return Focus.At(point.X, point.Y, point.Z, radius);
-            }
-
-            private static EntityOptions EntityFields(Words words)
-            {
-                EntityOptions options = default;
-                foreach (Words field in Fields(words))
-                {
-                    _ = field.Next() switch
-                    {
-                        "scope" => (object)(options.Scope = field.U64()),
-                        "radius" => options.Radius = field.F64(),
-                        "reach" => options.Reach = Choice<Reach>(field),
-                        "owner" => options.Owner = field.U64(),
-                        "layers" => options.Layers = (uint)field.U64(),
-                        "requires" => options.RequiredLayers = (uint)field.U64(),
-                        string name => throw new FormatException(name),
-                    };
-                }
-                return options;
-            }
-
-            private static ObserverOptions ObserverFields(Words words)
-            {
-                ObserverOptions options = default;
-                foreach (Words field in Fields(words))
-                {
-                    _ = field.Next() switch
-                    {
-                        "scope" => options.Scope = field.U64(),
-                        "layers" => options.Layers = (uint)field.U64(),
-                        "budget" => options.Budget = (uint)field.U64(),
-                        string name => throw new FormatException(name),
-                    };
-                }
-                return options;
-            }
-
-            private static string Describe(ResultList<ulong> ids) => ids.Count == 0 ? "none" : string.Join(" ", ids.OrderBy(id => id));
-
-            private static string Describe(Explanation found) =>
-                $"{(found.IsIn ? "in" : "out")} {(found.Reason == InterestReason.Reach ? "always" : found.Reason.ToString())} root={found.Root} d2={(object)found.SquaredSteps ?? "none"}".ToLowerInvariant();
-
-            private static string Describe(ObserverChange change) =>
-                $"{change.Observer}:{string.Concat(change.Leaves.Select(id => $" -{id}"))}{string.Concat(change.Enters.Select(id => $" +{id}"))}";
-
-            private void Create(Words words)
-            {
-                var options = new WorldOptions();
-                foreach (Words field in Fields(words))
-                {
-                    _ = field.Next() switch
-                    {
-                        "axes" => (object)(options.Axes = Choice<WorldAxes>(field)),
-                        "precision" => options.Precision = (int)field.I64(),
-                        "radius" => options.Radius = field.F64(),
-                        "margin" => options.Margin = field.F64(),
-                        "linger" => options.Linger = (int)field.I64(),
-                        string name => throw new FormatException(name),
-                    };
-                }
-                var created = new World(options);
-                world.Dispose();
-                world = created;
-            }
-
-            private void SetEntity(ulong id, Words field)
-            {
-                switch (field.Next())
-                {
-                    case "scope": world.SetEntityScope(id, field.U64()); break;
-                    case "radius": world.SetEntityRadius(id, field.F64()); break;
-                    case "reach": world.SetEntityReach(id, Choice<Reach>(field)); break;
-                    case "owner": world.SetEntityOwner(id, field.U64()); break;
-                    case "layers": world.SetEntityLayers(id, (uint)field.U64()); break;
-                    case "requires": world.SetEntityRequiredLayers(id, (uint)field.U64()); break;
-                    case string name: throw new FormatException(name);
-                }
-            }
-
-            private void SetObserver(ulong id, Words field)
-            {
-                switch (field.Next())
-                {
-                    case "scope": world.SetObserverScope(id, field.U64()); break;
-                    case "layers": world.SetObserverLayers(id, (uint)field.U64()); break;
-                    case "budget": world.SetObserverBudget(id, (uint)field.U64()); break;
-                    case string name: throw new FormatException(name);
-                }
-            }
-
-            private string Move((ulong Id, Double3 Position)[] rows)
-            {
-                BatchReport report = world.SetPositions(rows.Select(row => row.Id).ToArray(), rows.Select(row => row.Position).ToArray());
-                return report.Skipped == 0 ? "ok" : $"bad={report.Skipped} first={report.FirstRow} {report.FirstStatus}".Replace("UnknownId", "unknown").ToLowerInvariant();
-            }
-
-            private string Tick()
-            {
-                if (parts > 0)
-                {
-                    world.BeginTick(parts);
-                    world.RunPart(parts - 1);
-                }
-                ResultList<ObserverChange> changes = parts > 0 ? world.EndTick() : world.Tick();
-                return changes.Count == 0 ? "none" : string.Join(" | ", changes.Select(Describe));
-            }
+        private static IEnumerable<(InstructionSet Set, int CellSteps, int Threads, int Parts)> Tunings()
+        {
+            foreach (InstructionSet set in Enum.GetValues(typeof(InstructionSet)))
+                if (set != InstructionSet.Auto && World.Supports(set)) yield return (set, 0, 1, 0);
+            yield return (InstructionSet.Auto, 1, 1, 1);
+            yield return (InstructionSet.Auto, 2000, 1, 3);
+            yield return (InstructionSet.Auto, 20_000, 4, 0);
+            yield return (InstructionSet.Auto, 1_000_000_000, 2, 8);
         }
     }
 }

@@ -13,7 +13,7 @@ namespace Nearcast
         UnknownId = NEARCAST_ERROR_UNKNOWN_ID,
         /// <summary>An id that must be new is present.</summary>
         Exists = NEARCAST_ERROR_EXISTS,
-        /// <summary>A carrier would ride in itself.</summary>
+        /// <summary>A carrier would ride in itself, or an observer would be its own source.</summary>
         Cycle = NEARCAST_ERROR_CYCLE,
         /// <summary>The entity rides in a carrier, which decides this for it.</summary>
         Carried = NEARCAST_ERROR_CARRIED,

@@ -32,5 +32,13 @@ namespace Nearcast
         /// <summary>Makes an observer look from one fixed point. A radius of 0 is the world's.</summary>
         public static void SetFocus(this World world, ulong observer, Vector3 point, double radius = 0) =>
             world.SetFocus(observer, Focus.At(point.x, point.y, point.z, radius));
+
+        /// <summary><see cref="World.FindEntities"/> around a point. <see cref="WorldSearch"/> describes the arguments.</summary>
+        public static ResultList<ulong> FindEntities(this World world, Vector3 point, double radius, ulong scope = 0, uint layers = 0, int most = 0) =>
+            world.FindEntities(new WorldSearch(new Double3(point.x, point.y, point.z), radius, scope, layers, most));
+
+        /// <summary><see cref="World.FindObservers"/> around a point.</summary>
+        public static ResultList<ulong> FindObservers(this World world, Vector3 point, double radius, ulong scope = 0) =>
+            world.FindObservers(new WorldSearch(new Double3(point.x, point.y, point.z), radius, scope));
     }
 }

@@ -18,6 +18,9 @@ namespace Nearcast
         /// <summary>Its outermost carrier, or itself.</summary>
         public ulong Root => info.root;
 
+        /// <summary>Its weight in updates: 1 unless it has been set.</summary>
+        public int Weight => (int)info.weight;
+
         /// <summary>Its fields. The scope is its root's.</summary>
         public EntityOptions Options => new()
         {
@@ -27,6 +30,7 @@ namespace Nearcast
             Owner = info.owner,
             Layers = info.layers,
             RequiredLayers = info.required_layers,
+            Group = info.group,
         };
     }
 }

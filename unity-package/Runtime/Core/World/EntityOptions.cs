@@ -26,6 +26,9 @@ namespace Nearcast
         /// <summary>An observer must have all of these bits.</summary>
         public uint RequiredLayers { get; set; }
 
+        /// <summary>An observer must be in this group, such as a phase or a guild. 0 is everybody's.</summary>
+        public ulong Group { get; set; }
+
         internal readonly unsafe nearcast_entity_options ToNative()
         {
             nearcast_entity_options options;
@@ -36,7 +39,7 @@ namespace Nearcast
         /// <summary>Sets its fields in options that the library has initialised.</summary>
         internal readonly nearcast_entity_options Over(nearcast_entity_options options)
         {
-            (options.scope, options.radius, options.reach) = (Scope, Radius, (uint)Reach);
+            (options.scope, options.radius, options.reach, options.group) = (Scope, Radius, (uint)Reach, Group);
             (options.owner, options.layers, options.required_layers) = (Owner, Layers, RequiredLayers);
             return options;
         }

@@ -2,7 +2,7 @@ using Nearcast.Native;
 
 namespace Nearcast
 {
-    /// <summary>What a tick would decide for one pair right now, leaving the budget out.</summary>
+    /// <summary>What a tick would decide for one pair right now, leaving the budget and the cap out.</summary>
     public readonly struct Explanation
     {
         private readonly nearcast_explanation found;
@@ -12,7 +12,7 @@ namespace Nearcast
         /// <summary>Whether the observer should hold the entity.</summary>
         public bool IsIn => found.is_in != 0;
 
-        /// <summary>Whether it does now. One that is in but not held is waiting for a tick, or for the budget.</summary>
+        /// <summary>Whether it does now. One that is in but not held is waiting for a tick, the budget or the cap.</summary>
         public bool IsHeld => found.is_held != 0;
 
         /// <summary>The rule that decides.</summary>
@@ -21,7 +21,7 @@ namespace Nearcast
         /// <summary>The entity's outermost carrier, or itself.</summary>
         public ulong Root => found.root;
 
-        /// <summary>From the root to the nearest active focus. Null if there is none, or the scopes differ.</summary>
+        /// <summary>From the root to the nearest active focus that looks into its scope, or null. An observer with no active focus goes by its sources.</summary>
         public double? Distance => found.has_distance != 0 ? found.distance : null;
 
         /// <summary>The exact square of <see cref="Distance"/>, in steps.</summary>

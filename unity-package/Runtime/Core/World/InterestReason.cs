@@ -2,12 +2,12 @@ using static Nearcast.Native.NativeMethods;
 
 namespace Nearcast
 {
-    /// <summary>The rule that decides whether an observer should hold an entity.</summary>
+    /// <summary>The rule that decides whether an observer should hold an entity. Later releases may add values.</summary>
     public enum InterestReason
     {
         /// <summary>Out: the override is <see cref="OverrideRule.Never"/>.</summary>
         Never = (int)NEARCAST_REASON_NEVER,
-        /// <summary>Out: the entity is in another scope.</summary>
+        /// <summary>Out: the entity is in a scope that the observer does not look into.</summary>
         Scope = (int)NEARCAST_REASON_SCOPE,
         /// <summary>Out: its carrier is out.</summary>
         Carrier = (int)NEARCAST_REASON_CARRIER,
@@ -27,5 +27,13 @@ namespace Nearcast
         Linger = (int)NEARCAST_REASON_LINGER,
         /// <summary>Out: it is too far away.</summary>
         Far = (int)NEARCAST_REASON_FAR,
+        /// <summary>Out: the observer is not in its group.</summary>
+        Group = (int)NEARCAST_REASON_GROUP,
+        /// <summary>In: one of the observer's sources holds it.</summary>
+        Shared = (int)NEARCAST_REASON_SHARED,
+        /// <summary>Out: nearer ones fill the observer's cap. Only a leave has this reason.</summary>
+        Capped = (int)NEARCAST_REASON_CAPPED,
+        /// <summary>Out: it was removed from the world. Only a leave has this reason.</summary>
+        Removed = (int)NEARCAST_REASON_REMOVED,
     }
 }

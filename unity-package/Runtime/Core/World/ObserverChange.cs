@@ -8,8 +8,9 @@ namespace Nearcast
     {
         private readonly nearcast_world_change change;
         private readonly ulong[] ids;
+        private readonly byte[] reasons;
 
-        internal ObserverChange(in nearcast_world_change change, ulong[] ids) => (this.change, this.ids) = (change, ids);
+        internal ObserverChange(in nearcast_world_change change, ulong[] ids, byte[] reasons) => (this.change, this.ids, this.reasons) = (change, ids, reasons);
 
         /// <summary>Whose news it is.</summary>
         public ulong Observer => change.observer;
@@ -19,5 +20,9 @@ namespace Nearcast
 
         /// <summary>The entities to spawn: a carrier before its riders, then by ascending id.</summary>
         public ArraySegment<ulong> Enters => new(ids, (int)change.first + (int)change.leave_count, (int)change.enter_count);
+
+        /// <summary>Why the entity at an index of <see cref="Leaves"/> left. A client might play a death for one, and keep a copy of another.</summary>
+        public InterestReason LeaveReason(int index) =>
+            (uint)index < change.leave_count ? (InterestReason)reasons[(int)change.first + index] : throw new ArgumentOutOfRangeException(nameof(index));
     }
 }

@@ -13,7 +13,7 @@ namespace Nearcast
         /// <summary>The tier's outer radius.</summary>
         public double Radius => tier.radius;
 
-        /// <summary>Due every this many ticks, up to 65,535. 0 is never.</summary>
+        /// <summary>Due every this many ticks, up to 65,535. 0 is never for <see cref="World.Due"/>, and the longest period of any tier for updates.</summary>
         public int Period => (int)tier.period;
     }
 }

@@ -37,6 +37,21 @@ namespace Nearcast
             fixed (ulong* first = ids.Rows()) Check(nearcast_world_remove_entities(handle, first, (nuint)ids.Length));
         }
 
+        /// <summary><see cref="SetCarrier"/> for each row, in order. If one is refused, the message names it and nothing changes.</summary>
+        /// <exception cref="InvalidOperationException">A row would make a loop, given those before it.</exception>
+        public void SetCarriers(ReadOnlySpan<ulong> entities, ReadOnlySpan<ulong> carriers)
+        {
+            Status.CheckColumn(carriers.Length, entities.Length, nameof(carriers));
+            fixed (ulong* firstEntity = entities.Rows(), firstCarrier = carriers.Rows())
+                Check(nearcast_world_set_carriers(handle, firstEntity, firstCarrier, (nuint)entities.Length));
+        }
+
+        /// <summary><see cref="SetOverride"/> for each row, in order. If one is refused, the message names it and nothing changes.</summary>
+        public void SetOverrides(ReadOnlySpan<PairOverride> overrides)
+        {
+            fixed (PairOverride* first = overrides.Rows()) Check(nearcast_world_set_overrides(handle, (nearcast_override*)first, (nuint)overrides.Length));
+        }
+
         private void AddAlike<T>(ReadOnlySpan<ulong> ids, ReadOnlySpan<T> positions, in EntityOptions options, bool isDouble) where T : unmanaged
         {
             nearcast_entity_options fields = options.ToNative();

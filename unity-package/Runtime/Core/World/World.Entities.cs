@@ -39,6 +39,9 @@ namespace Nearcast
         /// <summary>Sets <see cref="EntityOptions.RequiredLayers"/>.</summary>
         public void SetEntityRequiredLayers(ulong entity, uint layers) => Check(nearcast_world_set_entity_required_layers(handle, entity, layers));
 
+        /// <summary>Sets <see cref="EntityOptions.Group"/>.</summary>
+        public void SetEntityGroup(ulong entity, ulong group) => Check(nearcast_world_set_entity_group(handle, entity, group));
+
         /// <summary>Reads an entity back, and returns whether it is in the world.</summary>
         public bool TryGetEntity(ulong entity, out EntityInfo info)
         {
@@ -60,7 +63,7 @@ namespace Nearcast
         }
 
         /// <summary>Moves entities: all of them, or only those that moved. It is fastest if the ids come in the same order on every tick.</summary>
-        /// <remarks>A bad row is skipped and its entity stays where it was, so check the report. The last good row for an id wins, and a passenger's row has no effect.</remarks>
+        /// <remarks>A bad row is skipped and its entity stays where it was, so check the report. The last good row for an id wins, and a passenger's row counts only as a move for updates.</remarks>
         public BatchReport SetPositions(ReadOnlySpan<ulong> ids, ReadOnlySpan<Float3> positions) => Move(ids, positions, isDouble: false);
 
         /// <inheritdoc cref="SetPositions(ReadOnlySpan{ulong}, ReadOnlySpan{Float3})"/>

@@ -26,9 +26,7 @@ namespace Nearcast
         /// <summary><see cref="Holders"/> for many entities: one group for each, in the same order.</summary>
         public ResultList<IdGroup> HoldersBatch(ReadOnlySpan<ulong> entities)
         {
-            nearcast_world_list[] lists = holderGroups.Lists;
-            Buffers.Reserve(ref lists, entities.Length);
-            holderGroups.Lists = lists;
+            nearcast_world_list[] lists = holderGroups.ListsFor(entities.Length);
             nuint count;
             int status;
             do
@@ -42,7 +40,7 @@ namespace Nearcast
             return holderGroups.Refill(entities.Length);
         }
 
-        /// <summary>Replaces the update tiers, with up to <see cref="MaxTiers"/> whose radii rise. They affect only <see cref="Due"/>.</summary>
+        /// <summary>Replaces the update tiers, with up to <see cref="MaxTiers"/> whose radii rise. They pace <see cref="Due"/> and <see cref="WorldUpdates{TFields}"/>.</summary>
         public void SetTiers(ReadOnlySpan<UpdateTier> tiers)
         {
             fixed (UpdateTier* first = tiers.Rows()) Check(nearcast_world_set_tiers(handle, (nearcast_tier*)first, (nuint)tiers.Length));
@@ -109,6 +107,14 @@ namespace Nearcast
             public nearcast_world_list[] Lists = Array.Empty<nearcast_world_list>();
             public ulong[] Ids = Array.Empty<ulong>();
             private readonly ResultList<IdGroup> groups = new();
+
+            /// <summary>An array that is long enough, even if another thread replaces <see cref="Lists"/> meanwhile.</summary>
+            public nearcast_world_list[] ListsFor(int count)
+            {
+                nearcast_world_list[] lists = Lists;
+                Buffers.Reserve(ref lists, count);
+                return Lists = lists;
+            }
 
             public ResultList<IdGroup> Refill(int count)
             {

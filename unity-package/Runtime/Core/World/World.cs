@@ -19,6 +19,7 @@ namespace Nearcast
         private readonly ResultList<ObserverChange> changes = new();
         private nearcast_world_change[] changeRows = Array.Empty<nearcast_world_change>();
         private ulong[] changedIds = Array.Empty<ulong>();
+        private byte[] leaveReasons = Array.Empty<byte>();
         private bool wasLimited;
 
         /// <summary>An empty world, with the default settings if <paramref name="options"/> is null.</summary>
@@ -99,9 +100,19 @@ namespace Nearcast
             fixed (nearcast_world_change* firstRow = rows)
             fixed (ulong* firstId = ids)
                 Check(nearcast_world_read_changes(handle, firstRow, (nuint)rows.Length, &rowCount, firstId, (nuint)ids.Length, &idCount));
-            for (int i = 0; i < (int)rowCount; i++) changes.Items[i] = new ObserverChange(rows[i], ids);
+            byte[] reasons = summary.leave_count > 0 ? ReadReasons((int)idCount) : null;
+            for (int i = 0; i < (int)rowCount; i++) changes.Items[i] = new ObserverChange(rows[i], ids, reasons);
             changes.Refilled((int)rowCount);
             return changes;
+        }
+
+        private byte[] ReadReasons(int idCount)
+        {
+            Buffers.Reserve(ref leaveReasons, idCount);
+            byte[] reasons = leaveReasons;
+            nuint count;
+            fixed (byte* first = reasons) Check(nearcast_world_read_reasons(handle, first, (nuint)reasons.Length, &count));
+            return reasons;
         }
     }
 }

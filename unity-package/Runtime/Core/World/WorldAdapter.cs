@@ -42,6 +42,9 @@ namespace Nearcast
         /// <summary>The world, for rules and queries.</summary>
         public World World { get; }
 
+        /// <summary>During <see cref="Hide"/>, why the object left.</summary>
+        protected InterestReason LeaveReason { get; private set; }
+
         /// <summary>An object's entity id, or 0 if it has not been added.</summary>
         public ulong EntityOf(TObject item) => item != null && entities.TryGetValue(item, out ulong entity) ? entity : 0;
 
@@ -233,7 +236,12 @@ namespace Nearcast
 
         private void Deliver(in ObserverChange change)
         {
-            foreach (ulong entity in change.Leaves) Deliver(change.Observer, entity, isEnter: false);
+            int index = 0;
+            foreach (ulong entity in change.Leaves)
+            {
+                LeaveReason = change.LeaveReason(index++);
+                Deliver(change.Observer, entity, isEnter: false);
+            }
             foreach (ulong entity in change.Enters) Deliver(change.Observer, entity, isEnter: true);
         }
 

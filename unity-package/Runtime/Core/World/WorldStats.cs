@@ -18,7 +18,7 @@ namespace Nearcast
         /// <summary>Parts that the tick was run in.</summary>
         public int Parts => (int)stats.parts;
 
-        /// <summary>Ticks so far.</summary>
+        /// <summary>Ticks so far, which is the last one's number.</summary>
         public long Ticks => (long)stats.ticks;
 
         /// <summary>Entities now.</summary>
@@ -30,7 +30,10 @@ namespace Nearcast
         /// <summary>Rows that position batches have skipped since the world was made.</summary>
         public long RowsSkipped => (long)stats.rows_skipped;
 
-        /// <summary>Cells of the grid that have roots or watchers.</summary>
+        /// <summary>Updates that the tick listed.</summary>
+        public long Updates => (long)stats.updates;
+
+        /// <summary>Cells of the grid that have roots or subscribers.</summary>
         public long Cells => (long)stats.cells;
 
         /// <summary>Roots that were new, changed cell, or changed in more than position.</summary>
@@ -39,10 +42,10 @@ namespace Nearcast
         /// <summary>Observers that the tick had a reason to look at.</summary>
         public long ObserversReviewed => (long)stats.observers_reviewed;
 
-        /// <summary>Blocks of roots that observers scanned.</summary>
+        /// <summary>Tests of a block of roots against a focus.</summary>
         public long BlocksScanned => (long)stats.blocks_scanned;
 
-        /// <summary>Pairs of observer and root that went through the rules.</summary>
+        /// <summary>Pairs of observer and entity that went through the rules.</summary>
         public long PairsDecided => (long)stats.pairs_decided;
 
         /// <summary>Pairs that are held beyond the leave radius.</summary>
@@ -54,7 +57,7 @@ namespace Nearcast
         /// <summary>Time in the parts. In a split tick, it is all the time from the beginning to the end.</summary>
         public long ReviewNanoseconds => (long)stats.review_ns;
 
-        /// <summary>Time on one thread, recording what the parts decided.</summary>
+        /// <summary>Time on one thread, collecting the parts' lists.</summary>
         public long CommitNanoseconds => (long)stats.commit_ns;
     }
 }
