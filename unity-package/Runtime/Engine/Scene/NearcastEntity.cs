@@ -24,6 +24,12 @@ namespace Nearcast
         [SerializeField, Tooltip("An observer must have one of these bits. 0 shows it only to its owner.")]
         private uint layers = 1;
 
+        [SerializeField, Tooltip("An observer must have all of these bits.")]
+        private uint requiredLayers;
+
+        [SerializeField, Tooltip("An observer must be in this group, such as a phase or a guild. 0 is everybody's.")]
+        private ulong group;
+
         [SerializeField, Tooltip("Sees it at any distance. If empty, that is the observer on this object.")]
         private NearcastObserver owner;
 
@@ -43,6 +49,12 @@ namespace Nearcast
 
         /// <inheritdoc cref="EntityOptions.Layers"/>
         public uint Layers { get => layers; set => Change(ref layers, value); }
+
+        /// <inheritdoc cref="EntityOptions.RequiredLayers"/>
+        public uint RequiredLayers { get => requiredLayers; set => Change(ref requiredLayers, value); }
+
+        /// <inheritdoc cref="EntityOptions.Group"/>
+        public ulong Group { get => group; set => Change(ref group, value); }
 
         /// <summary>The observer that sees it at any distance. If null, that is the observer on this object.</summary>
         public NearcastObserver Owner { get => owner; set => Change(ref owner, value); }

@@ -18,6 +18,9 @@ namespace Nearcast
         /// <summary>An observer no longer sees an entity, which may have been destroyed. Riders go before their carriers.</summary>
         public event Action<NearcastObserver, NearcastEntity> Left;
 
+        /// <summary>Follows each <see cref="Left"/>, and says why. An entity that was destroyed or disabled is <see cref="InterestReason.Removed"/>.</summary>
+        public event Action<NearcastObserver, NearcastEntity, InterestReason> LeftWithReason;
+
         /// <summary>The one that is enabled, or null.</summary>
         public static NearcastWorld Active { get; private set; }
 
@@ -35,6 +38,8 @@ namespace Nearcast
         public void Tick() => Scene?.Update();
 
         internal void Raise(NearcastObserver observer, NearcastEntity entity, bool isEnter) => (isEnter ? Entered : Left)?.Invoke(observer, entity);
+
+        internal void Raise(NearcastObserver observer, NearcastEntity entity, InterestReason reason) => LeftWithReason?.Invoke(observer, entity, reason);
 
         private void OnEnable()
         {

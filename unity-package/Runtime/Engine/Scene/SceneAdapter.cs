@@ -40,10 +40,10 @@ namespace Nearcast
 
             // All get off before any gets on, or swapping a parent and its child would make a loop.
             foreach (NearcastEntity entity in touched) Place(entity);
-            foreach (NearcastEntity entity in touched) Try(entity, (scene, entity) => scene.Describe(entity));
+            foreach (NearcastEntity entity in touched) TryDescribe(entity);
             touched.Clear();
 
-            foreach (NearcastObserver observer in NearcastObserver.Enabled) Try(observer, (scene, observer) => scene.Aim(observer));
+            SendObservers();
             Tick();
         }
 
@@ -51,7 +51,11 @@ namespace Nearcast
 
         protected override void Show(NearcastObserver client, NearcastEntity item) => Raise(client, item, isEnter: true);
 
-        protected override void Hide(NearcastObserver client, NearcastEntity item, bool wasRemoved) => Raise(client, item, isEnter: false);
+        protected override void Hide(NearcastObserver client, NearcastEntity item, bool wasRemoved)
+        {
+            try { Raise(client, item, isEnter: false); }
+            finally { Raise(client, item, LeaveReason); }
+        }
 
         protected override void Report(Exception problem, NearcastEntity item) => Debug.LogException(problem, item);
 
@@ -61,23 +65,28 @@ namespace Nearcast
             finally { host.Raise(observer, entity, isEnter); }
         }
 
-        /// <summary>One component's bad value must not stop the others.</summary>
-        private void Try<T>(T component, Action<SceneAdapter, T> step) where T : Component
+        private void Raise(NearcastObserver observer, NearcastEntity entity, InterestReason reason)
+        {
+            try { observer.Raise(entity, reason); }
+            finally { host.Raise(observer, entity, reason); }
+        }
+
+        /// <summary>One entity's bad value must not stop the others.</summary>
+        private void TryDescribe(NearcastEntity entity)
         {
             try
             {
-                step(this, component);
+                Describe(entity);
             }
             catch (ArgumentException problem)
             {
-                Debug.LogException(problem, component);
+                Debug.LogException(problem, entity);
             }
         }
 
         private void Join(NearcastObserver observer)
         {
-            AddClient(observer);
-            observer.Sent = null;
+            observer.Sent = new SentObserver(this, AddClient(observer));
             foreach (NearcastEntity entity in observer.Owned) Touch(entity);
             if (observer.TryGetComponent(out NearcastEntity body)) Touch(body);
         }
@@ -93,6 +102,8 @@ namespace Nearcast
             ulong id = EntityOf(entity), carrier = CarrierOf(entity);
             World.SetEntityScope(id, entity.Scope);
             World.SetEntityLayers(id, entity.Layers);
+            World.SetEntityRequiredLayers(id, entity.RequiredLayers);
+            World.SetEntityGroup(id, entity.Group);
             World.SetEntityReach(id, entity.Reach);
             NearcastObserver owner = entity.Owner;
             if (owner == null) entity.TryGetComponent(out owner);
@@ -110,35 +121,23 @@ namespace Nearcast
             return 0;
         }
 
-        private void Aim(NearcastObserver observer)
+        private void SendObservers()
         {
-            ulong body = observer.TryGetComponent(out NearcastEntity entity) ? EntityOf(entity) : 0;
-            ulong scope = body != 0 && World.TryGetEntity(body, out EntityInfo info) ? info.Options.Scope : observer.Scope;
-            Vector3 point = body == 0 ? observer.transform.position : default;
-            var view = new View(body, point, scope, observer);
-            if (observer.Sent is View sent && sent.IsSameAs(view)) return;
-
-            observer.Sent = view;
-            ulong id = ObserverOf(observer);
-            World.SetObserverScope(id, scope);
-            World.SetObserverLayers(id, observer.Layers);
-            World.SetObserverBudget(id, observer.Budget);
-            World.SetFocus(id, body != 0 ? Focus.Following(body, observer.Radius) : Focus.At(point.x, point.y, point.z, observer.Radius));
-        }
-
-        /// <summary>What the world was last told about an observer. Telling it again would wake an observer at rest.</summary>
-        internal readonly struct View
-        {
-            private readonly (ulong Body, ulong Scope, uint Layers, uint Budget) rules;
-            private readonly (float X, float Y, float Z, float Radius) focus;
-
-            public View(ulong body, Vector3 point, ulong scope, NearcastObserver observer)
+            foreach (NearcastView view in NearcastView.Enabled)
             {
-                rules = (body, scope, observer.Layers, observer.Budget);
-                focus = (point.x, point.y, point.z, observer.Radius);
+                NearcastObserver observer = view.Observer;
+                if (observer == null) view.TryGetComponent(out observer);
+                if (ObserverOf(observer) != 0) observer.Sent.Views.Include(view);
             }
-
-            public bool IsSameAs(in View other) => rules.Equals(other.rules) && focus.Equals(other.focus);
+            bool haveSourcesChanged = false;
+            foreach (NearcastObserver observer in NearcastObserver.Enabled)
+            {
+                observer.Sent.Send(observer);
+                haveSourcesChanged |= observer.Sent.Sources.EndChanged(observer);
+            }
+            // All old shares end before any new one begins, or swapping an observer and its source would make a loop.
+            if (haveSourcesChanged)
+                foreach (NearcastObserver observer in NearcastObserver.Enabled) observer.Sent.Sources.Begin(observer);
         }
     }
 }
