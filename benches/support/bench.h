@@ -68,6 +68,15 @@ static inline int is_chosen(const char *name, int argc, char **argv) {
     return argc < 2;
 }
 
+/* The same, but a case with "tiny" in its name, which only tests, needs an argument with that word. */
+static inline int is_chosen_at_its_size(const char *name, int argc, char **argv) {
+    if (!strstr(name, "tiny")) return is_chosen(name, argc, argv);
+    for (int i = 1; i < argc; i++) {
+        if (strstr(argv[i], "tiny") && strstr(name, argv[i])) return 1;
+    }
+    return 0;
+}
+
 /* A run with a wrong result has no time. */
 static inline void require_result(const char *name, uint64_t found, uint64_t expected) {
     if (found != expected) {

@@ -7,9 +7,9 @@
 #ifndef NEARCAST_WORLD_WORKLOAD_H
 #define NEARCAST_WORLD_WORKLOAD_H
 
-#include <inttypes.h>
-
 #include "bench.h"
+
+#include <inttypes.h>
 
 enum { WORKLOAD_TICKS = 100, WORKLOAD_FIRST_TIMED_TICK = 41, STEPS_PER_METRE = 64 };
 
@@ -94,12 +94,12 @@ typedef struct workload {
     /* Its result. */
     nearcast_world_change *changes;
     uint64_t *ids;
-    size_t change_count, id_count, id_capacity;
+    size_t change_count, change_capacity, id_count, id_capacity;
     workload_sums sums;
 } workload;
 
 static inline void *workload_allocate(size_t count, size_t size) {
-    void *items = malloc(count * size);
+    void *items = malloc(count > 0 ? count * size : 1);
     if (!items) {
         fprintf(stderr, "there is no memory for the workload\n");
         exit(1);
@@ -131,6 +131,17 @@ static inline uint32_t workload_carrier(const workload *w, uint32_t i) {
     uint32_t players = w->shape.observers, ships = w->shape.ships;
     if (i < ships) return players + i;
     return i >= players + ships && i < players + 10 * ships ? players + (i - players) % ships : 0;
+}
+
+/* Where `i` is for the world, which for a passenger is where its ship is. */
+static inline const int32_t *workload_root_position(const workload *w, uint32_t i) {
+    uint32_t ship = workload_carrier(w, i);
+    return w->actors[ship ? ship : i].at;
+}
+
+static inline int64_t workload_ground_d2(const int32_t *a, const int32_t *b) {
+    int64_t x = a[0] - b[0], z = a[2] - b[2];
+    return x * x + z * z;
 }
 
 /* An odd multiplier scatters ids one to one, and its inverse brings them back for the checksums. */
@@ -237,6 +248,25 @@ static inline void workload_set_tiers(const workload *w) {
     MUST(nearcast_world_set_tiers(w->world, tiers, 3));
 }
 
+/* The period of those tiers at a squared distance in steps. */
+static inline uint32_t workload_period(int64_t d2) {
+    const int64_t first = 30 * STEPS_PER_METRE, second = 60 * STEPS_PER_METRE;
+    return 1u << ((d2 > first * first) + (d2 > second * second));
+}
+
+/* Ids rise from 1, except in SHUFFLED, and stay below this. */
+static inline size_t workload_id_limit(const workload_shape *shape) {
+    return 1 + shape->entities + (size_t)WORKLOAD_TICKS * shape->respawns;
+}
+
+/* Sizes the buffers that a tick's lists are read into. */
+static inline void workload_make_room(workload *w, size_t observers, size_t ids) {
+    free(w->changes);
+    free(w->ids);
+    w->changes = (nearcast_world_change *)workload_allocate(w->change_capacity = observers, sizeof *w->changes);
+    w->ids = (uint64_t *)workload_allocate(w->id_capacity = ids, sizeof *w->ids);
+}
+
 /* Makes the world and fills it. `options` supplies the tuning. */
 static inline void workload_start(workload *w, const workload_shape *shape, nearcast_world_options options) {
     memset(w, 0, sizeof *w);
@@ -250,9 +280,7 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     w->relayered = (uint32_t *)workload_allocate(shape->entities / 100, sizeof *w->relayered);
     w->row_ids = (uint64_t *)workload_allocate(shape->entities, sizeof *w->row_ids);
     w->row_positions = (float(*)[3])workload_allocate(shape->entities, sizeof *w->row_positions);
-    w->changes = (nearcast_world_change *)workload_allocate(shape->observers, sizeof *w->changes);
-    w->id_capacity = (size_t)shape->observers * (shape->clusters > 0 ? 1000 : 2000);
-    w->ids = (uint64_t *)workload_allocate(w->id_capacity, sizeof *w->ids);
+    workload_make_room(w, shape->observers, (size_t)shape->observers * (shape->clusters > 0 ? 1000 : 2000));
     w->own_bytes = process_bytes("VmRSS:");
 
     options.axes = shape->variant == IN_3D ? NEARCAST_AXES_XYZ : NEARCAST_AXES_XZ;
@@ -344,8 +372,8 @@ static inline void workload_respawn_in_batches(workload *w) {
     MUST(nearcast_world_remove_entities(w->world, w->old_ids, w->respawn_count));
 }
 
-/* All that a host asks of the world in one tick, until it has the lists in its own memory. */
-static inline void workload_play(workload *w) {
+/* The calls that come before the tick. */
+static inline void workload_send(workload *w) {
     if (w->shape.variant == BATCHED) workload_respawn_in_batches(w);
     for (size_t n = 0; n < w->respawn_count; n++) {
         const workload_respawn *respawn = &w->respawns[n];
@@ -361,9 +389,18 @@ static inline void workload_play(workload *w) {
     }
     MUST(nearcast_world_set_positions_f32(w->world, w->row_ids, sizeof *w->row_ids, *w->row_positions,
                                           sizeof *w->row_positions, w->row_count, NULL));
+}
+
+static inline void workload_tick(workload *w) {
     MUST(nearcast_world_tick(w->world, NULL));
-    MUST(nearcast_world_read_changes(w->world, w->changes, w->shape.observers, &w->change_count, w->ids,
+    MUST(nearcast_world_read_changes(w->world, w->changes, w->change_capacity, &w->change_count, w->ids,
                                      w->id_capacity, &w->id_count));
+}
+
+/* All that a host asks of the world in one tick, until it has the lists in its own memory. */
+static inline void workload_play(workload *w) {
+    workload_send(w);
+    workload_tick(w);
 }
 
 /* Adds the tick's lists to the checksums, in which order does not count. */

@@ -10,7 +10,7 @@ pub const TICKS: usize = 100;
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 const INVERSE_OF_GOLDEN: u64 = 0xF1DE_83E1_9937_733D;
 
-fn mix(mut value: u64) -> u64 {
+pub fn mix(mut value: u64) -> u64 {
     value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     value = (value ^ value >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
     value ^ value >> 31
@@ -179,6 +179,12 @@ impl<'a> Game<'a> {
                 total.count += ids.len() as u64;
             }
         }
+    }
+
+    /// Where each actor is for the world, in steps on the ground. A passenger is where its ship is.
+    pub fn root_positions(&self) -> Vec<[i32; 2]> {
+        let at = |index| self.actors[self.shape.carrier(index).unwrap_or(index)].at;
+        (0..self.shape.entities).map(at).map(|[x, _, z]| [x, z]).collect()
     }
 
     fn is(&self, variant: Variant) -> bool {

@@ -1,10 +1,12 @@
 //! Plays a World workload on another spatial index, and prints the time of each tick.
 //!
-//! `xtask/src/bench/ticks.rs` describes the arguments and the output.
+//! `xtask/src/bench/ticks.rs` describes the arguments and the output. With `searches` as its
+//! first argument, it times searches instead.
 
 mod game;
 mod glue;
 mod indexes;
+mod searches;
 mod shape;
 
 use std::time::Instant;
@@ -19,8 +21,11 @@ use shape::Shape;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
+    if arguments.first().is_some_and(|first| first == "searches") {
+        return searches::run(&arguments[1..]);
+    }
     let [subject, workload, runs] = &arguments[..] else {
-        bail!("usage: nearcast-peers SUBJECT[:SIZE] WORKLOAD RUNS");
+        bail!("usage: nearcast-peers SUBJECT[:SIZE] WORKLOAD RUNS, or searches [CASE...]");
     };
     let shape = Shape::named(workload)?;
     let (subject, size) = match subject.split_once(':') {

@@ -48,10 +48,7 @@ const FIGURES: [(&str, &str, Target); 18] = [
 
 /// Runs each case at a hundredth of its size, and fails unless it prints the table's figures.
 pub fn check() -> Result<()> {
-    let mut figures = Figures::new(f64::NAN);
-    for line in shell::read(program(Profile::Debug)?.arg("tiny"))?.lines() {
-        ensure!(figures.add_result(line).is_some(), "`{line}` is not a result");
-    }
+    let figures = super::read_results(vec![program(Profile::Debug)?], &["tiny"])?;
     for (case, figure, _) in FIGURES {
         let value = figures.get(&Key::ours(&format!("{case}-tiny")), figure);
         ensure!(value > 0.0, "`{case}` has no `{figure}`");

@@ -12,15 +12,26 @@ const PAGE: &str = "docs/performance.md";
 const CHART: &str = "docs/performance.svg";
 const END: &str = "<!-- end -->";
 
-pub fn write(suites: &[Suite]) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfNotRun {
+    Leave,
+    Fail,
+}
+
+pub fn write(suites: &[Suite], if_not_run: IfNotRun) -> Result<()> {
     let mut page = fs::read_to_string(files::root().join(PAGE))?;
     let mut written = Vec::new();
     for suite in suites {
         let Some(figures) = Figures::read(suite.name)? else {
+            ensure!(if_not_run == IfNotRun::Leave, "`{}` has had no whole run here", suite.name);
             println!("Left as it was: {}, which has had no whole run here", suite.name);
             continue;
         };
-        let mut footnote = format!("\nA lookup took {:.1} ns in this run.\n", figures.yardstick_ns);
+        let mut footnote = format!(
+            "\nA lookup took {:.1} ns in this run, on {}.\n",
+            figures.yardstick_ns,
+            processor()
+        );
         for table in (suite.tables)(&figures) {
             replace(&mut page, table.name, &(table.for_docs() + &std::mem::take(&mut footnote)))?;
         }
@@ -33,6 +44,13 @@ pub fn write(suites: &[Suite]) -> Result<()> {
     fs::write(files::root().join(PAGE), page)?;
     println!("Rewrote in {PAGE}: {}", written.join(", "));
     Ok(())
+}
+
+/// Benchmarks are rewritten one at a time, so the page's tables may come from several machines.
+fn processor() -> String {
+    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let name = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    name.map_or("a processor that was not named", |(_, name)| name.trim()).into()
 }
 
 /// Fails if a table has no place on the page, sooner than after a run of many minutes.

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::files;
 
@@ -50,12 +50,13 @@ impl fmt::Display for Key {
 /// A figure that was not measured reads as NaN, and so does all that is worked out from it.
 pub struct Figures {
     rows: Vec<(Key, String, f64)>,
+    checksums: Vec<(Key, String)>,
     pub yardstick_ns: f64,
 }
 
 impl Figures {
     pub fn new(yardstick_ns: f64) -> Self {
-        Self { rows: Vec::new(), yardstick_ns }
+        Self { rows: Vec::new(), checksums: Vec::new(), yardstick_ns }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,6 +82,7 @@ impl Figures {
 
     /// Adds the note's words of the form `name=number`. No bytes means that the system did not say.
     pub fn add_note(&mut self, key: &Key, note: &str) {
+        self.add_checksum(key, note);
         for (figure, value) in note.split(' ').filter_map(|word| word.split_once('=')) {
             if let Some(value) =
                 value.parse().ok().filter(|&value| figure != "bytes" || value > 0.0)
@@ -88,6 +90,28 @@ impl Figures {
                 self.add(key, figure, value);
             }
         }
+    }
+
+    /// Keeps the note's `checksum=`, if it has one.
+    pub fn add_checksum(&mut self, key: &Key, note: &str) {
+        let found = note.split(' ').filter_map(|word| word.strip_prefix("checksum="));
+        self.checksums.extend(found.map(|checksum| (key.clone(), checksum.into())));
+    }
+
+    /// Fails unless each checksum is also another subject's, and that of everyone in its case.
+    pub fn ensure_agreement(&self) -> Result<()> {
+        for (key, checksum) in &self.checksums {
+            let mut of_case = self.checksums.iter().filter(|(other, _)| other.case == key.case);
+            for (other, theirs) in of_case.clone() {
+                ensure!(
+                    theirs == checksum,
+                    "{key} has the checksum {checksum}, but {other} {theirs}"
+                );
+            }
+            let has_peer = of_case.any(|(other, _)| other.subject != key.subject);
+            ensure!(has_peer, "no peer gave a checksum to compare with that of {key}");
+        }
+        Ok(())
     }
 
     /// Adds a line of the form `case,subject,threads,ns[,note]`.

@@ -13,6 +13,8 @@ mod scaling;
 mod spawn;
 mod table;
 mod ticks;
+mod updates;
+mod views;
 mod world;
 
 use std::process::Command;
@@ -27,19 +29,22 @@ use figures::Figures;
 use table::Table;
 use ticks::Entrant;
 
-/// The cliffs and the peers take long, so they come last, and only with `--all` or by name.
-const SUITES: [Suite; 8] = [
+/// The last three take long to build or to run, so they run only with `--all` or by name.
+const SUITES: [Suite; 10] = [
     world::SUITE,
+    updates::SUITE,
     scaling::SUITE,
     core::SUITE,
     spawn::SUITE,
     owners::SUITE,
     csharp::SUITE,
     cliffs::SUITE,
+    views::SUITE,
     peers::SUITE,
 ];
-const USUAL: &[Suite] = SUITES.split_at(SUITES.len() - 2).0;
+const USUAL: &[Suite] = SUITES.split_at(SUITES.len() - 3).0;
 
+#[derive(Clone, Copy)]
 struct Suite {
     name: &'static str,
     yardstick: Yardstick,
@@ -53,6 +58,7 @@ struct Suite {
 struct Work {
     /// Each takes parts of case names as its arguments, checks its own results, and prints
     /// `case,subject,threads,ns` for each. A note may follow a comma, with figures as `name=number`.
+    /// Where the subjects of a case are different programs, their notes give a `checksum=`.
     programs: Vec<Command>,
     entrants: Vec<Entrant>,
     /// Whether the instructions of the entrants' workloads are counted too.
@@ -102,29 +108,52 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
         [] => measure_all(USUAL, &[]),
         ["--all"] => measure_all(&SUITES, &[]),
-        ["--build"] => build(&SUITES, Profile::Release).map(drop),
-        ["--write-docs"] => docs::write(&SUITES),
+        ["--build", names @ ..] => build(&named_or_all(names)?, Profile::Release).map(drop),
+        ["--write-docs"] => docs::write(&SUITES, docs::IfNotRun::Leave),
+        ["--write-docs", names @ ..] => docs::write(&named_or_all(names)?, docs::IfNotRun::Fail),
         ["--write-counts"] => instructions::write_tables(),
         [flag, ..] if flag.starts_with('-') => bail!(
-            "bench takes NAME [CASE...], or just one of --all, --build, --write-docs and --write-counts"
+            "bench takes NAME [CASE...], --all, --build [NAME...], --write-docs [NAME...] or --write-counts"
         ),
-        [name, cases @ ..] => {
-            let Some(position) = SUITES.iter().position(|suite| suite.name == *name) else {
-                bail!("`{name}` is not a benchmark: {}", SUITES.map(|suite| suite.name).join(", "));
-            };
-            measure_all(&SUITES[position..=position], cases)
-        }
+        [name, cases @ ..] => measure_all(&[named(name)?], cases),
     }
 }
 
-/// Builds the benchmarks with their linters on, and has the cliffs and the C and C# generators play `tiny`.
+fn named(name: &str) -> Result<Suite> {
+    SUITES.into_iter().find(|suite| suite.name == name).with_context(|| {
+        format!("`{name}` is not a benchmark: {}", SUITES.map(|suite| suite.name).join(", "))
+    })
+}
+
+fn named_or_all(names: &[&str]) -> Result<Vec<Suite>> {
+    if names.is_empty() {
+        Ok(SUITES.to_vec())
+    } else {
+        names.iter().map(|name| named(name)).collect()
+    }
+}
+
+/// Builds the benchmarks with their linters on, and plays those of World at a tiny size.
 pub fn check(tally: &mut Tally) -> Result<()> {
     tally.check(docs::check(&SUITES))?;
     tally.check(cliffs::check())?;
+    tally.check(updates::check())?;
+    tally.check(views::check())?;
     let entrants = build(USUAL, Profile::Debug)?.into_iter().flat_map(|work| work.entrants);
     let mut entrants = ticks::choose(entrants.collect(), &["tiny"]);
     entrants.push(peers::managed_grid("tiny", Profile::Debug)?);
     entrants.iter().try_for_each(|entrant| tally.check(entrant.play(1).map(drop)))
+}
+
+/// Runs some cases of the programs for a test, with no yardstick.
+fn read_results(programs: Vec<Command>, cases: &[&str]) -> Result<Figures> {
+    let mut figures = Figures::new(f64::NAN);
+    for mut program in programs {
+        for line in shell::read(program.args(cases))?.lines() {
+            figures.add_result(line).with_context(|| format!("`{line}` is not a result"))?;
+        }
+    }
+    Ok(figures)
 }
 
 fn build(suites: &[Suite], profile: Profile) -> Result<Vec<Work>> {
@@ -149,7 +178,7 @@ fn measure_all(suites: &[Suite], cases: &[&str]) -> Result<()> {
     println!("{}", table::summary(&tables, cases.is_empty()));
     if cases.is_empty() && suites.len() > 1 {
         let peers = if suites.len() < SUITES.len() {
-            "the cliffs and the peers (--all adds them), and "
+            "the cliffs, the views and the peers (--all adds them), and "
         } else {
             ""
         };
@@ -179,6 +208,7 @@ fn measure(suite: &Suite, work: Work, cases: &[&str]) -> Result<Figures> {
             figures.add_result(&line).with_context(|| format!("`{line}` is not a result"))?;
         }
     }
+    figures.ensure_agreement()?;
     ensure!(!figures.is_empty(), "no case of `{}` matches {cases:?}", suite.name);
     suite.yardstick.improve(&mut figures)?;
     if work.counts_instructions {

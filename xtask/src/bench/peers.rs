@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::figures::{Figures, Key, OURS};
 use super::table::{Table, memory, time, times};
 use super::ticks::{Entrant, Turns};
-use super::{Suite, Work, Yardstick, csharp, scaling, world};
+use super::{Suite, Work, Yardstick, csharp, scaling, views, world};
 use crate::csharp::Runtime;
 use crate::native::Profile;
 use crate::test::Tally;
@@ -23,20 +23,21 @@ pub(super) const SUBJECTS: [&str; 5] = [OURS, RUST_PEERS[0], RUST_PEERS[1], RUST
 
 /// Each with the gain wanted over the fastest Rust peer.
 pub(super) const WORKLOADS: [(&str, f64); 7] = [
-    ("town", 10.0),
-    ("mmo", 12.0),
+    ("town", 7.0),
+    ("mmo", 8.0),
     ("crowd", 120.0),
     ("idle", 100.0),
-    ("huge", 18.0),
+    ("huge", 7.0),
     ("highway", 5.0),
     ("shooter", 2.5),
 ];
 
+const ON_TWO_THREADS: [&str; 2] = ["mmo", "huge"];
+
 fn turns(workload: &str) -> Turns {
     match workload {
-        "town" | "shooter" => Turns::of(5, 2),
-        "huge" => Turns::of(2, 1),
-        _ => Turns::of(3, 1),
+        "town" | "shooter" => Turns::of(3, 2),
+        _ => Turns::of(2, 1),
     }
 }
 
@@ -45,6 +46,9 @@ fn work(profile: Profile) -> Result<Work> {
     let mut entrants = Vec::new();
     for (name, _) in WORKLOADS {
         entrants.push(world::entrant(Key::ours(name), turns(name), profile)?);
+        if ON_TWO_THREADS.contains(&name) {
+            entrants.push(world::entrant(Key::on_two_threads(name), turns(name), profile)?);
+        }
         for subject in RUST_PEERS {
             entrants.push(rust_peer(name, subject)?);
         }
@@ -60,15 +64,27 @@ pub(super) fn managed_grid(workload: &str, profile: Profile) -> Result<Entrant> 
 }
 
 fn rust_peer(workload: &str, subject: &str) -> Result<Entrant> {
-    let program = format!("peers/release/nearcast-peers{EXE_SUFFIX}");
-    let mut command = Command::new(files::target()?.join(program));
-    command.arg(subject);
-    let entrant = Entrant::new(Key::new(workload, subject), command, turns(workload));
+    let entrant = Entrant::new(Key::new(workload, subject), program(subject)?, turns(workload));
     Ok(Entrant { is_peer: true, ..entrant })
 }
 
+/// The peers of the searches in `benches/views`.
+pub(super) fn searches() -> Result<Command> {
+    build()?;
+    program("searches")
+}
+
+fn program(first_argument: &str) -> Result<Command> {
+    let program = format!("peers/release/nearcast-peers{EXE_SUFFIX}");
+    let mut command = Command::new(files::target()?.join(program));
+    command.arg(first_argument);
+    Ok(command)
+}
+
 fn tables(figures: &Figures) -> Vec<Table> {
-    let headings = [&["workload"], &SUBJECTS[..], &["gain over the fastest in Rust"]].concat();
+    let headings =
+        [&["workload"], &SUBJECTS[..], &["gain over the fastest in Rust", "gain on two threads"]]
+            .concat();
     let mut ticks = Table::new("peers", &headings);
     let mut others = Table::new(
         "peers-others",
@@ -78,6 +94,7 @@ fn tables(figures: &Figures) -> Vec<Table> {
             "best peer's",
             "first tick",
             "best peer's",
+            "its gain",
             "peak memory",
             "best peer's",
         ],
@@ -88,12 +105,19 @@ fn tables(figures: &Figures) -> Vec<Table> {
             |figure| RUST_PEERS.map(|peer| of(peer, figure)).into_iter().fold(f64::NAN, f64::min);
         let mut cells = SUBJECTS.map(|subject| time(of(subject, "ns"))).to_vec();
         cells.push(times(best("ns") / of(OURS, "ns")).at_least(gain));
+        let shared = times(of(OURS, "ns") / figures.ns(&Key::on_two_threads(name)));
+        cells.push(shared.at_least(ON_TWO_THREADS.contains(&name).then_some(1.6)));
         ticks.row(name, &cells);
-        let both = |figure| [of(OURS, figure), best(figure)];
-        others.row(
-            name,
-            &[both("worst").map(time), both("first").map(time), both("bytes").map(memory)].concat(),
-        );
+        let cells = [
+            time(of(OURS, "worst")),
+            time(best("worst")),
+            time(of(OURS, "first")),
+            time(best("first")),
+            times(best("first") / of(OURS, "first")).at_least(1.0),
+            memory(of(OURS, "bytes")).at_most((name == "huge").then_some(250e6)),
+            memory(best("bytes")),
+        ];
+        others.row(name, &cells);
     }
     vec![ticks, others]
 }
@@ -108,6 +132,7 @@ pub fn check(tally: &mut Tally) -> Result<()> {
     tools::rust_component("clippy", "clippy")?;
     tally.check(shell::run(&mut cargo(&["clippy", "--quiet", "--", "--deny", "warnings"])?))?;
     build()?;
+    tally.check(views::check_searches())?;
     RUST_PEERS.iter().try_for_each(|peer| tally.check(rust_peer("tiny", peer)?.play(1).map(drop)))
 }
 

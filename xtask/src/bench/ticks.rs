@@ -2,6 +2,7 @@
 //!
 //! A subject is a program whose last two arguments are a workload and a number of runs. It fails on a
 //! wrong checksum. For each run it prints a line: the nanoseconds of each tick, then any `name=number`.
+//! Where the right checksum is not on record, it prints `checksum=`, on which the subjects must agree.
 //! Every turn is a new process, so peak memory is that of one world.
 
 use std::process::Command;
@@ -17,7 +18,7 @@ const TICKS: usize = 100;
 /// Until then the margins are still filling.
 const UNTIMED_TICKS: usize = 40;
 /// A peer that is not the fastest gets no more turns after this long.
-const SLOW_PEER_SECONDS: f64 = 8.0;
+const SLOW_PEER_SECONDS: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub struct Turns {
@@ -74,7 +75,7 @@ impl Best {
         self.ticks()[UNTIMED_TICKS..].iter().sum::<f64>() / (TICKS - UNTIMED_TICKS) as f64
     }
 
-    fn record(&self, key: &Key, figures: &mut Figures) {
+    pub fn record(&self, key: &Key, figures: &mut Figures) {
         let ticks = self.ticks();
         figures.add(key, NS, self.mean());
         figures.add(key, "first", ticks[0]);
@@ -85,7 +86,9 @@ impl Best {
             figures.add(key, &format!("{prefix}worst"), sorted[sorted.len() - 1]);
         }
         figures.add(key, "runs", self.runs.len() as f64);
-        figures.add_note(key, self.runs.first().map_or("", |run| &run.note));
+        // The first run's figures are the ones that are read, and the checksums of all must agree.
+        self.runs.iter().take(1).for_each(|run| figures.add_note(key, &run.note));
+        self.runs.iter().skip(1).for_each(|run| figures.add_checksum(key, &run.note));
     }
 }
 

@@ -21,11 +21,11 @@ struct Workload {
 
 #[rustfmt::skip]
 const WORKLOADS: [Workload; 5] = [
-    Workload { name: "town", turns: Turns::of(6, 4), most_lookups: 10e3, nebula_lookups: 0.8e6, gain_on_two_threads: Some(0.95) },
-    Workload { name: "mmo", turns: Turns::of(5, 1), most_lookups: 170e3, nebula_lookups: 20e6, gain_on_two_threads: Some(1.4) },
+    Workload { name: "town", turns: Turns::of(4, 4), most_lookups: 10e3, nebula_lookups: 0.8e6, gain_on_two_threads: Some(0.95) },
+    Workload { name: "mmo", turns: Turns::of(4, 1), most_lookups: 170e3, nebula_lookups: 20e6, gain_on_two_threads: Some(1.6) },
     Workload { name: "crowd", turns: Turns::of(4, 1), most_lookups: 27e3, nebula_lookups: 16e6, gain_on_two_threads: None },
     Workload { name: "idle", turns: Turns::of(4, 1), most_lookups: 14e3, nebula_lookups: 17e6, gain_on_two_threads: None },
-    Workload { name: "huge", turns: Turns::of(2, 1), most_lookups: 1650e3, nebula_lookups: 116e6, gain_on_two_threads: Some(1.2) },
+    Workload { name: "huge", turns: Turns::of(2, 1), most_lookups: 1650e3, nebula_lookups: 116e6, gain_on_two_threads: Some(1.6) },
 ];
 
 pub const VARIANTS: [&str; 7] = [
@@ -57,14 +57,11 @@ fn work(profile: Profile) -> Result<Work> {
     for name in VARIANTS.into_iter().chain(OTHER_WORKLOADS) {
         entrants.push(entrant(Key::ours(name), Turns::of(2, 1), profile)?);
     }
-    Ok(Work { entrants, yardstick_takes_turns: true, ..Work::of(&["benches/due"], profile)? })
+    Ok(Work { entrants, yardstick_takes_turns: true, ..Work::default() })
 }
 
 fn tables(figures: &Figures) -> Vec<Table> {
-    let due = Key::ours("due/pair");
-    let mut queries = Table::new("world-due", &["query", "for each held pair"]);
-    queries.row("due", &[time(figures.ns(&due))]);
-    vec![tick_times(figures), ratios(figures), variants(figures), queries]
+    vec![tick_times(figures), ratios(figures), variants(figures)]
 }
 
 fn tick_times(figures: &Figures) -> Table {
@@ -86,7 +83,7 @@ fn tick_times(figures: &Figures) -> Table {
         let of = |figure| figures.get(&Key::ours(name), figure);
         let [entities, observers] = ["entities", "observers"].map(|figure| count(of(figure)));
         let [mean, median, worst, first] = ["ns", "median", "worst", "first"].map(|f| time(of(f)));
-        let peak = memory(of("bytes")).at_most((name == "huge").then_some(400e6));
+        let peak = memory(of("bytes")).at_most((name == "huge").then_some(250e6));
         table.row(name, &[entities, observers, mean, median, worst, first, peak]);
     }
     table

@@ -1,10 +1,12 @@
 //! `kiddo`'s k-d trees: the immutable one built anew when much has moved, else the mutable one.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use kiddo::leaf_strategies::{VecOfArenas, VecOfArrays};
 use kiddo::{Eytzinger, KdTree, SquaredEuclidean};
 
-use super::{Index, Point, put};
+use super::{Index, Nearest, Point, put};
 
 /// The mutable tree serves while fewer than one point in this many changes on a tick.
 const FEW_CHANGES: usize = 8;
@@ -108,6 +110,28 @@ impl<const LEAF: usize> Index for Kiddo<LEAF> {
             Built::Nothing => {}
             Built::Immutable(tree) => visit!(tree),
             Built::Mutable(tree) => visit!(tree),
+        }
+    }
+}
+
+impl<const LEAF: usize> Nearest for Kiddo<LEAF> {
+    fn find_nearest(
+        &mut self,
+        centre: Point,
+        radius: f32,
+        most: NonZeroUsize,
+        found: &mut Vec<u32>,
+    ) {
+        macro_rules! append {
+            ($tree:expr) => {{
+                let query = $tree.query(&centre).nearest_n::<SquaredEuclidean<f32>>(most);
+                found.extend(query.within(radius * radius).execute().iter().map(|near| near.item))
+            }};
+        }
+        match &self.tree {
+            Built::Nothing => {}
+            Built::Immutable(tree) => append!(tree),
+            Built::Mutable(tree) => append!(tree),
         }
     }
 }

@@ -4,6 +4,8 @@ mod flat;
 mod grid;
 mod kd_tree;
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 
 pub use flat::FlatSpatial;
@@ -28,9 +30,21 @@ pub trait Index {
     fn find(&self, centre: Point, radius: f32, found: &mut Vec<u32>);
 }
 
-fn is_within(point: Point, centre: Point, radius: f32) -> bool {
+/// An index that can also give the nearest few.
+pub trait Nearest: Index {
+    /// Appends the nearest `most` slots within the radius, nearest first.
+    fn find_nearest(
+        &mut self,
+        centre: Point,
+        radius: f32,
+        most: NonZeroUsize,
+        found: &mut Vec<u32>,
+    );
+}
+
+fn squared_distance(point: Point, centre: Point) -> f32 {
     let (x, y) = (point[0] - centre[0], point[1] - centre[1]);
-    x * x + y * y <= radius * radius
+    x * x + y * y
 }
 
 /// Keeps those within the radius with no branch, which the processor could not predict.
@@ -44,7 +58,7 @@ fn append_within(
     found.resize(count + entries.len(), 0);
     for (slot, point) in entries {
         found[count] = slot;
-        count += usize::from(is_within(point, centre, radius));
+        count += usize::from(squared_distance(point, centre) <= radius * radius);
     }
     found.truncate(count);
 }
