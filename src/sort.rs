@@ -1,9 +1,11 @@
 //! Sorting by id, for lists long enough that comparisons cost more than counting.
 
+use std::hint;
+
 use crate::{Result, memory};
 
 /// Shorter lists, and buckets longer than this, are left to the standard sort.
-const FEW: usize = 32;
+const FEW: usize = 16;
 
 /// The memory for a sort.
 #[derive(Debug)]
@@ -22,6 +24,14 @@ impl<T: Copy> Sorter<T> {
     /// Sorts in ascending order.
     #[inline(always)]
     pub(crate) fn sort(&mut self, items: &mut [T], key: impl Fn(&T) -> u64 + Copy) -> Result<()> {
+        if let [first, second] = items {
+            (*first, *second) = hint::select_unpredictable(
+                key(first) < key(second),
+                (*first, *second),
+                (*second, *first),
+            );
+            return Ok(());
+        }
         if items.len() <= FEW || u32::try_from(items.len()).is_err() {
             items.sort_unstable_by_key(key);
             return Ok(());

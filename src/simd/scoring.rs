@@ -3,6 +3,8 @@
 //! The definition is the scalar `world::updates::score`, which also serves the other instruction
 //! sets. The world's tests play every game with both.
 
+use std::ops::RangeInclusive;
+
 use super::proximity::AnyKernel;
 use crate::storage::{BUCKET, Bucket};
 
@@ -27,20 +29,22 @@ pub(crate) struct PairState {
 
 /// What scoring reads of an entity.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(16))]
+#[repr(C, align(32))]
 pub(crate) struct Subject {
     pub(crate) planar: [i32; 2],
     pub(crate) touched: u32,
     /// The weight in the low byte, and a number for the scope above it.
     pub(crate) tag: u32,
+    pub(crate) height: i32,
+    /// The kernel does not read it, but its line is then at hand for those that are listed.
+    pub(crate) id: u64,
 }
 
 /// An observer with one focus, and the world's tiers.
 #[derive(Debug)]
 pub(crate) struct Scoring<'a> {
     pub(crate) subjects: &'a [Subject],
-    /// Empty in a planar world, and otherwise as long as `subjects`.
-    pub(crate) heights: &'a [i32],
+    pub(crate) has_height: bool,
     pub(crate) at: [i32; 3],
     pub(crate) scope: u32,
     /// The radii that lie between tiers: fewer than eight.
@@ -75,11 +79,29 @@ impl Scoring<'_> {
         match kernel {
             // SAFETY: this kernel exists only where AVX2 and POPCNT were detected.
             #[cfg(target_arch = "x86_64")]
-            AnyKernel::Avx2(super::proximity::Avx2 { .. }) => unsafe {
-                Some(avx2::score(self, table, out))
-            },
+            AnyKernel::Avx2(_) => unsafe { Some(avx2::score(self, table, out)) },
             _ => None,
         }
+    }
+}
+
+/// Writes the indices of the keys that are in a range, rising, and returns how many there are.
+/// `keys` is whole groups of eight, and `out` is as long.
+#[inline(always)]
+pub(crate) fn indices_within(
+    kernel: AnyKernel,
+    keys: &[u32],
+    range: RangeInclusive<u32>,
+    out: &mut [u32],
+) -> usize {
+    match kernel {
+        // SAFETY: this kernel exists only where AVX2 and POPCNT were detected.
+        #[cfg(target_arch = "x86_64")]
+        AnyKernel::Avx2(_) => unsafe { avx2::indices_within(keys, range, out) },
+        _ => (0..).zip(keys).fold(0, |count, (index, key)| {
+            out[count] = index;
+            count + usize::from(range.contains(key))
+        }),
     }
 }
 
@@ -88,6 +110,7 @@ mod avx2 {
     use std::arch::x86_64::*;
 
     use super::*;
+    use crate::simd::prefetch_item;
     use crate::storage::SLOT_BITS;
 
     /// For each mask of eight lanes, those lanes' indices, a byte each.
@@ -122,15 +145,22 @@ mod avx2 {
         unsafe { _mm256_storeu_si256(items.as_mut_ptr().cast(), lanes) }
     }
 
-    /// The four fields of eight subjects. Plain loads beat the gather instructions on most servers.
+    /// The first four fields of eight subjects. Plain loads beat the gather instructions on most servers.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn gather(subjects: &[Subject], slots: &[u32; 8]) -> [__m256i; 4] {
+    fn gather(subjects: &[Subject], slots: __m256i) -> [__m256i; 4] {
+        let last =
+            subjects.len().checked_sub(1).expect("slot 0 has a subject").min(SLOT_BITS as usize);
+        let mut indices = [0_u32; 8];
+        store(&mut indices, _mm256_min_epu32(slots, _mm256_set1_epi32(last as i32)));
+        // Or the compiler would take them out of the register one by one, which is slower.
+        let indices = std::hint::black_box(&indices);
         let two = |lane: usize| {
-            let [low, high] = [lane, lane + 4].map(|lane| &subjects[slots[lane] as usize]);
-            // SAFETY: a subject is 16 bytes of integers.
+            // SAFETY: no index is past the last, and a subject starts with 16 bytes of integers.
             unsafe {
-                _mm256_loadu2_m128i(std::ptr::from_ref(high).cast(), std::ptr::from_ref(low).cast())
+                let [low, high] =
+                    [lane, lane + 4].map(|lane| subjects.as_ptr().add(indices[lane] as usize));
+                _mm256_loadu2_m128i(high.cast(), low.cast())
             }
         };
         let (a, b, c, d) = (two(0), two(1), two(2), two(3));
@@ -158,6 +188,27 @@ mod avx2 {
         ]
     }
 
+    #[inline]
+    #[target_feature(enable = "avx2,popcnt")]
+    pub(super) fn indices_within(
+        keys: &[u32],
+        range: RangeInclusive<u32>,
+        out: &mut [u32],
+    ) -> usize {
+        let [least, most] = [range.start(), range.end()].map(|&end| _mm256_set1_epi32(end as i32));
+        let mut count = 0;
+        for (first, keys) in (0..).step_by(8).zip(keys.as_chunks::<8>().0) {
+            let keys = load(keys);
+            let is_within =
+                _mm256_cmpeq_epi32(_mm256_min_epu32(_mm256_max_epu32(keys, least), most), keys);
+            let lanes = _mm256_movemask_ps(_mm256_castsi256_ps(is_within)) as usize & 0xFF;
+            let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PACKED[lanes] as i64));
+            store(&mut out[count..], _mm256_add_epi32(order, _mm256_set1_epi32(first)));
+            count += lanes.count_ones() as usize;
+        }
+        count
+    }
+
     #[target_feature(enable = "avx2,popcnt")]
     pub(super) fn score(
         scoring: &Scoring<'_>,
@@ -180,16 +231,21 @@ mod avx2 {
 
         let (mut len, mut with_pending) = (0, 0);
         let mut places = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-        for (bucket, states) in buckets.iter().zip(states) {
+        for (at, (bucket, states)) in buckets.iter().zip(states).enumerate() {
+            // Tables are too short for the processor to see a stream in them.
+            prefetch_item(buckets, at + 6);
+            prefetch_item(states, 6 * BUCKET);
+            prefetch_item(states, 6 * BUCKET + BUCKET / 2);
             for (entries, states) in
                 bucket.0.as_chunks::<8>().0.iter().zip(states.chunks_exact_mut(8))
             {
-                let slots = entries.map(|entry| entry & SLOT_BITS);
-                let [first, second, touched, tag] = gather(scoring.subjects, &slots);
+                let [first, second, touched, tag] =
+                    gather(scoring.subjects, _mm256_and_si256(load(entries), splat(SLOT_BITS)));
                 let mut squared = add_squares([zero; 2], first, scoring.at[0]);
                 squared = add_squares(squared, second, scoring.at[1]);
-                if !scoring.heights.is_empty() {
-                    let heights = slots.map(|slot| scoring.heights[slot as usize]);
+                if scoring.has_height {
+                    let heights =
+                        entries.map(|entry| scoring.subjects[(entry & SLOT_BITS) as usize].height);
                     squared = add_squares(squared, load(&heights), scoring.at[2]);
                 }
                 let mut tier = zero;

@@ -6,7 +6,8 @@
 
 use super::Slot;
 use crate::bits::bits;
-use crate::simd::{equal_lanes, prefetch_item};
+use crate::mix::GOLDEN_GAMMA;
+use crate::simd::{equal_lanes, prefetch, prefetch_item};
 use crate::{Result, memory};
 
 /// Places in a bucket. The last holds no key.
@@ -35,11 +36,12 @@ pub(crate) type Rehash<V> = Vec<(u32, V)>;
 /// An *entry* is a slot that is not 0, with four bits of the caller's above it. A *place* is where
 /// an entry and its value are, until the next resize.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(crate) struct SlotTable<V> {
-    buckets: Vec<Bucket>,
-    values: Vec<[V; BUCKET]>,
     len: u32,
     lacks_values: bool,
+    buckets: Vec<Bucket>,
+    values: Vec<[V; BUCKET]>,
 }
 
 impl<V: Copy + Default> SlotTable<V> {
@@ -85,25 +87,56 @@ impl<V: Copy + Default> SlotTable<V> {
     }
 
     #[inline(always)]
-    pub(crate) fn find(&self, slot: Slot) -> Option<usize> {
-        let home = self.home(slot);
-        let mut at = home;
-        loop {
-            let bucket = &self.buckets.get(at)?.0;
-            let found = equal_lanes(bucket, SLOT_BITS, slot);
-            if found != 0 {
-                return Some(at * BUCKET + found.trailing_zeros() as usize);
-            }
-            at = self.after(at);
-            if bucket[BUCKET - 1] == 0 || at == home {
-                return None;
-            }
+    pub(crate) fn prefetch_value(&self, slot: Slot) {
+        self.prefetch(slot);
+        if let Some(values) = self.values.get(self.home(slot)) {
+            prefetch(&values[0]);
+            prefetch(&values[BUCKET - 1]);
+        }
+    }
+
+    /// Starts loading the first lines of a table that is about to be scanned.
+    #[inline]
+    pub(crate) fn prefetch_start(&self) {
+        for at in 0..4 {
+            prefetch_item(&self.buckets, at);
+            prefetch_item(self.values.as_flattened(), BUCKET * at);
+            prefetch_item(self.values.as_flattened(), BUCKET * at + BUCKET / 2);
         }
     }
 
     #[inline(always)]
+    pub(crate) fn find(&self, slot: Slot) -> Option<usize> {
+        self.locate(slot).map(|(place, _)| place)
+    }
+
+    #[inline(always)]
     pub(crate) fn get(&self, slot: Slot) -> Option<u32> {
-        self.find(slot).map(|place| self.entry(place))
+        self.locate(slot).map(|(_, entry)| entry)
+    }
+
+    #[inline(always)]
+    fn locate(&self, slot: Slot) -> Option<(usize, u32)> {
+        let home = self.home(slot);
+        let bucket = &self.buckets.get(home)?.0;
+        match equal_lanes(bucket, SLOT_BITS, slot).trailing_zeros() as usize {
+            lane @ ..BUCKET => Some((home * BUCKET + lane, bucket[lane])),
+            _ if bucket[BUCKET - 1] == 0 => None,
+            _ => self.locate_beyond(home, slot),
+        }
+    }
+
+    #[inline(never)]
+    fn locate_beyond(&self, home: usize, slot: Slot) -> Option<(usize, u32)> {
+        for at in (home + 1..self.buckets.len()).chain(0..home) {
+            let bucket = &self.buckets[at].0;
+            match equal_lanes(bucket, SLOT_BITS, slot).trailing_zeros() as usize {
+                lane @ ..BUCKET => return Some((at * BUCKET + lane, bucket[lane])),
+                _ if bucket[BUCKET - 1] == 0 => break,
+                _ => {}
+            }
+        }
+        None
     }
 
     #[inline(always)]
@@ -151,6 +184,23 @@ impl<V: Copy + Default> SlotTable<V> {
     #[inline]
     pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
         self.iter().map(|(_, entry)| entry & SLOT_BITS)
+    }
+
+    /// Appends every entry, with no branch for each.
+    #[inline]
+    pub(crate) fn list(&self, entries: &mut Vec<u32>) -> Result<()> {
+        let start = entries.len();
+        memory::grow_to(entries, start + self.len() + BUCKET, 0)?;
+        let end = self.buckets.iter().fold(start, |end, bucket| {
+            let room: &mut [u32; BUCKET] =
+                entries[end..].first_chunk_mut().expect("a bucket to spare");
+            end + bucket.0[..BUCKET - 1].iter().fold(0, |count, &entry| {
+                room[count % BUCKET] = entry;
+                count + usize::from(entry & SLOT_BITS != 0)
+            })
+        });
+        entries.truncate(end);
+        Ok(())
     }
 
     /// Makes room for `more` entries. A table that is mostly empty shrinks, since it is also scanned.
@@ -235,8 +285,7 @@ impl<V: Copy + Default> SlotTable<V> {
 
     #[inline(always)]
     fn home(&self, slot: Slot) -> usize {
-        let mixed = slot.wrapping_mul(0x9E37_79B1);
-        let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
+        let mixed = (u64::from(slot).wrapping_mul(GOLDEN_GAMMA) >> 32) as u32;
         ((u64::from(mixed) * self.buckets.len() as u64) >> 32) as usize
     }
 

@@ -1,5 +1,7 @@
 //! Whole steps, in which all of a world's arithmetic is exact.
 
+use std::hint;
+
 use crate::simd::Truncate;
 use crate::system::with_default_floats;
 use crate::world::options::Axes;
@@ -15,7 +17,7 @@ const LIMIT: i32 = 1 << 30;
 /// the way into a cell of any size.
 const CENTRE: i32 = 0x1555_5555;
 
-/// Stands for a coordinate that is not valid.
+/// Stands for a coordinate that there is not. It is in no cell that a valid one is in.
 pub(crate) const NOWHERE: i32 = i32::MIN;
 
 #[inline]
@@ -46,7 +48,7 @@ impl Range {
     /// The enter radius for a root, whose own radius is 0 if it has none.
     #[inline(always)]
     pub(crate) fn enter(self, own_radius: u32) -> u32 {
-        let radius = if own_radius == 0 { self.radius } else { own_radius };
+        let radius = hint::select_unpredictable(own_radius == 0, self.radius, own_radius);
         let scaled = u64::from(radius) * u64::from(self.scale) / u64::from(Self::UNSCALED);
         scaled.min(self.limit.into()) as u32
     }
@@ -151,8 +153,12 @@ pub(crate) struct Extent {
 
 impl Extent {
     /// Both a value and its sum with the origin must be within the limit.
-    fn around(origin: i32) -> Self {
-        let (least, greatest) = (1 - LIMIT - origin.min(0), LIMIT - 1 - origin.max(0));
+    const fn around(origin: i32) -> Self {
+        let (least, greatest) = if origin < 0 {
+            (1 - LIMIT - origin, LIMIT - 1)
+        } else {
+            (1 - LIMIT, LIMIT - 1 - origin)
+        };
         Self { least, span: greatest.abs_diff(least), origin: origin + CENTRE }
     }
 }
@@ -193,7 +199,7 @@ impl Scale {
     /// A good position's steps on the axis that a planar world leaves out, or 0 if out of range.
     #[inline(always)]
     pub(crate) fn ignored_axis(&self, value: impl Coordinate) -> i32 {
-        match self.coordinate(Extent::around(0), value) {
+        match self.coordinate(const { Extent::around(0) }, value) {
             NOWHERE => CENTRE,
             steps => steps,
         }

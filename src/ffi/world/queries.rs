@@ -293,10 +293,11 @@ pub unsafe extern "C" fn nearcast_world_due_all(
         let hosted = &mut *TABLE.lock("world", world.bits)?;
         let world = hosted.idle.as_ref().ok_or(BUSY)?;
         start_lists(&mut hosted.lists, world.observers().map(|id| id.0))?;
-        hosted.lists.sort_unstable_by_key(|list| list.id);
+
         answer_each(&mut hosted.lists, &mut hosted.entities, |id, _, found| {
             world.due(ObserverId(id), found)
         })?;
+        hosted.lists.sort_unstable_by_key(|list| list.id);
         let ids_fit = ids.require(hosted.entities.len(), id_count);
         lists.require(hosted.lists.len(), list_count).and(ids_fit)?;
         lists.extend(hosted.lists.iter().copied());

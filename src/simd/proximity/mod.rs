@@ -1,6 +1,7 @@
 //! Tests 32 points at once against an enter and a leave radius.
 //!
-//! Coordinates have 16 bits, so that one multiply-add squares and sums two axes. All kernels give
+//! Only 16 bits of a coordinate are kept, and differences wrap. So one multiply-add squares and
+//! sums two axes. All kernels give
 //! the same bits as [`portable`].
 
 #[cfg(target_arch = "x86_64")]
@@ -10,9 +11,6 @@ mod neon;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod sse2;
-
-#[cfg(target_arch = "x86_64")]
-pub(super) use avx2::Avx2;
 
 /// The points in a block, one for each bit of a mask.
 pub(crate) const LANES: usize = 32;
@@ -34,7 +32,7 @@ pub(crate) struct Block {
 
 /// The place to measure from.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
+#[repr(C, align(16))]
 pub(crate) struct Probe {
     pub(crate) planar: [i16; 2],
     pub(crate) height: [i16; 2],

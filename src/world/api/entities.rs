@@ -256,7 +256,7 @@ fn add(state: &mut Tick, fields: &Entity, at: Point, position: [f64; 3]) {
     let store = &mut state.scene.store;
     let slot = store.entities.add(fields, at);
     if let Some(updates) = &mut state.updates {
-        updates.touches.add(slot, store.settings.scale.with_ignored_axis(at, position));
+        updates.touches.add(slot, fields.id, store.settings.scale.with_ignored_axis(at, position));
     }
 }
 

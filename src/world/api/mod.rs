@@ -13,7 +13,9 @@ pub use observers::ObserverInfo;
 pub use ticks::SplitTick;
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::panic::AssertUnwindSafe;
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::storage::Slot;
 use crate::world::options::WorldOptions;
@@ -31,7 +33,7 @@ pub struct World {
     validates: bool,
     rows_skipped: u64,
     /// Lets queries take `&self` and still allocate nothing.
-    queries: Mutex<Queries>,
+    queries: AssertUnwindSafe<Mutex<Queries>>,
     scratch: Scratch,
 }
 
@@ -56,7 +58,7 @@ impl World {
             is_mid_tick: false,
             validates: cfg!(debug_assertions) && std::env::var_os("NEARCAST_VALIDATE").is_some(),
             rows_skipped: 0,
-            queries: Mutex::default(),
+            queries: AssertUnwindSafe::default(),
             scratch: Scratch::default(),
         })
     }
@@ -86,11 +88,11 @@ impl World {
     }
 
     fn queries(&self) -> MutexGuard<'_, Queries> {
-        self.queries.lock().unwrap_or_else(PoisonError::into_inner)
+        self.queries.lock()
     }
 
     fn queries_mut(&mut self) -> &mut Queries {
-        self.queries.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.queries.get_mut()
     }
 
     /// Runs a batch that takes effect whole or not at all. No tick learns of one that is refused,

@@ -5,6 +5,7 @@ use crate::storage::Slot;
 use crate::world::options::{
     Anchor, Focus, MAX_FOCI, MAX_GROUPS, MAX_VIEWS, ObserverId, ObserverOptions, Override, View,
 };
+use crate::world::scene::Scene;
 use crate::world::store::{Cap, Observer, Settings, Store, StoredView};
 use crate::world::tick::Tick;
 use crate::world::units::{Range, Scale};
@@ -261,7 +262,11 @@ impl World {
 
     /// Every observer, in no promised order.
     pub fn observers(&self) -> impl Iterator<Item = ObserverId> {
-        self.ticker.state().scene.store.observers.iter().map(|(_, observer)| observer.id)
+        let Scene { store, order, .. } = &self.ticker.state().scene;
+        // Neighbours together, which makes questions about each of them faster.
+        let newer = order.numbers().count() as u32 + 1..store.observers.number_count() as u32;
+        let all = order.numbers().chain(newer).map(|number| &store.observers[number]);
+        all.filter(|observer| observer.exists()).map(|observer| observer.id)
     }
 
     /// Setting the value that a field has already costs the next tick nothing.

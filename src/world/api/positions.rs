@@ -1,14 +1,18 @@
 //! The position batch, which is the only call that most entities ever see.
 
+use std::array;
+
 use super::World;
 use crate::bits::bits;
+use crate::simd::prefetch_item;
 use crate::simd::proximity::{Kernel, Task};
 use crate::storage::{Hashed, Slot};
 use crate::system::with_default_floats;
 use crate::world::options::Axes;
+use crate::world::spatial::Spatial;
 use crate::world::store::{Entities, Positions, unknown_entity};
 use crate::world::tick::Tick;
-use crate::world::units::{Coordinate, NOWHERE, Scale, bad_point};
+use crate::world::units::{Coordinate, Extent, NOWHERE, Point, Scale, bad_point};
 use crate::{BatchReport, EntityId, Result, memory};
 
 /// Rows go through each step of a batch this many at a time: one for each bit of a mask.
@@ -39,39 +43,39 @@ impl Rows {
         memory::grow_to(&mut self.slots, rows + CHUNK + LOOKAHEAD, 0)
     }
 
-    /// Gives the slots of the next rows, with 0 for an unknown id. Returns the rows that have one.
+    /// The slots that the next `count` rows had, and some after them.
     #[inline(always)]
-    pub(super) fn find(&mut self, ids: &[EntityId], entities: &Entities) -> (&[Slot; CHUNK], u64) {
+    pub(super) fn next(&mut self, count: usize) -> &mut [Slot; CHUNK + LOOKAHEAD] {
         if self.next + CHUNK + LOOKAHEAD > self.slots.len() {
             self.rewind();
         }
-        let slots: &mut [Slot; CHUNK + LOOKAHEAD] =
-            self.slots[self.next..].first_chunk_mut().expect("room was reserved");
-        self.next += ids.len();
-        let (placed, mut missed) = (&entities.positions.placed[..], 0_u64);
-        for (index, &id) in ids.iter().enumerate().take(CHUNK) {
-            entities.positions.prefetch(slots[index + LOOKAHEAD]);
-            if id == EntityId::NONE
-                || placed.get(slots[index] as usize).is_none_or(|there| there.id != id)
-            {
-                missed |= 1 << index;
-            }
-        }
-        let slots = slots.first_chunk_mut().expect("it is longer");
-        let unknown = if missed == 0 { 0 } else { look_up(ids, missed, entities, slots) };
-        (slots, unknown)
+        self.next += count;
+        self.slots[self.next - count..].first_chunk_mut().expect("room was reserved")
     }
 }
 
-/// Each lookup waits for two cache misses in a row, so all of them take each together.
+/// Puts the slots from `start` on right, with 0 for an unknown id. Returns whether there is one.
+///
+/// A lookup waits for two cache misses in a row, so all of them take each together.
 #[inline(never)]
-fn look_up(ids: &[EntityId], missed: u64, entities: &Entities, slots: &mut [Slot; CHUNK]) -> u64 {
-    let mut hashes = [Hashed::default(); CHUNK];
-    bits(missed).for_each(|index| hashes[index] = entities.prefetch_id(ids[index]));
-    bits(missed).fold(0, |unknown, index| {
+pub(super) fn look_up(
+    ids: &[EntityId],
+    start: usize,
+    entities: &Entities,
+    slots: &mut [Slot],
+) -> bool {
+    let (mut hashes, mut missed) = ([Hashed::default(); CHUNK], 0_u64);
+    for index in start..ids.len() {
+        let there = entities.positions.placed.get(slots[index] as usize);
+        if ids[index] == EntityId::NONE || there.is_none_or(|there| there.id != ids[index]) {
+            hashes[index] = entities.prefetch_id(ids[index]);
+            missed |= 1 << index;
+        }
+    }
+    bits(missed).fold(false, |has_unknown, index| {
         slots[index] = entities.get_hashed(hashes[index]).unwrap_or(0);
         entities.positions.prefetch(slots[index]);
-        unknown | u64::from(slots[index] == 0) << index
+        has_unknown | (slots[index] == 0)
     })
 }
 
@@ -92,19 +96,26 @@ impl World {
         let (count, settings) = (rows.len(), state.scene.store.settings);
         scratch.position_rows.reserve(count, &state.scene.store.entities)?;
 
-        let mut chunk = Chunk { len: 0, ids: [EntityId::NONE; _], raw: [[T::default(); _]; 3] };
+        let mut chunk = Chunk {
+            len: 0,
+            ids: [EntityId::NONE; _],
+            planar: [[T::default(); 2]; _],
+            third: [T::default(); _],
+        };
+        let steps = &mut Steps::new(&settings.scale, &state.scene.spatial);
         let mut report = BatchReport::default();
         for first in (0..count).step_by(CHUNK) {
-            match (settings.scale.axes, state.updates.is_some()) {
+            chunk.len = match (settings.scale.axes, state.updates.is_some()) {
                 (Axes::Xz, false) => chunk.gather::<2, false>(&mut rows),
                 (Axes::Xy, false) => chunk.gather::<1, false>(&mut rows),
                 (Axes::Xy, true) => chunk.gather::<1, true>(&mut rows),
                 (Axes::Xyz, _) | (Axes::Xz, true) => chunk.gather::<2, true>(&mut rows),
-            }
+            };
             let moves = Moves {
                 state,
                 rows: &mut scratch.position_rows,
                 chunk: &chunk,
+                steps,
                 first,
                 report: &mut report,
             };
@@ -125,7 +136,8 @@ impl World {
 struct Chunk<T> {
     len: usize,
     ids: [EntityId; CHUNK],
-    raw: [[T; CHUNK]; 3],
+    planar: [[T; 2]; CHUNK],
+    third: [T; CHUNK],
 }
 
 impl<T: Coordinate> Chunk<T> {
@@ -133,27 +145,83 @@ impl<T: Coordinate> Chunk<T> {
     fn gather<const SECOND: usize, const HAS_THIRD: bool>(
         &mut self,
         rows: &mut impl Iterator<Item = (EntityId, [T; 3])>,
-    ) {
-        self.len = 0;
-        for (index, (id, position)) in (0..CHUNK).zip(rows) {
-            (self.ids[index], self.raw[0][index], self.raw[1][index]) =
-                (id, position[0], position[SECOND]);
+    ) -> usize {
+        for index in 0..CHUNK {
+            let Some((id, position)) = rows.next() else { return index };
+            (self.ids[index], self.planar[index]) = (id, [position[0], position[SECOND]]);
             if HAS_THIRD {
-                self.raw[2][index] = position[3 - SECOND];
+                self.third[index] = position[3 - SECOND];
             }
-            self.len = index + 1;
+        }
+        CHUNK
+    }
+}
+
+/// The same rows in steps.
+struct Steps {
+    planar: [[i32; 2]; CHUNK],
+    third: [i32; CHUNK],
+    packed: [u64; CHUNK],
+    /// The bits of those that a move must change to leave any cell.
+    cell_bits: u64,
+    /// The extent of each planar coordinate, so that a loop need not tell the axes apart.
+    least: [i32; 2 * CHUNK],
+    span: [u32; 2 * CHUNK],
+    origin: [i32; 2 * CHUNK],
+}
+
+impl Steps {
+    fn new(scale: &Scale, spatial: &Spatial) -> Self {
+        let extent = |index: usize| scale.extents[index % 2];
+        Self {
+            planar: [[0; 2]; _],
+            third: [0; _],
+            packed: [0; _],
+            cell_bits: Positions::pack([-1 << spatial.least_cell_shift(); 2]),
+            least: array::from_fn(|index| extent(index).least),
+            span: array::from_fn(|index| extent(index).span),
+            origin: array::from_fn(|index| extent(index).origin),
         }
     }
 
-    /// Converts one axis. Returns whether any row, used or not, is bad.
+    /// Returns whether any row is bad.
     #[inline(always)]
-    fn convert(&self, scale: &Scale, axis: usize, steps: &mut [i32; CHUNK]) -> bool {
-        let (extent, mut is_bad) = (scale.extents[axis], false);
-        for (steps, &value) in steps.iter_mut().zip(&self.raw[axis]) {
-            *steps = scale.coordinate(extent, value);
-            is_bad |= *steps == NOWHERE;
+    fn convert<T: Coordinate>(
+        &mut self,
+        chunk: &Chunk<T>,
+        scale: &Scale,
+        has_updates: bool,
+    ) -> bool {
+        let (len, mut least) = (chunk.len.min(CHUNK), 0);
+        let (steps, values) = (self.planar.as_flattened_mut(), chunk.planar.as_flattened());
+        for index in 0..2 * len {
+            let extent = Extent {
+                least: self.least[index],
+                span: self.span[index],
+                origin: self.origin[index],
+            };
+            steps[index] = scale.coordinate(extent, values[index]);
+            least = least.min(steps[index]);
         }
-        is_bad
+        self.packed
+            .iter_mut()
+            .zip(&self.planar)
+            .for_each(|(packed, &both)| *packed = Positions::pack(both));
+        let thirds = self.third[..len].iter_mut().zip(&chunk.third);
+        if scale.axes == Axes::Xyz {
+            for (steps, &value) in thirds {
+                *steps = scale.coordinate(scale.extents[2], value);
+                least = least.min(*steps);
+            }
+        } else if has_updates {
+            thirds.for_each(|(steps, &value)| *steps = scale.ignored_axis(value));
+        }
+        least == NOWHERE
+    }
+
+    #[inline(always)]
+    fn point(&self, index: usize) -> Point {
+        [self.planar[index][0], self.planar[index][1], self.third[index]]
     }
 }
 
@@ -162,6 +230,7 @@ struct Moves<'a, T> {
     state: &'a mut Tick,
     rows: &'a mut Rows,
     chunk: &'a Chunk<T>,
+    steps: &'a mut Steps,
     /// The number of the chunk's first row.
     first: usize,
     report: &'a mut BatchReport,
@@ -172,79 +241,99 @@ impl<T: Coordinate> Task for Moves<'_, T> {
 
     #[inline(always)]
     fn run(self, _: impl Kernel) {
-        let Self { state: Tick { scene, updates, .. }, rows, chunk, first, report } = self;
-        let (scale, has_height) = (&scene.store.settings.scale, scene.store.settings.has_height());
-        let (len, mut steps) = (chunk.len.min(CHUNK), [[0; CHUNK]; 3]);
-        let mut is_bad =
-            chunk.convert(scale, 0, &mut steps[0]) | chunk.convert(scale, 1, &mut steps[1]);
-        if has_height {
-            is_bad |= chunk.convert(scale, 2, &mut steps[2]);
-        } else if updates.is_some() {
-            steps[2]
-                .iter_mut()
-                .zip(&chunk.raw[2])
-                .for_each(|(steps, &value)| *steps = scale.ignored_axis(value));
-        }
+        let Self { state: Tick { scene, updates, .. }, rows, chunk, steps, first, report } = self;
+        let is_bad = steps.convert(chunk, &scene.store.settings.scale, updates.is_some());
+        let (ids, entities) = (&chunk.ids[..chunk.len.min(CHUNK)], &mut scene.store.entities);
+        let (slots, spatial) = (rows.next(ids.len()), &scene.spatial);
 
-        let (mut slots, unknown) = rows.find(&chunk.ids[..len], &scene.store.entities);
-        let mut good_slots;
-        if is_bad || unknown != 0 {
-            good_slots = *slots;
-            for index in 0..len {
-                if steps.iter().any(|axis| axis[index] == NOWHERE) {
+        // Rows take effect in order, so the first that needs more care ends the quick pass.
+
+        let mut done = if !is_bad {
+            write(&mut entities.positions, spatial, (ids, slots, steps), 0)
+        } else {
+            0
+        };
+        if done < ids.len() && (look_up(ids, done, entities, slots) | is_bad) {
+            for index in done..ids.len() {
+                if steps.point(index).contains(&NOWHERE) {
                     report.skip(first + index, bad_point("position"));
-                    good_slots[index] = 0;
+                    slots[index] = 0;
                 } else if slots[index] == 0 {
-                    report.skip(first + index, unknown_entity("id", chunk.ids[index]));
+                    report.skip(first + index, unknown_entity("id", ids[index]));
                 }
             }
-            slots = &good_slots;
         }
-
-        let (positions, shifts, slots) =
-            (&mut scene.store.entities.positions, scene.spatial.shifts(), &slots[..len]);
-        match (has_height, positions.moved.list().is_some()) {
-            (false, false) => write::<false, false>(positions, shifts, slots, &steps),
-            (false, true) => write::<false, true>(positions, shifts, slots, &steps),
-            (true, false) => write::<true, false>(positions, shifts, slots, &steps),
-            (true, true) => write::<true, true>(positions, shifts, slots, &steps),
+        while done < ids.len() {
+            let end = slots[done..ids.len()]
+                .iter()
+                .position(|&slot| slot == 0)
+                .map_or(ids.len(), |good| done + good);
+            done = write(&mut entities.positions, spatial, (&ids[..end], slots, steps), done) + 1;
         }
         if let Some(updates) = updates {
-            for (index, &slot) in slots.iter().enumerate().filter(|&(_, &slot)| slot != 0) {
-                let given = [steps[0][index], steps[1][index], steps[2][index]];
-                updates.touches.give_position(slot, given, updates.options.moved_fields);
+            for (index, &slot) in
+                slots[..ids.len()].iter().enumerate().filter(|&(_, &slot)| slot != 0)
+            {
+                updates.touches.give_position(
+                    slot,
+                    steps.point(index),
+                    updates.options.moved_fields,
+                );
             }
         }
     }
 }
 
+type Columns<'a> = (&'a [EntityId], &'a [Slot; CHUNK + LOOKAHEAD], &'a Steps);
+
+/// Moves the rows from `start` on, up to the first whose slot has another id. Returns where it stopped.
 #[inline(always)]
-fn write<const HEIGHT: bool, const LOGS: bool>(
+fn write(
     positions: &mut Positions,
-    shifts: &[u8],
-    slots: &[Slot],
-    steps: &[[i32; CHUNK]; 3],
-) {
+    spatial: &Spatial,
+    columns: Columns<'_>,
+    start: usize,
+) -> usize {
+    match (positions.heights.is_empty(), positions.moved.list().is_some()) {
+        (true, false) => write_rows::<false, false>(positions, spatial, columns, start),
+        (true, true) => write_rows::<false, true>(positions, spatial, columns, start),
+        (false, false) => write_rows::<true, false>(positions, spatial, columns, start),
+        (false, true) => write_rows::<true, true>(positions, spatial, columns, start),
+    }
+}
+
+#[inline(never)]
+fn write_rows<const HEIGHT: bool, const LOGS: bool>(
+    positions: &mut Positions,
+    spatial: &Spatial,
+    (ids, slots, steps): Columns<'_>,
+    start: usize,
+) -> usize {
     let Positions { placed, heights, moved, strays, .. } = positions;
-    let (placed, heights, mut strayed) = (&mut placed[..], &mut heights[..], 0_u64);
-    for (index, &slot) in slots.iter().enumerate().take(CHUNK) {
-        if slot == 0 {
-            continue;
-        }
-        let to = [steps[0][index], steps[1][index]];
-        let from = std::mem::replace(&mut placed[slot as usize].planar, to);
-        let mut flipped = (from[0] ^ to[0]) | (from[1] ^ to[1]);
+    let (placed, heights, end) = (&mut placed[..], &mut heights[..], ids.len().min(CHUNK));
+    for index in start..end {
+        prefetch_item(placed, slots[index + LOOKAHEAD] as usize);
+        let (slot, to) = (slots[index] as usize, steps.packed[index]);
+        let Some(there) = placed.get_mut(slot) else { return index };
+        let mut flipped = there.planar ^ to;
         if HEIGHT {
-            flipped |=
-                std::mem::replace(&mut heights[slot as usize], steps[2][index]) ^ steps[2][index];
+            flipped |= u64::from((heights[slot] ^ steps.third[index]) as u32);
+        }
+        if (there.id.0 ^ ids[index].0) | (flipped & steps.cell_bits) != 0 {
+            if there.id != ids[index] || there.id == EntityId::NONE {
+                return index;
+            }
+            if spatial.may_stray(slot as Slot, (flipped | flipped >> 32) as u32) {
+                strays.insert(slot as Slot);
+            }
+        }
+        there.planar = to;
+        if HEIGHT {
+            heights[slot] = steps.third[index];
         }
         if LOGS && flipped != 0 {
-            moved.push(slot);
-        }
-        if let Some(&shift) = shifts.get(slot as usize) {
-            strayed |=
-                u64::from(u64::from(flipped as u32).wrapping_shr(shift.into()) != 0) << index;
+            moved.push(slot as Slot);
         }
     }
-    bits(strayed).for_each(|index| _ = strays.insert(slots[index]));
+    end
 }

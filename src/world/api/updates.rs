@@ -1,7 +1,7 @@
 //! Calls about updates.
 
 use super::observers::find_pair;
-use super::positions::CHUNK;
+use super::positions::{CHUNK, look_up};
 use super::{Scratch, World};
 use crate::world::options::{Ack, MAX_ACK_TICKS, ObserverId, UpdateOptions};
 use crate::world::query::{self, LinkStats, UpdateExplanation};
@@ -95,7 +95,8 @@ impl World {
                 .zip(&mut rows)
                 .map(|(index, row)| (ids[index], fields[index]) = row)
                 .count();
-            let (slots, _) = scratch.touch_rows.find(&ids[..len], entities);
+            let slots = scratch.touch_rows.next(len);
+            look_up(&ids[..len], 0, entities, slots);
             for (index, &slot) in slots[..len].iter().enumerate() {
                 match slot {
                     0 => report.skip(first + index, unknown_entity("id", ids[index])),

@@ -33,6 +33,10 @@ impl Backlog {
         self.set.len()
     }
 
+    pub(crate) fn contains(&self, slot: Slot) -> bool {
+        self.set.contains(slot)
+    }
+
     pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
         self.set.slots()
     }

@@ -22,6 +22,13 @@ pub(crate) const LINGERING: u32 = 1 << 28;
 
 const _: () = assert!(CLAIMED | OWNED | COUNTED | LINGERING == !SLOT_BITS);
 
+/// The bits of an item of news.
+pub(crate) const ENTERED: u32 = 1 << 31;
+pub(crate) const LEFT: u32 = 1 << 30;
+
+/// Up to this many sources are simply asked whether they hold a root.
+pub(crate) const FEW_SOURCES: usize = 4;
+
 /// A root that is held beyond the leave radius.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lingerer {
@@ -39,13 +46,14 @@ pub(crate) struct Holdings {
     /// Has values only once updates are enabled.
     pub(crate) table: SlotTable<PairState>,
     pub(crate) lingerers: Vec<Lingerer>,
-    /// Roots that may be in, but have waited for the budget.
-    pub(crate) backlog: Backlog,
     /// Roots that may be in, but have been past the cap.
     pub(crate) capped: SlotTable<()>,
-    /// What those who share this observer must decide again, on the tick `news_tick`.
-    pub(crate) news: Vec<Slot>,
-    pub(crate) news_tick: u64,
+    /// Roots that may be in, but have waited for the budget.
+    pub(crate) backlog: Backlog,
+    /// With many sources: how many of them hold each entity.
+    pub(crate) shared: SlotTable<u32>,
+    /// For a source: what its receivers must decide again, each with [`ENTERED`], [`LEFT`] or neither.
+    pub(crate) news: Vec<u32>,
 }
 
 impl Holdings {
@@ -73,6 +81,7 @@ impl Holdings {
             lingerers,
             backlog: self.backlog.renumbered(new_slot)?,
             capped: self.capped.renumbered(new_slot)?,
+            shared: self.shared.renumbered(new_slot)?,
             ..Self::default()
         })
     }
@@ -117,7 +126,8 @@ impl Pairs {
     #[inline(always)]
     pub(crate) fn prefetch(&self, observer: u32) {
         let start = self.all.as_ptr().wrapping_add(observer as usize).cast::<[u8; 64]>();
-        (0..size_of::<Locked>() / 64).for_each(|line| prefetch_address(start.wrapping_add(line)));
+        // The rest is seldom read.
+        (0..3).for_each(|line| prefetch_address(start.wrapping_add(line)));
     }
 
     /// Drops all that an observer holds or waits for, and keeps the memory.
@@ -128,6 +138,7 @@ impl Pairs {
         holdings.lingerers.clear();
         holdings.backlog.clear();
         holdings.capped.clear();
+        holdings.shared.clear();
     }
 
     /// Gives every pair, from now on, a state.

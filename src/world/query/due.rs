@@ -4,11 +4,14 @@ use super::{Queries, appending};
 use crate::mix::mix;
 use crate::storage::{SLOT_BITS, Slot};
 use crate::world::options::MAX_TIERS;
-use crate::world::pairs::{CLAIMED, Holdings};
-use crate::world::scene::Scene;
+use crate::world::pairs::CLAIMED;
+use crate::world::scene::{Scene, Viewer};
 use crate::world::store::Role;
-use crate::world::units::squared_distance;
+
 use crate::{EntityId, Result, memory};
+
+/// How many entries ahead a position is prefetched.
+const LOOKAHEAD: usize = 24;
 
 /// A period, as 2^64 divided by it and rounded up. That tests for a multiple with no division.
 #[derive(Clone, Copy, Debug)]
@@ -40,21 +43,21 @@ impl Schedule<'_> {
         period.divides(self.scene.ticks + (mix(store.entities.positions.id(root).0) >> 32))
     }
 
-    /// For when the table's claims and the last tick's roots are still right.
+    /// For when the table's claims are still right.
     #[inline(always)]
-    fn list(
-        &self,
-        holdings: &Holdings,
-        nearest: impl Fn(Slot) -> Option<u64>,
-        due: &mut Vec<EntityId>,
-    ) {
+    fn list(&self, viewer: &Viewer<'_>, entries: &[u32], due: &mut Vec<EntityId>) {
         let (entities, start) = (&self.scene.store.entities, due.len());
-        due.resize(start + holdings.table.len(), EntityId::NONE);
+        entries
+            .iter()
+            .take(LOOKAHEAD)
+            .for_each(|entry| entities.positions.prefetch(entry & SLOT_BITS));
+        due.resize(start + entries.len(), EntityId::NONE);
         // Whether one is due cannot be predicted, so this does not branch on it.
-        let end = holdings.table.iter().fold(start, |end, (_, entry)| {
-            let root = entities.roots()[(entry & SLOT_BITS) as usize];
+        let end = entries.iter().enumerate().fold(start, |end, (index, entry)| {
+            entities.positions.prefetch(entries.get(index + LOOKAHEAD).unwrap_or(&0) & SLOT_BITS);
+            let root = entities.root(entry & SLOT_BITS);
             due[end] = entities.positions.id(entry & SLOT_BITS);
-            end + usize::from((entry & CLAIMED != 0) | self.is_due(root, nearest(root)))
+            end + usize::from((entry & CLAIMED != 0) | self.is_due(root, viewer.nearest(root)))
         });
         due.truncate(end);
     }
@@ -74,17 +77,9 @@ impl Queries {
         let entities = &scene.store.entities;
         appending(due, holdings.table.len(), |due| {
             if !scene.store.has_edits() {
-                match viewer.vantage.only() {
-                    // The entity's record is a cache miss, and need not be read for its scope.
-                    Some(focus) if scene.spatial.has_one_space() => {
-                        schedule.list(
-                            &holdings,
-                            |root| Some(squared_distance(focus.at, entities.positions.get(root))),
-                            due,
-                        );
-                    }
-                    _ => schedule.list(&holdings, |root| viewer.nearest(root), due),
-                }
+                self.entries.clear();
+                holdings.table.list(&mut self.entries)?;
+                schedule.list(&viewer, &self.entries, due);
                 return Ok(());
             }
             // Claims pass through carriers, so each unit is looked at whole, and once.

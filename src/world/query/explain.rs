@@ -51,8 +51,13 @@ impl Queries {
             lingered: lingerer
                 .map_or(0, |lingerer| (scene.ticks as u32).wrapping_sub(lingerer.since) + 1),
         };
-        let (mut reason, _) =
-            viewer.decide_root(root, &entities[root], &self.claims.pair(&viewer, root), history);
+        let (mut reason, _) = viewer.decide_root(
+            root,
+            &entities[root],
+            &self.claims.pair(&viewer, root),
+            history,
+            &holdings,
+        );
 
         let links = iter::successors(Some(slot), |&slot| entities.forest().carrier(slot));
         self.slots.clear();

@@ -100,8 +100,8 @@ pub(crate) fn explain_update(
         };
     };
     let (entry, state, tiers) = (table.entry(place), table.value(place), &store.settings.tiers);
-    let (period, _) =
-        Rates::new(tiers).of(entry, || tiers.tier(viewer.nearest(store.entities.root(slot))));
+    let (period, _) = Rates::new(tiers)
+        .of(entry, || tiers.tier(viewer.vantage.nearest(viewer.place(store.entities.root(slot)))));
     let pending_fields = pending(updates, &link, entry, state, now);
     let wait = match pending_fields {
         0 => Wait::UpToDate,

@@ -25,6 +25,7 @@ pub(crate) struct Queries {
     holders: held::Holders,
     finder: find::Finder,
     slots: Vec<(u32, u32)>,
+    entries: Vec<u32>,
 }
 
 impl Queries {
@@ -78,7 +79,15 @@ impl Present {
             self.borrowed.index()?;
         }
         let vantage = Vantage::One(if is_own { &self.own } else { &self.borrowed });
-        Ok(Viewer { foci: &self.own, vantage, ..viewer })
+        let is_one_scope = !store.has_edits() && scene.spatial.has_one_space();
+        let only_vantage = vantage.only().filter(|_| is_one_scope).map(|focus| focus.at);
+        Ok(Viewer {
+            foci: &self.own,
+            vantage,
+            only_vantage,
+            has_counts: viewer.has_counts && !store.has_edits(),
+            ..viewer
+        })
     }
 }
 

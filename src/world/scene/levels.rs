@@ -9,6 +9,8 @@ use crate::{Result, memory};
 pub(crate) struct Levels {
     /// Those with sources, each after its level, rising.
     receivers: Vec<(u32, u32)>,
+    /// By number.
+    levels: Vec<u32>,
     /// By number, for one with sources and no active focus: the nearest upstream that have any.
     borrowed: Vec<Vec<u32>>,
     /// By number, while this is rebuilt: how many of its sources have no level yet.
@@ -21,16 +23,22 @@ impl Levels {
         &self.receivers
     }
 
+    /// For an observer that has sources.
+    pub(crate) fn of(&self, receiver: u32) -> u32 {
+        self.levels[receiver as usize]
+    }
+
     #[inline]
     pub(crate) fn borrowed(&self, observer: u32) -> &[u32] {
         self.borrowed.get(observer as usize).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn rebuild(&mut self, store: &Store, foci: &Foci) -> Result<()> {
-        let Self { receivers, borrowed, unplaced } = self;
+        let Self { receivers, levels, borrowed, unplaced } = self;
         let (shares, end) = (&store.shares, store.observers.number_count());
         receivers.drain(..).for_each(|(_, observer)| borrowed[observer as usize].clear());
         memory::grow_with(borrowed, end, Vec::new)?;
+        memory::grow_to(levels, end, 0)?;
         unplaced.clear();
         memory::extend(unplaced, (0..end as u32).map(|number| shares.source_count(number) as u32))?;
 
@@ -50,6 +58,7 @@ impl Levels {
         let mut next = 0;
         while let Some(&(level, observer)) = receivers.get(next) {
             place_receivers(receivers, level, observer)?;
+            levels[observer as usize] = level;
             next += 1;
             if !foci.active[observer as usize].is_empty() {
                 continue;

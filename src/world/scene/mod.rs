@@ -4,12 +4,14 @@ mod audience;
 mod by_root;
 mod foci;
 mod levels;
+mod order;
 mod viewer;
 
 pub(crate) use audience::Audience;
 pub(crate) use by_root::ByRoot;
 pub(crate) use foci::{ActiveFocus, Foci, FocusSet};
 pub(crate) use levels::Levels;
+pub(crate) use order::Order;
 pub(crate) use viewer::{History, Vantage, Viewer, facts};
 
 use crate::Result;
@@ -25,6 +27,7 @@ pub(crate) struct Scene {
     pub(crate) foci: Foci,
     pub(crate) audience: Audience,
     pub(crate) levels: Levels,
+    pub(crate) order: Order,
     pub(crate) pairs: Pairs,
     /// At least the size of the largest unit.
     pub(crate) largest_unit: usize,
@@ -39,6 +42,7 @@ impl Scene {
             foci: Foci::default(),
             audience: Audience::default(),
             levels: Levels::default(),
+            order: Order::default(),
             pairs: Pairs::default(),
             largest_unit: 1,
             ticks: 0,

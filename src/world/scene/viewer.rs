@@ -2,6 +2,7 @@
 
 use super::{ActiveFocus, FocusSet, Scene};
 use crate::storage::Slot;
+use crate::world::pairs::{FEW_SOURCES, Holdings};
 use crate::world::rules::{self, Pair, Reason, Root};
 use crate::world::store::{Entity, Observer, Store};
 use crate::world::units::{Point, Zone, squared_distance};
@@ -64,26 +65,37 @@ pub(crate) struct Viewer<'a> {
     pub(crate) foci: &'a FocusSet,
     pub(crate) vantage: Vantage<'a>,
     pub(crate) has_sources: bool,
+    /// Whether its holdings count what its sources hold.
+    pub(crate) has_counts: bool,
+    /// Its only vantage, if every root is known to be in that one's scope. An entity's record is a
+    /// cache miss, and need not be read then.
+    pub(crate) only_vantage: Option<Point>,
 }
 
 impl Scene {
     /// With the foci of the last tick, or of the one under way.
     #[inline(always)]
     pub(crate) fn viewer(&self, number: u32) -> Viewer<'_> {
-        let (sets, has_sources) = (&self.foci.active, self.store.shares.source_count(number) != 0);
+        let (sets, sources) = (&self.foci.active, self.store.shares.source_count(number));
+        let (has_sources, has_counts) = (sources != 0, sources > FEW_SOURCES);
         let foci = &sets[number as usize];
         let vantage = match if has_sources { self.levels.borrowed(number) } else { &[] } {
             [] => Vantage::One(foci),
             &[source] => Vantage::One(&sets[source as usize]),
             sources => Vantage::Many(sets, sources),
         };
+        let only_vantage =
+            vantage.only().filter(|_| self.spatial.has_one_space()).map(|focus| focus.at);
+        let observer = &self.store.observers[number];
         Viewer {
             scene: self,
             number,
-            observer: &self.store.observers[number],
+            observer,
             foci,
             vantage,
             has_sources,
+            has_counts,
+            only_vantage,
         }
     }
 }
@@ -104,7 +116,10 @@ impl Viewer<'_> {
     /// The square of a root's distance, as tiers, the budget and the cap measure it.
     #[inline(always)]
     pub(crate) fn nearest(&self, root: Slot) -> Option<u64> {
-        self.vantage.nearest(self.place(root))
+        match self.only_vantage {
+            Some(at) => Some(squared_distance(at, self.scene.store.entities.positions.get(root))),
+            None => self.vantage.nearest(self.place(root)),
+        }
     }
 
     /// Whether what distances are measured from may have changed on the tick under way.
@@ -120,6 +135,7 @@ impl Viewer<'_> {
         entity: &Entity,
         pair: &Pair,
         history: History,
+        holdings: &Holdings,
     ) -> (Reason, Zone) {
         let (store, observer) = (&self.scene.store, self.observer);
         let at = store.entities.positions.get(slot);
@@ -134,7 +150,7 @@ impl Viewer<'_> {
         let root = Root {
             reach: entity.reach,
             is_in_scope: looks_into || entity.scope == observer.scope,
-            is_shared: self.has_sources && self.is_shared(slot),
+            is_shared: self.has_sources && self.is_shared(slot, holdings),
             is_seen,
             zone,
             is_held: history.is_held,
@@ -168,8 +184,11 @@ impl Viewer<'_> {
         (is_seen || layers().next().is_some(), is_seen, zone)
     }
 
-    fn is_shared(&self, root: Slot) -> bool {
+    fn is_shared(&self, root: Slot, holdings: &Holdings) -> bool {
         let Scene { store, pairs, .. } = self.scene;
+        if self.has_counts {
+            return holdings.shared.contains(root);
+        }
         store.shares.sources(self.number).any(|source| pairs.read(source).table.contains(root))
     }
 }

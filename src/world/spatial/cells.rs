@@ -182,14 +182,22 @@ impl Cells {
         prefetch_item(self.subscribers.all(), cell.subscribers.range().start);
         let row = cell.masks.range().start + place.block() * cell.stride as usize;
         prefetch_item(self.masks.all(), row);
+        prefetch_item(self.lanes.all(), cell.lanes.range().end.wrapping_sub(1));
+    }
+
+    /// Each subscriber, after the mask that has its bit for a proxy.
+    #[inline(always)]
+    pub(super) fn bits(&self, place: Place) -> impl Iterator<Item = (&Mask, u32)> {
+        let cell = &self[place.cell];
+        self.masks(cell, place.block()).iter().zip(self.subscribers(cell).iter().copied())
     }
 
     /// The subscribers whose bit for a proxy is set.
     #[inline(always)]
     pub(super) fn near(&self, place: Place) -> impl Iterator<Item = u32> {
-        let cell = &self[place.cell];
-        let masks = self.masks(cell, place.block()).iter().zip(self.subscribers(cell));
-        masks.filter(move |(mask, _)| mask.get() & place.bit() != 0).map(|(_, &probe)| probe)
+        self.bits(place)
+            .filter(move |(mask, _)| mask.get() & place.bit() != 0)
+            .map(|(_, probe)| probe)
     }
 
     #[inline]
@@ -205,14 +213,22 @@ impl Cells {
     /// Returns the proxy that takes its place, with its bits.
     #[inline]
     pub(super) fn remove_proxy(&mut self, place: Place) -> Result<Option<Slot>> {
-        let cell = &self.cells[place.cell];
+        let cell = self.cells[place.cell];
         let last = Place { lane: cell.lanes.len() as u32 - 1, ..place };
-        for (mask, from) in
-            self.masks(cell, place.block()).iter().zip(self.masks(cell, last.block()))
-        {
-            let taken = if from.get() & last.bit() != 0 { place.bit() } else { 0 };
-            mask.set(mask.get() & !place.bit() | taken);
-            from.set(from.get() & !last.bit());
+        let (masks, count) = (&mut self.masks[cell.masks], cell.subscribers.len());
+        let [to, from] = [place, last].map(|place| place.block() * cell.stride as usize);
+        let moved = |to: u32, from: u32| {
+            to & !place.bit() | if from & last.bit() != 0 { place.bit() } else { 0 }
+        };
+        if let Ok([to, from]) = masks.get_disjoint_mut([to..to + count, from..from + count]) {
+            for (Mask(to), Mask(from)) in to.iter_mut().zip(from) {
+                *to.get_mut() = moved(*to.get_mut(), *from.get_mut());
+                *from.get_mut() &= !last.bit();
+            }
+        } else {
+            for mask in masks[to..to + count].iter_mut().map(|mask| mask.0.get_mut()) {
+                *mask = moved(*mask, *mask) & !last.bit();
+            }
         }
         let moved =
             self.lanes.swap_remove(&mut self.cells[place.cell].lanes, place.lane as usize)?;

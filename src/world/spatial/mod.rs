@@ -12,6 +12,7 @@
 
 mod cells;
 mod find;
+mod plan;
 mod probes;
 mod proxies;
 mod scan;
@@ -26,6 +27,7 @@ pub(crate) use tree::{Located, Tree};
 
 use crate::bits::{Marks, bits};
 use crate::memory::HashMap;
+use crate::simd::proximity;
 use crate::storage::{NONE, Recyclable, Run, Runs, Slab, Slot, SpareCapacity};
 use crate::world::store::Settings;
 use crate::{Result, memory};
@@ -49,9 +51,10 @@ impl Hit {
         Self { user, at: slot, lanes: 0 }
     }
 
+    /// At least how many proxies it names.
     #[inline(always)]
-    pub(crate) fn len(self) -> usize {
-        self.lanes.count_ones().max(1) as usize
+    pub(crate) fn most(self) -> usize {
+        if self.lanes == 0 { 1 } else { proximity::LANES }
     }
 }
 
@@ -72,6 +75,12 @@ struct Class {
     size: u32,
     /// At least the largest of its proxies' own.
     radius: u32,
+    /// The radius that all its proxies have had, or `NONE` if they have differed.
+    only_radius: u32,
+    /// Its index among its space's classes, and so among each probe's windows.
+    window: u32,
+    /// How many times its cells are doubled in width, because its proxies are sparse.
+    coarseness: u32,
     proxies: u32,
     /// Empty only while the class is free. A grid's index here picks its column of places.
     grids: Run,
@@ -94,6 +103,8 @@ struct Grid {
     shift: u32,
     /// At least the largest leave radius of its windows.
     reach: u32,
+    /// How many low bits a coordinate must lose for that to fit a kernel.
+    lost_bits: u32,
     windows: u32,
     cells: Run,
 }
@@ -122,6 +133,8 @@ pub(crate) struct Spatial {
     spaces: Slab<Space>,
     classes: Slab<Class>,
     grids: Slab<Grid>,
+    /// How many there are of each size.
+    grids_by_shift: [u32; 32],
     /// The lists of spaces, classes and grids.
     lists: Runs<u32>,
     cells: Cells,
@@ -136,6 +149,8 @@ pub(crate) struct Spatial {
     probes: Slab<Probe>,
     /// By probe.
     coverage: Vec<Coverage>,
+    /// For each of a probe's windows, by probe: what a kernel takes.
+    tests: Vec<Vec<proximity::Probe>>,
     windows: Runs<Window>,
     subscriptions: Runs<Subscription>,
 
@@ -147,7 +162,10 @@ pub(crate) struct Spatial {
     /// Trades places with that while it is worked through.
     reviewing: Marks,
 
-    marked_probes: Marks,
+    /// By probe, and all false between calls.
+    carried: Vec<bool>,
+    /// The moved proxies of cells that have subscribers.
+    movers: Vec<(Slot, cells::Place)>,
     marked_cells: Marks,
     subscription_scratch: Vec<Subscription>,
 }
@@ -160,6 +178,8 @@ impl Spatial {
             spaces: Slab::default(),
             classes: Slab::default(),
             grids: Slab::default(),
+            grids_by_shift: [0; _],
+            tests: Vec::new(),
             lists: Runs::default(),
             cells: Cells::default(),
             proxies: Vec::new(),
@@ -173,7 +193,8 @@ impl Spatial {
             moved_proxies: Vec::new(),
             unsettled: Marks::default(),
             reviewing: Marks::default(),
-            marked_probes: Marks::default(),
+            carried: Vec::new(),
+            movers: Vec::new(),
             marked_cells: Marks::default(),
             subscription_scratch: Vec::new(),
         }
@@ -186,6 +207,11 @@ impl Spatial {
     /// Whether all proxies and probes are in one scope.
     pub(crate) fn has_one_space(&self) -> bool {
         self.spaces.len() == 1
+    }
+
+    /// Its number, if they are.
+    pub(crate) fn only_space(&self) -> Option<u32> {
+        self.scopes.values().copied().next().filter(|_| self.has_one_space())
     }
 
     /// A number for the scope, while it has a proxy or a probe.

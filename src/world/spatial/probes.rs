@@ -3,7 +3,7 @@
 use super::cells::CellKey;
 use super::{Hit, Spatial};
 use crate::bits::bits;
-use crate::simd::proximity::LANES;
+use crate::simd::proximity::{LANES, MAX_DIFFERENCE};
 use crate::storage::{NONE, Recyclable, Run, Slot};
 use crate::world::units::{Bounds, Point, Range, Zone, squared_distance};
 use crate::{Result, memory};
@@ -106,7 +106,7 @@ impl Spatial {
         let end = self.probes.all().len();
         memory::grow_to(&mut self.coverage, end, Coverage::default())?;
         self.moved_probes.grow_to(end)?;
-        self.marked_probes.grow_to(end)?;
+        memory::grow_to(&mut self.carried, end, false)?;
 
         let (record, mut windows) = (&mut self.spaces[space], Run::default());
         for _ in 0..record.classes.len() {
@@ -204,9 +204,17 @@ impl Spatial {
         reach: u32,
         steady: &mut Bounds,
     ) -> Window {
-        let record = &mut self.grids[grid];
-        record.reach = record.reach.max(reach);
-        let (shift, reach) = (record.shift, i64::from(reach));
+        if reach > self.grids[grid].reach {
+            let record = &mut self.grids[grid];
+            let span = (1_u64 << record.shift) + u64::from(reach);
+            let lost_bits = span.div_ceil(MAX_DIFFERENCE.into()).next_power_of_two().ilog2();
+            record.reach = reach;
+            if std::mem::replace(&mut record.lost_bits, lost_bits) != lost_bits {
+                let probes = self.spaces[self.classes[record.class].space].probes;
+                self.lists[probes].iter().for_each(|&probe| _ = self.moved_probes.insert(probe));
+            }
+        }
+        let (shift, reach) = (self.grids[grid].shift, i64::from(reach));
         let mut window = Window { grid, size: [1; 3], ..Window::default() };
         for (axis, &at) in
             at.iter().enumerate().take(if self.settings.has_height() { 3 } else { 2 })

@@ -30,7 +30,7 @@ const LOOKAHEAD: usize = 4;
 
 impl Spatial {
     /// The shift of a slot that has no proxy: no move takes it out of its cell.
-    pub(crate) const NO_CELL: u8 = 32;
+    pub(super) const NO_CELL: u8 = 32;
 
     pub(crate) fn grow_to(&mut self, slot_count: usize) -> Result<()> {
         memory::grow_to(&mut self.proxies, slot_count, Proxy { class: NONE, radius: 0 })?;
@@ -40,10 +40,10 @@ impl Spatial {
             .try_for_each(|places| memory::grow_to(places, slot_count, Place::default()))
     }
 
-    /// By slot. A proxy keeps its cells while its coordinates change only below this bit.
+    /// Whether a move that changes these bits of a proxy's coordinates takes it to another cell.
     #[inline]
-    pub(crate) fn shifts(&self) -> &[u8] {
-        &self.shifts
+    pub(crate) fn may_stray(&self, slot: Slot, flipped: u32) -> bool {
+        self.shifts.get(slot as usize).is_some_and(|&shift| u64::from(flipped) >> shift != 0)
     }
 
     /// As [`Self::space_of_probe`], or `NONE`.
@@ -94,9 +94,8 @@ impl Spatial {
         let strays = positions.strays.list();
         for (index, &slot) in strays.iter().enumerate() {
             let ahead = |links: usize| strays.get(index + links * LOOKAHEAD).copied();
-            if let (Some(slot), Some(places)) = (ahead(3), self.places.first()) {
-                prefetch_item(places, slot as usize);
-                prefetch_item(&self.proxies, slot as usize);
+            if let Some(slot) = ahead(3) {
+                self.prefetch_proxy(slot);
                 positions.prefetch(slot);
             }
             let place =
@@ -110,6 +109,12 @@ impl Spatial {
             self.move_proxy(slot, positions.get(slot), hits)?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_proxy(&self, slot: Slot) {
+        prefetch_item(&self.proxies, slot as usize);
+        self.places.first().inspect(|places| prefetch_item(places, slot as usize));
     }
 
     #[inline(always)]
@@ -192,6 +197,33 @@ impl Spatial {
         Ok(())
     }
 
+    /// Which bits are set cannot be predicted, so this does not branch on them.
+    #[inline]
+    fn carry_bits(
+        &mut self,
+        slot: Slot,
+        from: Place,
+        to: Place,
+        hits: &mut Vec<Hit>,
+    ) -> Result<()> {
+        let (carried, mut left) = (&mut self.carried[..], 0);
+        for (mask, probe) in self.cells.bits(from) {
+            carried[probe as usize] = mask.get() & from.bit() != 0;
+            left += usize::from(carried[probe as usize]);
+        }
+        for (mask, probe) in self.cells.bits(to) {
+            let is_set = std::mem::take(&mut carried[probe as usize]);
+            mask.set(mask.get() | u32::from(is_set).wrapping_neg() & to.bit());
+            left -= usize::from(is_set);
+        }
+        if left == 0 {
+            return Ok(());
+        }
+        let lost =
+            self.cells.near(from).filter(|&probe| std::mem::take(&mut carried[probe as usize]));
+        memory::extend(hits, lost.map(|probe| Hit::single(self.probes[probe].user, slot)))
+    }
+
     #[inline]
     fn move_proxy(&mut self, slot: Slot, to: Point, hits: &mut Vec<Hit>) -> Result<()> {
         for column in 0..self.grid_count(slot) {
@@ -201,28 +233,9 @@ impl Spatial {
             if key == old_key {
                 continue;
             }
-            self.cells.near(from).for_each(|probe| _ = self.marked_probes.insert(probe));
-            self.leave_cell(column, from)?;
             let place = self.enter_cell(slot, column, key)?;
-            if self.marked_probes.is_empty() {
-                continue;
-            }
-
-            let (cell, mut followed) = (&self.cells[place.cell], 0);
-            let masks = self.cells.masks(cell, place.block());
-            for (mask, &probe) in masks.iter().zip(self.cells.subscribers(cell)) {
-                let is_near = self.marked_probes.contains(probe);
-                mask.set(mask.get() | if is_near { place.bit() } else { 0 });
-                followed += usize::from(is_near);
-            }
-            if followed < self.marked_probes.list().len() {
-                for &probe in self.marked_probes.list() {
-                    if self.subscription(probe, key).is_none() {
-                        memory::push(hits, Hit::single(self.probes[probe].user, slot))?;
-                    }
-                }
-            }
-            self.marked_probes.clear();
+            self.carry_bits(slot, from, place, hits)?;
+            self.leave_cell(column, from)?;
         }
         Ok(())
     }

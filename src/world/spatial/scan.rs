@@ -1,142 +1,88 @@
 //! Tests proxies against probes, and reports the bits that change.
 //!
 //! A scan goes cell by cell, so that a block is loaded once for all its subscribers. Cells are
-//! independent, so any threads may share them. While few proxies move, only those are tested, and
-//! only the probes that moved see whole cells.
+//! independent, so any threads may share them.
 
-use super::cells::{Cell, Mask, Place};
-use super::{Hit, Probe, Spatial};
+use super::cells::{Mask, Place};
+use super::{Hit, Spatial};
 use crate::bits::bits;
+use crate::simd::prefetch_item;
 use crate::simd::proximity::{self, Block, Kernel, LANES, MAX_DIFFERENCE, Task};
-use crate::storage::Slot;
+use crate::storage::{NONE, Slot};
 use crate::world::store::Positions;
-use crate::world::units::{Bounds, Point, Range, Zone, is_within, squared_distance};
+use crate::world::units::{Bounds, Range, Zone, is_within, squared_distance};
 use crate::{Result, memory};
 
 /// The most blocks in one item, so that threads can share a crowded cell.
-const ITEM_BLOCKS: usize = 32;
+pub(super) const ITEM_BLOCKS: usize = 64;
 
-/// From this many blocks, it pays to ask whether a probe has all of them in range, or none.
-const BLOCKS_FOR_BOUNDS: usize = 12;
+/// From this many blocks and subscribers, it pays to ask who has the whole crowd in range.
+const CROWD: (usize, usize) = (12, 96);
 
 /// Some blocks of one cell.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ScanItem {
-    cell: u32,
-    first_block: u32,
-    only_moved_probes: bool,
+    pub(super) cell: u32,
+    pub(super) first_block: u32,
+    pub(super) only_moved_probes: bool,
 }
 
 /// One thread's memory for a scan, and what it found.
 #[derive(Debug, Default)]
 pub(crate) struct Scanner {
-    blocks: Vec<Block>,
-    tests: Vec<(proximity::Probe, u32)>,
-    /// The columns that need no kernel, each with the mask that it should have.
-    known: Vec<(u32, u32)>,
-    /// Those whose scale or margin a lane's own bounds know nothing of. Every lane is in doubt.
-    unusual: Vec<u32>,
-    /// One block's columns whose mask may be wrong, each with those lanes.
-    doubts: Vec<(u32, u32)>,
+    block: Block,
+    /// The columns to test, if not all are.
+    columns: Vec<u32>,
+    /// Those that have every proxy within the enter radius.
+    covering: Vec<u32>,
     pub(crate) hits: Vec<Hit>,
     pub(crate) block_tests: usize,
 }
 
 #[inline(always)]
-pub(super) fn is_wrong(zone: Zone, is_set: bool) -> bool {
-    if is_set { zone > Zone::Margin } else { zone == Zone::Inside }
+pub(super) fn low_bits(coordinate: i32, lost_bits: u32) -> i16 {
+    (coordinate >> lost_bits) as i16
+}
+
+/// A kernel's bounds, which all within the enter radius pass, and none beyond the leave radius.
+/// Unless no bits are lost, they err toward doubt.
+#[inline(always)]
+fn bounds(enter: u32, margin: u32, lost_bits: u32) -> [i32; 2] {
+    // A proxy's own radius can be too large for the grid, where the probes' limits count.
+    let [enter, leave] =
+        [enter, enter + margin].map(|radius| (radius >> lost_bits).min(MAX_DIFFERENCE + 2) as i32);
+    if lost_bits == 0 {
+        return [enter * enter + 1, leave * leave + 1];
+    }
+    // Each axis is off by less than one, so a distance is off by less than two.
+    [(enter + 3).pow(2), (leave - 2).max(0).pow(2)]
 }
 
 impl Spatial {
-    /// Lists the cells to scan, and tests the proxies that are not worth that. Returns the work
-    /// listed, in tests of a block.
-    pub(crate) fn plan_scan(
-        &mut self,
-        positions: &Positions,
-        items: &mut Vec<ScanItem>,
-        hits: &mut Vec<Hit>,
-    ) -> Result<usize> {
-        items.clear();
-        let mut work = 0;
-        let mut list = |number: u32, cell: &Cell, only_moved_probes: bool| {
-            work += cell.blocks() * if only_moved_probes { 4 } else { 4 + cell.subscribers.len() };
-            let firsts = (0..cell.blocks() as u32).step_by(ITEM_BLOCKS);
-            memory::extend(
-                items,
-                firsts.map(|first_block| ScanItem { cell: number, first_block, only_moved_probes }),
-            )
-        };
-        let few = positions
-            .moved
-            .list()
-            .filter(|_| self.moved_proxies.len() <= self.proxies.len() / 16 + 16);
-        let Some(moved) = few else {
-            self.cells.watched.iter().try_for_each(|cell| list(cell, &self.cells[cell], false))?;
-            return Ok(work);
-        };
-        memory::extend(&mut self.moved_proxies, moved.iter().copied())?;
-        self.marked_cells.grow_to(self.cells.end())?;
-
-        for &slot in &self.moved_proxies {
-            for places in &self.places[..self.grid_count(slot)] {
-                let cell = places[slot as usize].cell;
-                if self.cells.watched.contains(cell) {
-                    self.marked_cells.insert(cell);
-                    self.cells.get_mut(cell).movers += 1;
-                }
+    /// Gives each probe that has changed the form that kernels take.
+    pub(super) fn update_tests(&mut self) -> Result<()> {
+        let end = self.probes.all().len();
+        for &number in self.moved_probes.list() {
+            let (probe, windows) =
+                (&self.probes[number], &self.windows[self.coverage[number as usize].windows]);
+            if self.tests.len() < windows.len()
+                || self.tests.first().is_some_and(|tests| tests.len() < end)
+            {
+                memory::grow_with(&mut self.tests, windows.len(), Vec::new)?;
+                self.tests
+                    .iter_mut()
+                    .try_for_each(|tests| memory::grow_to(tests, end, Default::default()))?;
             }
-        }
-        // Testing one proxy costs about as much as testing a block.
-        let is_busy = |cell: &Cell| cell.movers as usize > cell.blocks();
-        for &slot in &self.moved_proxies {
-            for places in &self.places[..self.grid_count(slot)] {
-                let place = places[slot as usize];
-                if self.cells.watched.contains(place.cell) && !is_busy(&self.cells[place.cell]) {
-                    self.test_proxy(slot, place, positions.get(slot), hits)?;
-                }
-            }
-        }
-        for &cell in self.marked_cells.list() {
-            let record = self.cells.get_mut(cell);
-            record.movers = u32::from(is_busy(record));
-            if record.movers != 0 {
-                list(cell, record, false)?;
-            }
-        }
-        for &probe in self.moved_probes.list() {
-            for window in &self.windows[self.coverage[probe as usize].windows] {
-                for subscription in &self.subscriptions[window.subscriptions] {
-                    let cell = subscription.cell;
-                    if self.cells.watched.contains(cell) && self.cells[cell].movers == 0 {
-                        self.marked_cells.insert(cell);
-                        self.cells.get_mut(cell).movers = 1;
-                        list(cell, &self.cells[cell], true)?;
-                    }
-                }
-            }
-        }
-        self.marked_cells.list().iter().for_each(|&cell| self.cells.get_mut(cell).movers = 0);
-        self.marked_cells.clear();
-        Ok(work)
-    }
-
-    /// For when all items have been scanned.
-    pub(crate) fn end_scan(&mut self) {
-        self.moved_probes.clear();
-        self.moved_proxies.clear();
-    }
-
-    #[inline]
-    fn test_proxy(&self, slot: Slot, place: Place, at: Point, hits: &mut Vec<Hit>) -> Result<()> {
-        let (cell, radius) = (&self.cells[place.cell], self.proxies[slot as usize].radius);
-        for (mask, &probe) in
-            self.cells.masks(cell, place.block()).iter().zip(self.cells.subscribers(cell))
-        {
-            let (probe, is_set) = (&self.probes[probe], mask.get() & place.bit() != 0);
-            let radius = probe.range.enter(radius) + if is_set { probe.margin } else { 0 };
-            if is_within(squared_distance(probe.at, at), radius) != is_set {
-                mask.set(mask.get() ^ place.bit());
-                memory::push(hits, Hit::single(probe.user, slot))?;
+            for (tests, window) in self.tests.iter_mut().zip(windows) {
+                let grid = &self.grids[window.grid];
+                let class = &self.classes[grid.class];
+                let radius =
+                    if class.only_radius == NONE { class.radius } else { class.only_radius };
+                let [enter, leave] =
+                    bounds(probe.range.enter(radius), probe.margin, grid.lost_bits);
+                let [first, second, height] = probe.at.map(|at| low_bits(at, grid.lost_bits));
+                tests[number as usize] =
+                    proximity::Probe { planar: [first, second], height: [height, 0], enter, leave };
             }
         }
         Ok(())
@@ -148,36 +94,28 @@ impl Spatial {
         positions: &Positions,
         scanner: &mut Scanner,
     ) -> Result<()> {
-        memory::grow_to(&mut scanner.blocks, ITEM_BLOCKS, Block::default())?;
         self.settings.kernel.run(Scan { spatial: self, items, positions, scanner })
     }
-}
 
-/// How one cell's coordinates are cut to 16 bits.
-#[derive(Clone, Copy)]
-struct Frame {
-    origin: Point,
-    /// How many low bits are lost. Unless it is 0, the kernel errs toward doubt.
-    shift: u32,
-}
-
-impl Frame {
-    #[inline(always)]
-    fn local(self, coordinate: i32, axis: usize) -> i16 {
-        (coordinate.wrapping_sub(self.origin[axis]) >> self.shift) as i16
+    /// The exact test of one bit.
+    #[inline]
+    pub(super) fn is_wrong(
+        &self,
+        probe: u32,
+        slot: Slot,
+        is_set: bool,
+        positions: &Positions,
+    ) -> bool {
+        let probe = &self.probes[probe];
+        let radius = probe.range.enter(self.proxies[slot as usize].radius)
+            + if is_set { probe.margin } else { 0 };
+        is_within(squared_distance(probe.at, positions.get(slot)), radius) != is_set
     }
 
-    /// Bounds that all within the enter radius pass, and none beyond the leave radius.
     #[inline(always)]
-    fn bounds(self, enter: u32, margin: u32) -> [i32; 2] {
-        // A proxy's own radius can be too large for the frame, where the probes' limits count.
-        let [enter, leave] = [enter, enter + margin]
-            .map(|radius| (radius >> self.shift).min(MAX_DIFFERENCE + 2) as i32);
-        if self.shift == 0 {
-            return [enter * enter + 1, leave * leave + 1];
-        }
-        // Each axis is off by less than one, so a distance is off by less than two.
-        [(enter + 3).pow(2), (leave - 2).max(0).pow(2)]
+    fn lanes_of(&self, item: ScanItem) -> &[Slot] {
+        let lanes = &self.cells.lanes(&self.cells[item.cell])[item.first_block as usize * LANES..];
+        &lanes[..lanes.len().min(ITEM_BLOCKS * LANES)]
     }
 }
 
@@ -195,193 +133,204 @@ impl Task for Scan<'_> {
     fn run(mut self, kernel: impl Kernel) -> Result<()> {
         let spatial = self.spatial;
         for (index, &item) in self.items.iter().enumerate() {
-            if let Some([next, _, later]) = self.items[index + 1..].first_chunk() {
+            if let Some([_, soon, _, later]) = self.items[index + 1..].first_chunk() {
                 spatial.cells.prefetch(later.cell);
-                spatial.cells.prefetch_contents(Place { cell: next.cell, lane: 0 });
+                spatial.cells.prefetch_contents(Place {
+                    cell: soon.cell,
+                    lane: soon.first_block * LANES as u32,
+                });
             }
-            let class = spatial.grids[spatial.cells[item.cell].key.grid].class;
-            match (spatial.settings.has_height(), spatial.classes[class].radius) {
-                (false, 0) => self.item::<false, false>(kernel, item, 0)?,
-                (false, radius) => self.item::<false, true>(kernel, item, radius)?,
-                (true, 0) => self.item::<true, false>(kernel, item, 0)?,
-                (true, radius) => self.item::<true, true>(kernel, item, radius)?,
+            let next = self.items.get(index + 1).map_or(&[][..], |&next| spatial.lanes_of(next));
+            let class = &spatial.classes[spatial.grids[spatial.cells[item.cell].key.grid].class];
+            match (spatial.settings.has_height(), class.only_radius == NONE) {
+                (false, false) => self.item::<false, false>(kernel, item, next)?,
+                (false, true) => self.item::<false, true>(kernel, item, next)?,
+                (true, false) => self.item::<true, false>(kernel, item, next)?,
+                (true, true) => self.item::<true, true>(kernel, item, next)?,
             }
         }
         Ok(())
     }
 }
 
+/// One block of a cell.
+struct Row<'a> {
+    spatial: &'a Spatial,
+    positions: &'a Positions,
+    lanes: &'a [Slot],
+    /// Where those start among all lanes.
+    at: u32,
+    /// Whether a kernel's doubts are certain.
+    is_exact: bool,
+}
+
+impl Row<'_> {
+    /// Puts a mask right, given the lanes that may be wrong.
+    #[inline(always)]
+    fn settle(&self, mask: &Mask, probe: u32, doubt: u32, hits: &mut Vec<Hit>) -> Result<()> {
+        let wrong = if self.is_exact { doubt } else { self.confirm(mask, probe, doubt) };
+        let Some(&first) = self.lanes.get(wrong.trailing_zeros() as usize) else { return Ok(()) };
+        mask.set(mask.get() ^ wrong);
+        let (at, lanes) =
+            std::hint::select_unpredictable(wrong.is_power_of_two(), (first, 0), (self.at, wrong));
+        memory::push(hits, Hit { user: self.spatial.probes[probe].user, at, lanes })
+    }
+
+    #[inline(never)]
+    fn confirm(&self, mask: &Mask, probe: u32, doubt: u32) -> u32 {
+        let is_wrong = |lane: usize| {
+            self.spatial.is_wrong(
+                probe,
+                self.lanes[lane],
+                mask.get() >> lane & 1 != 0,
+                self.positions,
+            )
+        };
+        bits(doubt.into()).fold(0, |wrong, lane| wrong | u32::from(is_wrong(lane)) << lane)
+    }
+}
+
 impl Scan<'_> {
+    /// `RADII` says that the proxies' radii differ. `next` has the lanes that will be scanned next.
     #[inline(always)]
     fn item<const HEIGHT: bool, const RADII: bool>(
         &mut self,
         kernel: impl Kernel,
         item: ScanItem,
-        class_radius: u32,
+        next: &[Slot],
     ) -> Result<()> {
         let (spatial, positions) = (self.spatial, self.positions);
-        let cell = &spatial.cells[item.cell];
-        let grid = &spatial.grids[cell.key.grid];
-        let span = (1_u64 << grid.shift) + u64::from(grid.reach);
-        let frame = Frame {
-            origin: cell.key.at.map(|at| at << grid.shift),
-            shift: span.div_ceil(MAX_DIFFERENCE.into()).next_power_of_two().ilog2(),
-        };
-        let first_lane = item.first_block as usize * LANES;
-        let lanes = &spatial.cells.lanes(cell)[first_lane..];
-        let lanes = &lanes[..lanes.len().min(ITEM_BLOCKS * LANES)];
-        let subscribers = spatial.cells.subscribers(cell);
+        let (cell, all) = (&spatial.cells[item.cell], spatial.lanes_of(item));
+        let (grid, subscribers) = (&spatial.grids[cell.key.grid], spatial.cells.subscribers(cell));
+        let class = &spatial.classes[grid.class];
+        let is_crowd = !RADII && all.len() >= CROWD.0 * LANES && subscribers.len() >= CROWD.1;
+        let tests_all = !(is_crowd || item.only_moved_probes || RADII);
+        if !tests_all {
+            self.choose_columns(item, subscribers, is_crowd.then_some(class.only_radius))?;
+        }
+        let (Scanner { block, columns, covering, hits, block_tests }, tests) =
+            (&mut *self.scanner, &spatial.tests[class.window as usize][..]);
+        *block_tests +=
+            all.len().div_ceil(LANES) * if tests_all { subscribers.len() } else { columns.len() };
 
-        self.load_blocks::<HEIGHT, RADII>(lanes, frame);
-        let is_exact = self.load_probes::<RADII>(item, subscribers, lanes, frame, class_radius)?;
-        let Scanner { blocks, tests, known, unusual, doubts, hits, block_tests } =
-            &mut *self.scanner;
-        *block_tests += lanes.len().div_ceil(LANES) * tests.len();
-
-        for (index, (block, lanes)) in blocks.iter().zip(lanes.chunks(LANES)).enumerate() {
-            let masks = spatial.cells.masks(cell, item.first_block as usize + index);
-            let used = u32::MAX >> (LANES - lanes.len());
-            // Whether a mask is wrong cannot be predicted, so these loops do not branch on it.
-            let mut count = 0;
-            for (probe, column) in &*tests {
-                let (within, mask) =
-                    (kernel.within::<HEIGHT, RADII>(block, probe), masks[*column as usize].get());
-                let doubt = within.enter & used & !mask | mask & !within.leave;
-                doubts[count] = (*column, doubt);
-                count += usize::from(doubt != 0);
+        for (index, lanes) in all.chunks(LANES).enumerate() {
+            let number = item.first_block as usize + index;
+            let (masks, used) =
+                (spatial.cells.masks(cell, number), u32::MAX >> (LANES - lanes.len()));
+            let at = (cell.lanes.range().start + number * LANES) as u32;
+            let row =
+                Row { spatial, positions, lanes, at, is_exact: grid.lost_bits == 0 && !RADII };
+            if tests_all || !columns.is_empty() {
+                load::<HEIGHT, RADII>(&row, grid.lost_bits, block);
+                // The next block loads while the kernel works on this one.
+                prefetch::<RADII>(
+                    &row,
+                    all.get((index + 1) * LANES..).filter(|rest| !rest.is_empty()).unwrap_or(next),
+                );
             }
-            for &(column, expected) in &*known {
-                let doubt = masks[column as usize].get() ^ expected & used;
-                if doubt != 0 {
-                    doubts[count] = (column, doubt);
-                    count += 1;
+            let block = &*block;
+            if tests_all {
+                for (mask, &probe) in masks.iter().zip(subscribers) {
+                    let (within, set) =
+                        (kernel.within::<HEIGHT, RADII>(block, &tests[probe as usize]), mask.get());
+                    let doubt = within.enter & used & !set | set & !within.leave;
+                    if doubt != 0 {
+                        row.settle(mask, probe, doubt, hits)?;
+                    }
                 }
+                continue;
             }
-            for &column in &*unusual {
-                doubts[count] = (column, used);
-                count += 1;
-            }
-
-            let at = (cell.lanes.range().start + first_lane + index * LANES) as u32;
-            memory::reserve(hits, count)?;
-            for &(column, doubt) in &doubts[..count] {
-                let (probe, mask) =
-                    (&spatial.probes[subscribers[column as usize]], &masks[column as usize]);
-                let wrong = if is_exact {
-                    doubt
-                } else {
-                    spatial.confirm(probe, mask, doubt, lanes, positions)
+            for &column in &*columns {
+                let (mask, probe) = (&masks[column as usize], subscribers[column as usize]);
+                let (within, set) =
+                    (kernel.within::<HEIGHT, RADII>(block, &tests[probe as usize]), mask.get());
+                // A lane's own bounds know nothing of a probe's scale or margin.
+                let is_usual = |probe: &super::Probe| {
+                    probe.range.scale == Range::UNSCALED && probe.margin == spatial.settings.margin
                 };
-                if wrong != 0 {
-                    mask.set(mask.get() ^ wrong);
-                    hits.push(Hit { user: probe.user, at, lanes: wrong });
+                let doubt = if RADII && !is_usual(&spatial.probes[probe]) {
+                    used
+                } else {
+                    within.enter & used & !set | set & !within.leave
+                };
+                if doubt != 0 {
+                    row.settle(mask, probe, doubt, hits)?;
                 }
+            }
+            let is_settled = covering.len() == masks.len()
+                && masks.iter().fold(used, |all, mask| all & mask.get()) == used;
+            for &column in covering.iter().filter(|_| !is_settled) {
+                let mask = &masks[column as usize];
+                row.settle(mask, subscribers[column as usize], used & !mask.get(), hits)?;
             }
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn load_blocks<const HEIGHT: bool, const RADII: bool>(&mut self, lanes: &[Slot], frame: Frame) {
-        let (spatial, positions) = (self.spatial, self.positions);
-        for (block, lanes) in self.scanner.blocks.iter_mut().zip(lanes.chunks(LANES)) {
-            // Spare lanes get the origin, so that no difference can overflow.
-            let mut wide = [[frame.origin[0], frame.origin[1]]; LANES];
-            for (place, &slot) in wide.iter_mut().zip(lanes) {
-                *place = positions.placed[slot as usize].planar;
-            }
-            for (place, [first, second]) in block.planar.iter_mut().zip(wide) {
-                *place = [frame.local(first, 0), frame.local(second, 1)];
-            }
-            if HEIGHT {
-                block.heights = [[0; 2]; LANES];
-                for (place, &slot) in block.heights.iter_mut().zip(lanes) {
-                    place[0] = frame.local(positions.heights[slot as usize], 2);
-                }
-            }
-            if RADII {
-                for (lane, &slot) in lanes.iter().enumerate() {
-                    let radius = spatial.proxies[slot as usize].radius;
-                    [block.enter[lane], block.leave[lane]] =
-                        frame.bounds(radius, spatial.settings.margin);
-                }
-            }
-        }
-    }
-
-    /// Returns whether every doubt about these will be certain.
-    #[inline(always)]
-    fn load_probes<const RADII: bool>(
+    /// `crowd` is the proxies' own radius, if they are one.
+    #[inline(never)]
+    fn choose_columns(
         &mut self,
         item: ScanItem,
         subscribers: &[u32],
-        lanes: &[Slot],
-        frame: Frame,
-        class_radius: u32,
-    ) -> Result<bool> {
-        let (spatial, Scanner { tests, known, unusual, doubts, .. }) =
-            (self.spatial, &mut *self.scanner);
-        tests.clear();
-        known.clear();
-        unusual.clear();
-        memory::reserve(tests, subscribers.len())?;
-        memory::grow_to(doubts, subscribers.len(), (0, 0))?;
-        let is_crowd =
-            !RADII && lanes.len() >= BLOCKS_FOR_BOUNDS * LANES && subscribers.len() >= 64;
-        let bounds = is_crowd.then(|| {
-            lanes
-                .iter()
-                .fold(Bounds::NOTHING, |bounds, &slot| bounds.including(self.positions.get(slot)))
-        });
-
-        let mut is_exact = frame.shift == 0;
+        crowd: Option<u32>,
+    ) -> Result<()> {
+        let (spatial, Scanner { columns, covering, .. }) = (self.spatial, &mut *self.scanner);
+        columns.clear();
+        covering.clear();
+        let include = |bounds: Bounds, &slot: &Slot| bounds.including(self.positions.get(slot));
+        let crowd = crowd
+            .map(|radius| (radius, spatial.lanes_of(item).iter().fold(Bounds::NOTHING, include)));
         for (column, &number) in (0..).zip(subscribers) {
-            if item.only_moved_probes && !spatial.moved_probes.contains(number) {
-                continue;
+            if !item.only_moved_probes || spatial.moved_probes.contains(number) {
+                let probe = &spatial.probes[number];
+                let covers = crowd.is_some_and(|(radius, bounds)| {
+                    probe.zone(bounds.farthest_from(probe.at), radius) == Zone::Inside
+                });
+                memory::push(if covers { &mut *covering } else { &mut *columns }, column)?;
             }
-            let probe = &spatial.probes[number];
-            if let Some(bounds) = bounds {
-                if probe.zone(bounds.farthest_from(probe.at), 0) == Zone::Inside {
-                    memory::push(known, (column, u32::MAX))?;
-                    continue;
-                } else if probe.zone(bounds.nearest_to(probe.at), 0) > Zone::Margin {
-                    memory::push(known, (column, 0))?;
-                    continue;
-                }
-            }
-            if RADII
-                && (probe.range.scale != Range::UNSCALED || probe.margin != spatial.settings.margin)
-            {
-                is_exact = false;
-                memory::push(unusual, column)?;
-                continue;
-            }
-            let [enter, leave] = frame.bounds(probe.range.enter(class_radius), probe.margin);
-            let local = |axis: usize| {
-                ((i64::from(probe.at[axis]) - i64::from(frame.origin[axis])) >> frame.shift) as i16
-            };
-            let (planar, height) = ([local(0), local(1)], [local(2), 0]);
-            tests.push((proximity::Probe { planar, height, enter, leave }, column));
         }
-        Ok(is_exact)
+        Ok(())
     }
 }
 
-impl Spatial {
-    /// Those of the `doubt`ed lanes that an exact test finds wrong.
-    #[inline]
-    fn confirm(
-        &self,
-        probe: &Probe,
-        mask: &Mask,
-        doubt: u32,
-        lanes: &[Slot],
-        positions: &Positions,
-    ) -> u32 {
-        bits(doubt.into()).fold(0, |wrong, lane| {
-            let slot = lanes[lane];
-            let zone = probe.zone(positions.get(slot), self.proxies[slot as usize].radius);
-            wrong | u32::from(is_wrong(zone, mask.get() >> lane & 1 != 0)) << lane
-        })
+/// Spare lanes get any value.
+#[inline(always)]
+fn load<const HEIGHT: bool, const RADII: bool>(row: &Row<'_>, lost_bits: u32, block: &mut Block) {
+    let (Row { spatial, positions, lanes, .. }, mut wide) = (row, [0; LANES]);
+    let placed = &positions.placed[..];
+    match lanes.first_chunk::<LANES>() {
+        Some(full) => wide = full.map(|slot| placed[slot as usize].planar),
+        None => wide
+            .iter_mut()
+            .zip(*lanes)
+            .for_each(|(place, &slot)| *place = placed[slot as usize].planar),
+    }
+    for (place, both) in block.planar.iter_mut().zip(wide) {
+        *place = Positions::unpack(both).map(|coordinate| low_bits(coordinate, lost_bits));
+    }
+    for (lane, &slot) in lanes.iter().enumerate().filter(|_| HEIGHT || RADII) {
+        if HEIGHT {
+            block.heights[lane] = [low_bits(positions.heights[slot as usize], lost_bits), 0];
+        }
+        if RADII {
+            let radius = spatial.proxies[slot as usize].radius;
+            [block.enter[lane], block.leave[lane]] =
+                bounds(radius, spatial.settings.margin, lost_bits);
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch<const RADII: bool>(row: &Row<'_>, lanes: &[Slot]) {
+    let prefetch = |&slot: &Slot| {
+        row.positions.prefetch(slot);
+        if RADII {
+            prefetch_item(&row.spatial.proxies, slot as usize);
+        }
+    };
+    match lanes.first_chunk::<LANES>() {
+        Some(full) => full.iter().for_each(prefetch),
+        None => lanes.iter().for_each(prefetch),
     }
 }

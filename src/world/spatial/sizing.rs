@@ -22,6 +22,13 @@ const REVIEW_TICKS: usize = 64;
 const LANES_PER_PROXY: usize = 24;
 const LANES_PER_WINDOW: usize = 512;
 
+/// A class is sparse if its average proxy shares a cell with fewer than this.
+const SPARSE: usize = 16;
+const MOST_COARSENESS: u32 = 2;
+
+/// A grid with fewer cells than this is cheap as it is.
+const CELLS_TO_FIT: usize = 128;
+
 /// The hits that moving windows to a better grid may cause on one tick, at least.
 const MIGRATION_HITS: usize = 4096;
 
@@ -32,8 +39,9 @@ fn shift_for(reach: u32, sixteenths: u64) -> u32 {
 }
 
 impl Spatial {
-    fn ideal_shift(&self, reach: u32) -> u32 {
-        shift_for(reach, if self.settings.has_height() { 18 } else { 23 })
+    fn ideal_shift(&self, class: u32, reach: u32) -> u32 {
+        let shift = shift_for(reach, if self.settings.has_height() { 18 } else { 23 });
+        (shift + self.classes[class].coarseness).min(*SHIFTS.end())
     }
 
     /// Finer cells than this would give a window too many.
@@ -43,10 +51,18 @@ impl Spatial {
     }
 
     fn best_grid(&self, class: u32, reach: u32) -> Option<u32> {
-        let (least, ideal) = (self.least_shift(reach), self.ideal_shift(reach));
+        let (least, ideal) = (self.least_shift(reach), self.ideal_shift(class, reach));
         let grids = self.lists[self.classes[class].grids].iter().copied();
         let usable = grids.filter(|&grid| self.grids[grid].shift >= least);
         usable.min_by_key(|&grid| self.grids[grid].shift.abs_diff(ideal))
+    }
+
+    /// No proxy leaves a cell while its coordinates change only below this bit.
+    pub(crate) fn least_cell_shift(&self) -> u32 {
+        SHIFTS
+            .into_iter()
+            .find(|&shift| self.grids_by_shift[shift as usize] != 0)
+            .unwrap_or(*SHIFTS.end())
     }
 
     pub(super) fn finest_shift(&self, class: u32) -> u8 {
@@ -69,6 +85,12 @@ impl Spatial {
         };
         let found = self.classes_of(space).find(|&class| self.classes[class].size == size);
         let class = found.map_or_else(|| self.add_class(space, size), Ok)?;
+        let record = &mut self.classes[class];
+        let is_usual = record.proxies == 0 || record.only_radius == shape.radius;
+        let only_radius = if is_usual { shape.radius } else { NONE };
+        if std::mem::replace(&mut record.only_radius, only_radius) != only_radius {
+            self.unsettle_space(space);
+        }
         if shape.is_watched && shape.radius > self.classes[class].radius {
             // Rounded up, so that a radius that keeps growing moves the windows only a few times.
             let unit = 1 << shape.radius.ilog2().saturating_sub(3);
@@ -84,7 +106,7 @@ impl Spatial {
         self.lists[record.classes].iter().copied().chain(unwatched)
     }
 
-    fn unsettle_space(&mut self, space: u32) {
+    pub(super) fn unsettle_space(&mut self, space: u32) {
         for index in 0..self.spaces[space].probes.len() {
             self.unsettle(self.lists[self.spaces[space].probes][index]);
         }
@@ -101,14 +123,16 @@ impl Spatial {
                 0 | Class::UNWATCHED if settings.cell_size != 0 => {
                     shift_for(settings.cell_size, 16)
                 }
-                0 | Class::UNWATCHED => self.ideal_shift(settings.radius + settings.margin),
-                _ => self.ideal_shift((1 << (2 * size)) + settings.margin),
+                0 | Class::UNWATCHED => self.ideal_shift(class, settings.radius + settings.margin),
+                _ => self.ideal_shift(class, (1 << (2 * size)) + settings.margin),
             },
         )?;
+        self.ask_for_review(class);
         if size == Class::UNWATCHED {
             self.spaces[space].unwatched = class;
             return Ok(class);
         }
+        self.classes[class].window = self.spaces[space].classes.len() as u32;
         self.lists.push(&mut self.spaces[space].classes, class)?;
         for &probe in &self.lists[self.spaces[space].probes] {
             self.windows.push(&mut self.coverage[probe as usize].windows, Window::unplaced())?;
@@ -125,7 +149,10 @@ impl Spatial {
                 self.set_window(probe, index, Window::unplaced(), hits)?;
                 self.windows.swap_remove(&mut self.coverage[probe as usize].windows, index)?;
             }
-            self.lists.swap_remove(&mut self.spaces[space].classes, index)?;
+            if let Some(moved) = self.lists.swap_remove(&mut self.spaces[space].classes, index)? {
+                self.classes[moved].window = index as u32;
+                self.unsettle_space(space);
+            }
         } else {
             self.spaces[space].unwatched = NONE;
         }
@@ -139,13 +166,14 @@ impl Spatial {
     }
 
     fn window_index(&self, class: u32) -> Option<usize> {
-        let classes = self.spaces[self.classes[class].space].classes;
-        self.lists[classes].iter().position(|&other| other == class)
+        let Class { size, window, .. } = self.classes[class];
+        (size != Class::UNWATCHED).then_some(window as usize)
     }
 
     fn add_grid(&mut self, class: u32, shift: u32) -> Result<u32> {
         self.grids.reserve(1)?;
         let grid = self.grids.insert(Grid { class, shift, ..Grid::default() });
+        self.grids_by_shift[shift as usize] += 1;
         self.lists.push(&mut self.classes[class].grids, grid)?;
         let columns = self.classes[class].grids.len();
         memory::grow_with(&mut self.places, columns, Vec::new)?;
@@ -185,6 +213,7 @@ impl Spatial {
             self.cells.remove(cell);
         }
         self.lists.release(&mut cells);
+        self.grids_by_shift[self.grids[grid].shift as usize] -= 1;
         self.grids.remove(grid);
         Ok(())
     }
@@ -220,7 +249,7 @@ impl Spatial {
         }
         unsettled.clear();
         self.reviewing = unsettled;
-        Ok(())
+        self.update_tests()
     }
 
     /// A window stays on its grid while it can, unless it `wants_best`.
@@ -237,7 +266,7 @@ impl Spatial {
             let class = self.lists[self.spaces[coverage.space].classes][index];
             let reach = record.reach(self.classes[class].radius);
             let (old, ideal) =
-                (self.windows[coverage.windows][index].grid, self.ideal_shift(reach));
+                (self.windows[coverage.windows][index].grid, self.ideal_shift(class, reach));
             let can_stay =
                 self.grids.get(old).is_some_and(|old| old.shift >= self.least_shift(reach));
             let kept =
@@ -277,13 +306,14 @@ impl Spatial {
             self.remove_unused_grids(class)?;
         }
         let Some(index) = self.window_index(class) else { return Ok(()) };
+        self.fit_density(class, positions)?;
 
         let (Class { space, radius, proxies, .. }, mut saved) = (self.classes[class], [0; 32]);
         for &probe in &self.lists[self.spaces[space].probes] {
             let reach = self.probes[probe].reach(radius);
             let window = self.windows[self.coverage[probe as usize].windows][index];
             let best = self.best_grid(class, reach).unwrap_or(window.grid);
-            let ideal = self.ideal_shift(reach);
+            let ideal = self.ideal_shift(class, reach);
             if best != window.grid {
                 self.classes[class].is_migrating = true;
                 self.unsettled.insert(class);
@@ -305,6 +335,43 @@ impl Spatial {
         Ok(())
     }
 
+    /// A cell costs a scan as much as a few blocks do, so sparse proxies get wider cells.
+    fn fit_density(&mut self, class: u32, positions: &Positions) -> Result<()> {
+        let Class { grids, proxies, coarseness, is_migrating, .. } = self.classes[class];
+        let most_used =
+            self.lists[grids].iter().map(|&grid| self.grids[grid]).max_by_key(|grid| grid.windows);
+        let Some(Grid { shift, windows, reach, cells, .. }) = most_used else { return Ok(()) };
+        let is_ideal = shift == self.ideal_shift(class, reach);
+        if self.settings.cell_size != 0
+            || is_migrating
+            || !is_ideal
+            || windows == 0
+            || cells.len() < CELLS_TO_FIT
+        {
+            return Ok(());
+        }
+        // As a proxy finds it, so that a crowd is not hidden by the desert around it.
+        let crowding = self.lists[cells]
+            .iter()
+            .map(|&cell| self.cells[cell].lanes.len().pow(2))
+            .sum::<usize>()
+            / proxies as usize;
+        let growth = if self.settings.has_height() { 8 } else { 4 };
+        let coarseness = if crowding < SPARSE && coarseness < MOST_COARSENESS {
+            coarseness + 1
+        } else if crowding > 2 * growth * SPARSE && coarseness > 0 {
+            coarseness - 1
+        } else {
+            return Ok(());
+        };
+        self.classes[class].coarseness = coarseness;
+        let wanted = self.ideal_shift(class, reach);
+        if self.lists[grids].iter().all(|&grid| self.grids[grid].shift != wanted) {
+            self.build_grid(class, wanted, positions)?;
+        }
+        Ok(())
+    }
+
     /// Keeps one, and the first while its cells are full enough to speed up searches.
     fn remove_unused_grids(&mut self, class: u32) -> Result<()> {
         for column in (0..self.classes[class].grids.len()).rev() {
@@ -312,7 +379,7 @@ impl Spatial {
             let grid = &self.grids[self.lists[grids][column]];
             let is_finest = grid.shift == u32::from(self.finest_shift(class));
             let helps_searches =
-                column == 0 && is_finest && proxies as usize >= 8 * grid.cells.len();
+                column == 0 && is_finest && proxies as usize >= SPARSE * grid.cells.len();
             if grid.windows == 0 && grids.len() > 1 && !is_migrating && !helps_searches {
                 self.remove_grid(class, column)?;
             }
@@ -339,6 +406,7 @@ impl Spatial {
             self.moved_probes.insert(probe);
         }
         self.classes[class].is_migrating = false;
+        self.remove_unused_grids(class)?;
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Checks what ties proxies, cells and probes together. Panics at the first fault.
 
 use super::cells::Place;
-use super::scan::is_wrong;
+
 use super::{Class, Spatial};
 use crate::storage::Slot;
 use crate::world::store::Positions;
@@ -80,7 +80,10 @@ impl Spatial {
                 let cell = &self.cells[cell];
                 for &slot in self.cells.lanes(cell) {
                     let zone = probe.zone(positions.get(slot), self.proxies[slot as usize].radius);
-                    assert!(!is_wrong(zone, near.binary_search(&slot).is_ok()), "a bit is wrong");
+                    assert!(
+                        !self.is_wrong(number, slot, near.binary_search(&slot).is_ok(), positions),
+                        "a bit is wrong"
+                    );
                     assert!(zone > Zone::Margin || self.subscription(number, cell.key).is_some());
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::Positions;
+use super::positions::{Placed, Positions};
 use crate::bits::{BitSet, Marks, bits};
 use crate::forest::Forest;
 use crate::simd::prefetch_item;
@@ -59,10 +59,11 @@ pub(crate) struct Entities {
     /// The first life of each id to end since the last tick. Nobody can hold a later one.
     departed: FlatMap<Slot>,
     forest: Forest<()>,
-    /// As `Entity::depth` is.
+    /// As `Entity::depth` is. 0 until its first tick.
     roots: Vec<Slot>,
-    /// Those that have riders, for loops that do not read the entity.
+    /// Those that have riders, and those that ride, for loops that do not read the entity.
     carriers: BitSet,
+    passengers: BitSet,
     owned: Multimap<ObserverId>,
     /// How many entities have or require each layer.
     layer_uses: [u32; 32],
@@ -82,6 +83,7 @@ impl Entities {
             forest: Forest::default(),
             roots: Vec::new(),
             carriers: BitSet::default(),
+            passengers: BitSet::default(),
             owned: Multimap::default(),
             layer_uses: [0; _],
             changed: Marks::default(),
@@ -120,13 +122,6 @@ impl Entities {
         self.living.get(id.0)
     }
 
-    /// Tries the slot that the id had before it looks the id up.
-    #[inline(always)]
-    pub(crate) fn get_near(&self, id: EntityId, hint: Slot) -> Option<Slot> {
-        let is_there = self.positions.placed.get(hint as usize).is_some_and(|there| there.id == id);
-        if is_there && id != EntityId::NONE { Some(hint) } else { self.get(id) }
-    }
-
     #[inline]
     pub(crate) fn prefetch_id(&self, id: EntityId) -> Hashed {
         self.living.prefetch(id.0)
@@ -158,12 +153,12 @@ impl Entities {
     }
 
     /// Its root now.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn root(&self, slot: Slot) -> Slot {
-        if self[slot].role == Role::Passenger { self.forest.root(slot) } else { slot }
+        if self.passengers.contains(slot) { self.forest.root(slot) } else { slot }
     }
 
-    /// Each slot's root as of the last tick, or of the one under way.
+    /// Each slot's root as of the last tick, or of the one under way. 0 if it was not there.
     #[inline(always)]
     pub(crate) fn roots(&self) -> &[Slot] {
         &self.roots
@@ -211,6 +206,7 @@ impl Entities {
         if end > self.slot_count() {
             self.forest.reserve_slots(end - self.forest.slot_count())?;
             self.carriers.grow_to(end)?;
+            self.passengers.grow_to(end)?;
             self.changed.grow_to(end)?;
             self.relinked.grow_to(end)?;
             self.positions.grow_to(end)?;
@@ -232,7 +228,7 @@ impl Entities {
             self.forest.push_slot();
         }
         self.living.set(id.0, slot);
-        self.roots[slot as usize] = slot;
+        self.roots[slot as usize] = 0;
         self.positions.placed[slot as usize].id = id;
         self.positions.put(slot, at);
         self.changed.insert(slot);
@@ -281,7 +277,7 @@ impl Entities {
             (entity.layers, entity.owner, entity.role) = Default::default();
         });
         self.changed.insert(slot);
-        let id = std::mem::take(&mut self.positions.placed[slot as usize].id);
+        let id = std::mem::replace(&mut self.positions.placed[slot as usize], Placed::NOBODY).id;
         self.living.remove(id.0);
         if self.departed.get(id.0).is_none() {
             self.departed.set(id.0, slot);
@@ -331,6 +327,7 @@ impl Entities {
             self.carriers.set(carrier, self.slots[carrier].carries);
         }
         self.slots[slot].role = if carrier.is_some() { Role::Passenger } else { Role::Root };
+        self.passengers.set(slot, carrier.is_some());
         self.slots[slot].scope = self[root].scope;
         self.positions.put(slot, self.positions.get(root));
         self.changed.insert(slot);
@@ -352,6 +349,11 @@ impl Entities {
     /// For the start of a tick: gives all that has changed carrier its new depth and root. Returns
     /// the size of the largest unit among them.
     pub(crate) fn update_depths(&mut self) -> usize {
+        for &slot in self.changed.list() {
+            if self.roots[slot as usize] == 0 {
+                self.roots[slot as usize] = slot;
+            }
+        }
         let (direct, mut next, mut largest) = (self.relinked.list().len(), 0, 1);
         while let Some(&slot) = self.relinked.list().get(next) {
             for (rider, ()) in self.forest.riders(slot) {

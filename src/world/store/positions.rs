@@ -3,16 +3,23 @@
 use crate::bits::Marks;
 use crate::simd::prefetch_item;
 use crate::storage::Slot;
-use crate::world::units::Point;
+use crate::world::units::{NOWHERE, Point};
 use crate::{EntityId, Result, memory};
 
 /// A position beside its id, so that a batch checks a row and writes it in one cache line.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub(crate) struct Placed {
     /// [`EntityId::NONE`] once it is removed.
     pub(crate) id: EntityId,
-    pub(crate) planar: [i32; 2],
+    /// As [`Positions::pack`] gives it.
+    pub(crate) planar: u64,
+}
+
+impl Placed {
+    /// No row of a batch matches it, not even one with the id 0.
+    pub(super) const NOBODY: Self =
+        Self { id: EntityId::NONE, planar: Positions::pack([NOWHERE; 2]) };
 }
 
 const _: () = assert!(size_of::<Placed>() == 16);
@@ -82,12 +89,22 @@ impl Positions {
         memory::grow_to(&mut self.heights, if self.has_height { end } else { 0 }, 0)?;
         self.moved.fit(end)?;
         self.strays.grow_to(end)?;
-        memory::grow_to(&mut self.placed, end, Placed::default())
+        memory::grow_to(&mut self.placed, end, Placed::NOBODY)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn pack([first, second]: [i32; 2]) -> u64 {
+        (second as u32 as u64) << 32 | first as u32 as u64
+    }
+
+    #[inline(always)]
+    pub(crate) const fn unpack(both: u64) -> [i32; 2] {
+        [both as i32, (both >> 32) as i32]
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, slot: Slot) -> Point {
-        let [first, second] = self.placed[slot as usize].planar;
+        let [first, second] = Self::unpack(self.placed[slot as usize].planar);
         [first, second, self.heights.get(slot as usize).copied().unwrap_or(0)]
     }
 
@@ -103,7 +120,7 @@ impl Positions {
 
     /// For an entity that is also marked as changed.
     pub(super) fn put(&mut self, slot: Slot, [first, second, height]: Point) {
-        self.placed[slot as usize].planar = [first, second];
+        self.placed[slot as usize].planar = Self::pack([first, second]);
         if self.has_height {
             self.heights[slot as usize] = height;
         }

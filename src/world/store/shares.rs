@@ -34,6 +34,11 @@ impl Shares {
         self.edges.get(observer as usize).map_or(0, |edges| edges.sources.len())
     }
 
+    #[inline(always)]
+    pub(crate) fn is_source(&self, observer: u32) -> bool {
+        self.edges.get(observer as usize).is_some_and(|edges| edges.receivers != NONE)
+    }
+
     #[inline]
     pub(crate) fn sources(&self, observer: u32) -> impl Iterator<Item = u32> {
         self.edges.get(observer as usize).into_iter().flat_map(|edges| edges.sources.slots())

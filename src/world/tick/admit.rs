@@ -42,6 +42,7 @@ impl Turn<'_> {
             entity,
             &self.viewer.pair(slot, entity),
             History::default(),
+            self.holdings,
         );
         self.decisions.pairs_decided += 1;
         if !reason.is_in() && !self.is_trial {

@@ -35,14 +35,15 @@ pub(super) fn gather(
             .spatial
             .expand(hit, if hit.user & TOUCH == 0 { &mut out.slots } else { &mut out.touched })?;
     }
-    // Nobody tells an observer about what only lingers or is only shared.
-    if !changed.roots.is_empty() {
+    // Nobody tells an observer about what only lingers. Where just the root is at stake, and no
+    // receiver needs to hear of it, `evaluate` finds that by itself.
+    if changed.member_count() != 0
+        || !changed.roots.is_empty() && scene.store.shares.is_source(viewer.number)
+    {
         let lingering = holdings.lingerers.iter().map(|lingerer| lingerer.slot);
         memory::extend(&mut out.slots, lingering.filter(|&slot| changed.roots.contains(slot)))?;
     }
-    if viewer.has_sources {
-        add_news(viewer, out)?;
-    }
+
     if changed.member_count() != 0 {
         add_members(changed, out)?;
     }
@@ -58,21 +59,12 @@ pub(super) fn gather(
         )?;
     }
     if viewer.foci.all().len() > 1
+        || viewer.has_counts
         || viewer.observer.cap.count != 0
         || is_edited && !viewer.observer.edits.is_new
     {
         out.slots.sort_unstable();
         out.slots.dedup();
-    }
-    Ok(())
-}
-
-fn add_news(viewer: &Viewer<'_>, out: &mut Candidates) -> Result<()> {
-    let scene = viewer.scene;
-    for source in scene.store.shares.sources(viewer.number).map(|source| scene.pairs.read(source)) {
-        if source.news_tick == scene.ticks {
-            memory::extend(&mut out.slots, source.news.iter().copied())?;
-        }
     }
     Ok(())
 }

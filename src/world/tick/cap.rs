@@ -8,7 +8,7 @@ use super::decisions::{self, Listed};
 use crate::storage::{Rehash, SLOT_BITS, Slot};
 use crate::world::pairs::{COUNTED, LINGERING};
 use crate::world::rules::Reason;
-use crate::world::units::squared_distance;
+
 use crate::{EntityId, Result, memory};
 
 /// A whole-number distance, less the margin if the root is held, and then the id.
@@ -19,6 +19,7 @@ const NO_DISTANCE: i64 = i64::MAX;
 #[derive(Debug, Default)]
 pub(super) struct Capper {
     held: Vec<Rank>,
+    waiting: Vec<Slot>,
     near: Vec<(u64, Slot)>,
     contenders: Vec<Reverse<Rank>>,
 }
@@ -43,12 +44,7 @@ impl Capper {
             };
             (distance, entities.positions.id(slot), slot)
         };
-        // What counts is in the scope of an only focus, unless it is shared.
-        let only = viewer.foci.only().filter(|_| !viewer.has_sources);
-        let squared = |slot: Slot| match only {
-            Some(focus) => squared_distance(focus.at, entities.positions.get(slot)),
-            None => viewer.nearest(slot).unwrap_or(u64::MAX),
-        };
+        let squared = |slot: Slot| viewer.nearest(slot).unwrap_or(u64::MAX);
 
         // The table's flags are out of date for candidates and for lingerers.
         let is_kept = |entry: u32| {
@@ -86,18 +82,17 @@ impl Capper {
             }
             _ => u64::MAX,
         };
-        self.near.clear();
-        memory::reserve(&mut self.near, turn.holdings.capped.len())?;
-        turn.holdings.capped.slots().for_each(|slot| {
-            let squared = squared(slot);
-            if squared <= most {
-                self.near.push((squared, slot));
-            }
+        self.waiting.clear();
+        turn.holdings.capped.list(&mut self.waiting)?;
+        memory::grow_to(&mut self.near, self.waiting.len(), (0, 0))?;
+        let near = self.waiting.iter().fold(0, |count, &slot| {
+            self.near[count] = (squared(slot), slot);
+            count + usize::from(self.near[count].0 <= most)
         });
         self.contenders.clear();
         memory::extend(
             &mut self.contenders,
-            self.near.iter().map(|&(squared, slot)| Reverse(rank(squared, slot, 0))),
+            self.near[..near].iter().map(|&(squared, slot)| Reverse(rank(squared, slot, 0))),
         )?;
         let mut contenders = BinaryHeap::from(std::mem::take(&mut self.contenders));
 

@@ -103,6 +103,7 @@ impl Tick {
         scene.spatial.plan_scan(positions, &mut items, &mut prepared.hits)?;
         scene.spatial.scan(&items, positions, &mut Scanner::default())?;
         run::end_tick(&mut scene);
+        scene.order.update(&scene.store, &scene.foci, scene.ticks, true)?;
         scene.pairs = old.pairs.renumbered(&numbers.old, &slots.new)?;
         scene.reserve_observer()?;
         for (number, &old_number) in (0..).zip(&numbers.old) {

@@ -82,12 +82,17 @@ impl Follower {
         foci.has_inactive[index] = ActiveFocus::resolve(&store.entities, observer, &mut self.foci)?;
         FocusSet::sort(&mut self.foci);
 
+        // An only focus is the same one, whatever it now follows.
+        let is_only = self.foci.len() == 1 && foci.active[index].only().is_some();
+        let key = |focus: &ActiveFocus| {
+            if is_only { (focus.scope, focus.layers, 0) } else { focus.key() }
+        };
         let mut olds = foci.active[index].all().iter().peekable();
         for focus in &mut self.foci {
-            while let Some(old) = olds.next_if(|old| old.key() < focus.key()) {
+            while let Some(old) = olds.next_if(|old| key(old) < key(focus)) {
                 remove_probes(spatial, old, hits)?;
             }
-            if let Some(old) = olds.next_if(|old| old.key() == focus.key()) {
+            if let Some(old) = olds.next_if(|old| key(old) == key(focus)) {
                 focus.probes = old.probes;
                 probes(old)
                     .filter(|_| old.at != focus.at)

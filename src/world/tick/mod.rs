@@ -21,6 +21,7 @@ mod passengers;
 mod prepare;
 mod review;
 mod run;
+mod shared;
 mod validate;
 mod work_list;
 

@@ -53,10 +53,12 @@ fn tell_watchers(scene: &Scene, changed: &mut ByRoot, hits: &mut Vec<Hit>) -> Re
     let entities = &scene.store.entities;
     changed.reset(entities.slot_count())?;
     for &slot in entities.changed().list() {
-        changed.add(entities.roots()[slot as usize], slot)?;
-        // Those who hold its carrier know that one by the last tick's root, not by the present one.
-        if let Some(carrier) = entities.forest().carrier(slot) {
-            changed.add(entities.roots()[carrier as usize], slot)?;
+        // Those who hold it or its carrier know each by the last tick's root. Nobody holds what is new.
+        for known in [Some(slot), entities.forest().carrier(slot)].into_iter().flatten() {
+            match entities.roots()[known as usize] {
+                0 => {}
+                root => changed.add(root, slot)?,
+            }
         }
     }
     changed.sort();
@@ -103,9 +105,12 @@ fn update_entities(scene: &mut Scene, hits: &mut Vec<Hit>) -> Result<()> {
 }
 
 fn update_observers(scene: &mut Scene) -> Result<()> {
-    let Scene { store, audience, .. } = scene;
+    let Scene { store, audience, pairs, .. } = scene;
     for &number in store.observers.changed().list() {
         let observer = &store.observers[number];
+        if store.shares.source_count(number) == 0 {
+            pairs.get_mut(number).shared.clear();
+        }
         if observer.edits.groups {
             audience.set_groups(number, &observer.groups)?;
         }

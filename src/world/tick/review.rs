@@ -11,10 +11,13 @@ use crate::simd::prefetch;
 use crate::sort::Sorter;
 use crate::storage::{Rehash, SLOT_BITS};
 use crate::world::changes::{ChangeSpan, Lists, UpdateSpan};
-use crate::world::pairs::{Holdings, PairState};
+use crate::world::pairs::{ENTERED, Holdings, LEFT, PairState};
 use crate::world::scene::Viewer;
 use crate::world::updates::Planner;
 use crate::{Result, memory};
+
+/// How many observers ahead of its review each one's candidates are gathered.
+const AHEAD: usize = 2;
 
 /// One run over the observers of a level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,10 +49,12 @@ pub(super) struct Part {
     pub(super) update_spans: Vec<UpdateSpan>,
     /// The observers that have work on the next tick.
     pub(super) awake: Vec<u32>,
+    /// Those of this pass that have news for their receivers.
+    pub(super) sources: Vec<u32>,
     pub(super) totals: Totals,
     pub(super) planner: Planner,
     pub(super) decisions: Decisions,
-    candidates: Candidates,
+    candidates: [Candidates; AHEAD + 1],
     admission: Admission,
     walker: Walker,
     sorter: Sorter<Listed>,
@@ -64,45 +69,69 @@ impl Part {
         part: u32,
         observers: &[u32],
     ) -> Result<()> {
-        let scene = &tick.scene;
-        for (index, &number) in observers.iter().enumerate() {
-            if let Some(&later) = observers.get(index + 2) {
+        // A review is a chain of cache misses, so each step starts loading what a later one reads.
+        let (scene, mut locked) = (&tick.scene, [const { None }; AHEAD + 1]);
+        for index in 0..observers.len() + AHEAD {
+            if let Some(&later) = observers.get(index + AHEAD) {
                 prefetch(&scene.store.observers[later]);
                 prefetch(&scene.foci.active[later as usize]);
                 scene.pairs.prefetch(later);
+                work.prefetch(later);
                 tick.updates.iter().for_each(|updates| updates.prefetch(later));
             }
-            let (viewer, holdings) = (&scene.viewer(number), &mut *scene.pairs.write(number));
-            candidates::gather(viewer, holdings, work.hits(number), tick, &mut self.candidates)?;
-            self.decide(viewer, holdings, tick.pass)?;
-            self.totals.enters += self.decisions.enters.len();
-            if tick.pass.is_trial {
-                let is_admitted =
-                    |slot| self.decisions.enters.roots.iter().any(|root| root.slot() == slot);
-                let is_left = holdings.backlog.len() > self.decisions.enters.len()
-                    || !holdings.backlog.slots().all(is_admitted);
-                self.totals.backlogs += usize::from(tick.pass.share.is_some() && is_left);
-            } else {
-                self.commit(tick, viewer, holdings, part)?;
+            if let Some(&number) = observers.get(index) {
+                let (viewer, holdings) = (scene.viewer(number), scene.pairs.write(number));
+                let candidates = &mut self.candidates[index % (AHEAD + 1)];
+                candidates::gather(&viewer, &holdings, work.hits(number), tick, candidates)?;
+                evaluate::prefetch_candidates(scene, &holdings, &candidates.slots);
+                locked[index % (AHEAD + 1)] = Some((viewer, holdings));
             }
+            let (next, now) = ((index + AHEAD) % (AHEAD + 1), (index + 1) % (AHEAD + 1));
+            if let Some((viewer, holdings)) = &locked[next] {
+                evaluate::prefetch_lingerers(scene, holdings);
+                if let Some(updates) = &tick.updates {
+                    updates.prefetch_pairs(viewer, &holdings.table, &self.candidates[next].touched);
+                }
+            }
+            if let Some((viewer, holdings)) = &mut locked[now] {
+                self.review(tick, viewer, holdings, now, part)?;
+            }
+            locked[now] = None;
         }
         Ok(())
     }
 
+    /// `turn` says which candidates are the observer's.
     #[inline(always)]
-    fn decide(&mut self, viewer: &Viewer<'_>, holdings: &mut Holdings, pass: Pass) -> Result<()> {
-        let (candidates, decisions) = (&self.candidates.slots, &mut self.decisions);
+    fn review(
+        &mut self,
+        tick: &Tick,
+        viewer: &Viewer<'_>,
+        holdings: &mut Holdings,
+        turn: usize,
+        part: u32,
+    ) -> Result<()> {
+        let (candidates, decisions, pass) =
+            (&self.candidates[turn].slots, &mut self.decisions, tick.pass);
         let own = Some(viewer.observer.budget as usize).filter(|&budget| budget != 0);
         let budget = own.unwrap_or(usize::MAX).min(pass.share.unwrap_or(usize::MAX));
         decisions.clear();
-        evaluate::evaluate(viewer, holdings, candidates, decisions)?;
+        evaluate::evaluate(viewer, holdings, candidates, &tick.prepared.changed.roots, decisions)?;
         self.admission.admit(
             Turn { viewer, holdings, decisions, is_trial: pass.is_trial },
             candidates,
             budget,
         )?;
         self.walker.evaluate(viewer, &holdings.table, decisions)?;
-        commit::sort(decisions, &mut self.sorter)
+        commit::sort(decisions, &mut self.sorter)?;
+        self.totals.enters += decisions.enters.len();
+        if !pass.is_trial {
+            return self.commit(tick, viewer, holdings, turn, part);
+        }
+        let admitted =
+            decisions.enters.roots.iter().filter(|root| holdings.backlog.contains(root.slot()));
+        self.totals.backlogs += usize::from(admitted.count() < holdings.backlog.len());
+        Ok(())
     }
 
     #[inline(always)]
@@ -111,6 +140,7 @@ impl Part {
         tick: &Tick,
         viewer: &Viewer<'_>,
         holdings: &mut Holdings,
+        turn: usize,
         part: u32,
     ) -> Result<()> {
         let (observer, now) = (viewer.observer.id, viewer.scene.ticks);
@@ -129,21 +159,20 @@ impl Part {
         let mut has_updates = false;
         if let Some(updates) = &tick.updates {
             // A touch was pushed only where a bit was set, or the pair had an exception.
-            let Candidates { slots, touched, .. } = &mut self.candidates;
+            let Candidates { slots, touched, .. } = &mut self.candidates[turn];
             if !updates.touched.roots.is_empty() {
                 let others = slots
                     .iter()
                     .copied()
                     .chain(holdings.lingerers.iter().map(|lingerer| lingerer.slot));
                 let returned = self.decisions.entries.iter().map(|entry| entry & SLOT_BITS);
-                let roots = others
-                    .chain(returned)
-                    .map(|slot| viewer.scene.store.entities.roots()[slot as usize]);
+                let roots =
+                    others.chain(returned).map(|slot| viewer.scene.store.entities.root(slot));
                 memory::extend(
                     touched,
                     roots.filter(|&root| updates.touched.roots.contains(root)),
                 )?;
-                if updates.touched.member_count() != 0 {
+                if touched.len() > 16 {
                     touched.sort_unstable();
                     touched.dedup();
                 }
@@ -163,8 +192,12 @@ impl Part {
             )?;
         }
         commit::write_enters(&self.decisions, now as u32, holdings, &mut self.scratch)?;
-        if viewer.scene.store.shares.receivers(viewer.number).next().is_some() {
-            self.write_news(tick, holdings)?;
+        if viewer.scene.store.shares.is_source(viewer.number) {
+            self.write_news(tick, holdings, turn)?;
+            memory::extend(
+                &mut self.sources,
+                (!holdings.news.is_empty()).then_some(viewer.number),
+            )?;
         }
 
         let totals = &mut self.totals;
@@ -177,19 +210,20 @@ impl Part {
     }
 
     /// Tells the observer's receivers what they have no other way to learn.
-    fn write_news(&self, tick: &Tick, holdings: &mut Holdings) -> Result<()> {
+    fn write_news(&self, tick: &Tick, holdings: &mut Holdings, turn: usize) -> Result<()> {
         let (Decisions { leaves, enters, .. }, Candidates { slots, touched, .. }) =
-            (&self.decisions, &self.candidates);
-        let listed = leaves.iter().chain(&enters.roots).map(|listed| listed.slot());
+            (&self.decisions, &self.candidates[turn]);
+        let listed = leaves
+            .iter()
+            .map(|leave| leave.slot() | LEFT)
+            .chain(enters.iter().map(|enter| enter.slot() | ENTERED));
         let changed =
             slots.iter().copied().filter(|&slot| tick.prepared.changed.roots.contains(slot));
         holdings.news.clear();
         memory::extend(&mut holdings.news, listed.chain(changed).chain(touched.iter().copied()))?;
         holdings.news.sort_unstable();
         holdings.news.dedup();
-        if !holdings.news.is_empty() {
-            holdings.news_tick = tick.scene.ticks;
-        }
+
         Ok(())
     }
 }

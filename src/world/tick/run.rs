@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::compact::ShrinkPolicies;
 use super::review::{Pass, Totals};
 use super::work_list::WorkList;
-use super::{Once, Tick, prepare};
+use super::{Once, Tick, lock, prepare};
 use crate::pool::{self, Job, Pool};
 use crate::sort::Sorter;
 use crate::system::Instant;
@@ -78,6 +78,8 @@ impl Ticker {
         let (scene, prepared) = (&mut tick.scene, &mut tick.prepared);
         scene.ticks += 1;
         prepare::prepare(scene, prepared)?;
+        let is_busy = 4 * last.observers_reviewed > scene.store.observers.len();
+        scene.order.update(&scene.store, &scene.foci, scene.ticks, is_busy)?;
         let mut work = WORK_PER_REVIEW * (last.pairs_decided + last.observers_reviewed);
         if let Some(updates) = &mut tick.updates {
             updates.begin_tick(scene, &mut prepared.hits)?;
@@ -89,7 +91,8 @@ impl Ticker {
             &mut tick.scan_items,
             &mut prepared.hits,
         )?;
-        work += WORK_PER_REVIEW * prepared.hits.len();
+        work +=
+            WORK_PER_REVIEW * (prepared.hits.len() + scene.store.observers.changed().list().len());
         self.stats.roots_seated =
             entities.changed().list().len() + entities.positions.strays.list().len();
 
@@ -122,24 +125,16 @@ impl Ticker {
         if self.work().may_pass_limit {
             totals = self.review_counted(self.stats.parts, limit)?;
         }
-        let mut done = 0;
-        while let Some(level) =
-            self.tick.scene.levels.receivers()[done..].chunk_by(|a, b| a.0 == b.0).next()
-        {
+        let mut parts = self.stats.parts;
+        while self.list_next_level(parts, limit.saturating_sub(totals.enters))? {
             let left = limit.saturating_sub(totals.enters);
-            self.tick
-                .work
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .list_level(&self.tick, level, left)?;
-            done += level.len();
             let scene = &self.tick.scene;
             let is_scanned =
                 self.tick.updates.as_ref().is_some_and(|updates| updates.scans_everyone());
             let each = 4 * WORK_PER_REVIEW
                 + if is_scanned { scene.pairs.count / scene.store.observers.len() } else { 0 };
             let work = each * self.work().level.len();
-            let parts = own_parts(&self.pool, work).min(self.stats.parts);
+            parts = own_parts(&self.pool, work).min(self.stats.parts);
             totals.add(if self.work().may_pass_limit {
                 self.review_counted(parts, left)?
             } else {
@@ -147,6 +142,21 @@ impl Ticker {
             });
         }
         Ok(totals)
+    }
+
+    /// `parts` is how many the last pass had. Returns whether there is such a level.
+    fn list_next_level(&mut self, parts: usize, limit: usize) -> Result<bool> {
+        let (tick, mut work) =
+            (&*self.tick, self.tick.work.write().unwrap_or_else(PoisonError::into_inner));
+        for part in &tick.parts[..parts] {
+            lock(part)
+                .state
+                .sources
+                .drain(..)
+                .try_for_each(|source| work.wake_receivers(&tick.scene, source))?;
+        }
+        work.list_next_level(tick, limit)?;
+        Ok(!work.level.is_empty())
     }
 
     /// Counts a level's enters first. If they are too many, each observer gets a share as its budget.

@@ -1,5 +1,7 @@
 //! Checks every invariant that ties the layers together, by brute force. Panics at the first fault.
 
+use std::iter;
+
 use super::Tick;
 use super::decisions::entry;
 use super::follow::probes;
@@ -25,6 +27,7 @@ impl Tick {
         for (number, _) in scene.store.observers.iter() {
             let (viewer, holdings) = (scene.viewer(number), scene.pairs.read(number));
             validate_foci(&viewer);
+            validate_shared(&viewer, &holdings);
             validate_pairs(&viewer, &holdings);
             let has_updates = self
                 .updates
@@ -95,6 +98,16 @@ fn validate_foci(viewer: &Viewer<'_>) {
     assert_eq!(followed, scene.foci.followed[viewer.number as usize]);
 }
 
+fn validate_shared(viewer: &Viewer<'_>, holdings: &Holdings) {
+    let (scene, shared) = (viewer.scene, &holdings.shared);
+    let sources = scene.store.shares.sources(viewer.number).filter(|_| viewer.has_counts);
+    let held =
+        sources.flat_map(|source| scene.pairs.read(source).table.slots().collect::<Vec<_>>());
+    let counted =
+        shared.iter().flat_map(|(place, slot)| iter::repeat_n(slot, shared.value(place) as usize));
+    assert_eq!(sorted(held), sorted(counted));
+}
+
 /// Every pair is what the rules say, and the next tick will hear when that changes.
 fn validate_pairs(viewer: &Viewer<'_>, holdings: &Holdings) {
     let (scene, entities, table) = (viewer.scene, &viewer.scene.store.entities, &holdings.table);
@@ -119,7 +132,8 @@ fn validate_pairs(viewer: &Viewer<'_>, holdings: &Holdings) {
         claims.gather(viewer, root).expect("memory");
         let (held, is_waiting) = (table.get(root), waiting.binary_search(&root).is_ok());
         let history = History { is_held: held.is_some(), lingered: 0 };
-        let (reason, zone) = viewer.decide_root(root, entity, &viewer.pair(root, entity), history);
+        let (reason, zone) =
+            viewer.decide_root(root, entity, &viewer.pair(root, entity), history, holdings);
         assert!(
             held.is_some() == reason.is_in() || is_waiting,
             "{reason:?} is wrong for {:?}",

@@ -1,13 +1,26 @@
 //! Which observers a tick must review, and the hits of each.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::candidates::{self, Candidates};
-use super::{Tick, lock};
+use super::{Tick, lock, shared};
 use crate::bits::Marks;
+use crate::simd::prefetch_item;
+use crate::storage::Rehash;
+use crate::world::scene::Scene;
 use crate::world::spatial::Hit;
 use crate::world::updates::{TOUCH, Updates};
 use crate::{Result, memory};
+
+type Later = BinaryHeap<Reverse<(u32, u32, u32)>>;
+
+fn wake(later: &mut Later, scene: &Scene, receiver: u32, source: u32) -> Result<()> {
+    later.try_reserve(1)?;
+    later.push(Reverse((scene.levels.of(receiver), receiver, source)));
+    Ok(())
+}
 
 #[derive(Debug, Default)]
 pub(super) struct WorkList {
@@ -15,20 +28,28 @@ pub(super) struct WorkList {
     pub(super) level: Vec<u32>,
     /// Whether they may list more enters than the tick has left, and so must be counted first.
     pub(super) may_pass_limit: bool,
-    /// Of all levels. Those with hits come in the order of the cells, which puts neighbours together.
+    /// Of all levels.
     awake: Marks,
     /// By observer's number.
     spans: Vec<Range<usize>>,
     hits: Vec<Hit>,
-    /// How many pairs the hits name.
+    /// At least how many pairs the hits name.
     hit_pairs: usize,
+    /// Work above level 0: a level, a receiver, and a source with news or 0.
+    later: Later,
     candidates: Candidates,
+    scratch: Rehash<u32>,
 }
 
 impl WorkList {
     #[inline(always)]
     pub(super) fn hits(&self, observer: u32) -> &[Hit] {
         &self.hits[self.spans[observer as usize].clone()]
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, observer: u32) {
+        prefetch_item(&self.hits, self.spans[observer as usize].start);
     }
 
     /// Sorts the hits by observer, and lists level 0.
@@ -48,13 +69,14 @@ impl WorkList {
             for hit in hits {
                 self.awake.insert(hit.user & !TOUCH);
                 self.spans[(hit.user & !TOUCH) as usize].end += 1;
-                self.hit_pairs += hit.len();
+                self.hit_pairs += hit.most();
             }
         });
         let mut total = 0;
         for &number in self.awake.list() {
             total += std::mem::replace(&mut self.spans[number as usize], total..total).end;
         }
+        self.hits.truncate(total);
         memory::grow_to(&mut self.hits, total, Hit::default())?;
         for_all(&mut |hits| {
             for hit in hits {
@@ -75,7 +97,18 @@ impl WorkList {
         let is_first = |&number: &u32| {
             store.observers[number].exists() && store.shares.source_count(number) == 0
         };
-        memory::extend(&mut self.level, self.awake.list().iter().copied().filter(is_first))?;
+        if 4 * self.awake.list().len() > store.observers.len() {
+            let in_order = tick.scene.order.numbers().filter(|&number| self.awake.contains(number));
+            memory::extend(&mut self.level, in_order.filter(is_first))?;
+        } else {
+            memory::extend(&mut self.level, self.awake.list().iter().copied().filter(is_first))?;
+        }
+
+        for &number in
+            self.awake.list().iter().filter(|&&number| store.shares.source_count(number) != 0)
+        {
+            wake(&mut self.later, &tick.scene, number, 0)?;
+        }
 
         // Nearly always, a rough bound is far below the limit.
         let unbounded = tick.waiting_observers + store.observers.changed().list().len();
@@ -90,26 +123,49 @@ impl WorkList {
         Ok(())
     }
 
-    /// Lists those of some receivers that have work.
-    pub(super) fn list_level(
-        &mut self,
-        tick: &Tick,
-        receivers: &[(u32, u32)],
-        limit: usize,
-    ) -> Result<()> {
+    /// Lists the lowest level that has work left, or nobody.
+    pub(super) fn list_next_level(&mut self, tick: &Tick, limit: usize) -> Result<()> {
         let scene = &tick.scene;
-        let has_news = |source| scene.pairs.read(source).news_tick == scene.ticks;
-        let has_work = |&number: &u32| {
-            self.awake.contains(number) || scene.store.shares.sources(number).any(has_news)
-        };
         self.level.clear();
-        memory::extend(
-            &mut self.level,
-            receivers.iter().map(|receiver| receiver.1).filter(has_work),
-        )?;
+        let level = self.later.peek().map(|next| next.0.0);
+        while let Some(&Reverse((_, receiver, source))) =
+            self.later.peek().filter(|next| Some(next.0.0) == level)
+        {
+            self.later.pop();
+            let (viewer, mut holdings) = (scene.viewer(receiver), scene.pairs.write(receiver));
+            if self.level.last() != Some(&receiver) {
+                // Its hits move to the end, where its sources' news can follow them.
+                memory::push(&mut self.level, receiver)?;
+                self.awake.insert(receiver);
+                let (own, start) = (self.spans[receiver as usize].clone(), self.hits.len());
+                memory::reserve(&mut self.hits, own.len())?;
+                self.hits.extend_from_within(own);
+                self.spans[receiver as usize].start = start;
+                shared::begin(&viewer, &mut holdings, &mut self.scratch)?;
+            }
+            if source != 0 {
+                shared::read_news(
+                    &viewer,
+                    &mut holdings,
+                    source,
+                    &mut self.hits,
+                    &mut self.scratch,
+                )?;
+            }
+            self.spans[receiver as usize].end = self.hits.len();
+        }
         self.may_pass_limit = self.level.len().saturating_mul(scene.store.entities.len()) > limit
             && self.most_enters(tick)? > limit;
         Ok(())
+    }
+
+    /// Gives a source's receivers work on their levels.
+    pub(super) fn wake_receivers(&mut self, scene: &Scene, source: u32) -> Result<()> {
+        scene
+            .store
+            .shares
+            .receivers(source)
+            .try_for_each(|receiver| wake(&mut self.later, scene, receiver, source))
     }
 
     fn most_enters(&mut self, tick: &Tick) -> Result<usize> {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::simd::prefetch;
 use crate::storage::Slot;
 use crate::{EntityId, Result};
 
@@ -33,7 +34,7 @@ pub(crate) struct LinkFigures {
 }
 
 #[derive(Debug)]
-#[repr(align(64))]
+
 pub(crate) struct Link {
     pub(crate) bytes_per_tick: u32,
     pub(crate) ack_ticks: u32,
@@ -74,6 +75,12 @@ impl Link {
     #[inline]
     pub(crate) fn is_paused(&self) -> bool {
         self.bytes_per_tick == 0
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        self.lists.front().map(prefetch);
+        self.sent.back().map(prefetch);
     }
 
     /// Whether the next tick must look at its lists.

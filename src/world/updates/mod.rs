@@ -17,12 +17,13 @@ pub(crate) use touches::Touches;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::simd::prefetch_item;
 use crate::simd::scoring::PairState;
+use crate::simd::{prefetch_address, prefetch_item};
 use crate::storage::{SLOT_BITS, Slot, SlotTable};
 use crate::world::options::UpdateOptions;
-use crate::world::scene::{ByRoot, Scene};
+use crate::world::scene::{ByRoot, Scene, Viewer};
 use crate::world::spatial::Hit;
+use crate::world::units::NOWHERE;
 use crate::{Error, Result, memory};
 
 /// The bit of a hit's user that makes it news of a touch, and not a pair to decide.
@@ -75,6 +76,11 @@ impl Updates {
             touched: ByRoot::default(),
         };
         new.touches.grow_to(scene.store.entities.slot_count())?;
+        scene
+            .store
+            .entities
+            .iter()
+            .for_each(|(slot, entity)| new.touches.add(slot, entity.id, [NOWHERE; 3]));
         new.grow_links_to(scene.store.observers.number_count())?;
         Ok(new)
     }
@@ -95,7 +101,29 @@ impl Updates {
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, observer: u32) {
-        prefetch_item(&self.links, observer as usize);
+        let start = self.links.as_ptr().wrapping_add(observer as usize).cast::<[u8; 64]>();
+        (0..size_of::<Mutex<Link>>().div_ceil(64))
+            .for_each(|line| prefetch_address(start.wrapping_add(line)));
+    }
+
+    /// Starts loading what an observer's plan will read. `roots` are those pushed to it.
+    #[inline]
+    pub(crate) fn prefetch_pairs(
+        &self,
+        viewer: &Viewer<'_>,
+        table: &SlotTable<PairState>,
+        roots: &[Slot],
+    ) {
+        let link = self.link(viewer.number);
+        link.prefetch();
+        if self.scans_everyone() {
+            return table.prefetch_start();
+        }
+        for &slot in roots.iter().chain(&link.waiting).take(32) {
+            table.prefetch_value(slot);
+            prefetch_item(&self.touches.subjects, slot as usize);
+            viewer.scene.store.entities.positions.prefetch(slot);
+        }
     }
 
     /// Whether every observer has work on the tick under way.
@@ -154,7 +182,7 @@ impl Updates {
         } else if 4 * pairs < entities.slot_count() {
             Mode::Scanned
         } else {
-            self.touches.locate(scene)?;
+            self.touches.locate(scene);
             Mode::Located
         };
         if self.scans_everyone() {

@@ -2,13 +2,14 @@
 
 use super::link::Sent;
 use super::score::{self, age, hidden, sent_at};
-use super::select::{Select, Selection};
+use super::select::{GROUP, Select, Selection};
 use super::touches::LAST_SCOPE;
 use super::{Link, Mode, Updates};
 use crate::simd::scoring::{Eligible, PairState, Scoring};
 use crate::storage::{BUCKET, SLOT_BITS, Slot, SlotTable};
 use crate::world::changes::Update;
 use crate::world::scene::Viewer;
+use crate::world::store::Entities;
 use crate::{Result, memory};
 
 type Table = SlotTable<PairState>;
@@ -41,8 +42,13 @@ impl Planner {
         let places = &mut self.places;
         places.clear();
         link.take_lost(scene.ticks, |sent| {
-            let slot = scene.store.entities.get_near(sent.entity, sent.slot);
-            let Some(place) = slot.and_then(|slot| table.find(slot)) else { return Ok(()) };
+            // A table has only the living, so an id that is still at its slot there is the right one.
+            let is_there = |_: &usize| updates.touches.id(sent.slot) == sent.entity;
+            let elsewhere =
+                || scene.store.entities.get(sent.entity).and_then(|slot| table.find(slot));
+            let Some(place) = table.find(sent.slot).filter(is_there).or_else(elsewhere) else {
+                return Ok(());
+            };
             table.value_mut(place).pending |= sent.fields;
             memory::push(places, place as u32)
         })?;
@@ -53,7 +59,7 @@ impl Planner {
         let with_pending = match self.run_kernel(updates, viewer, table)? {
             Some(count) => count,
             None => {
-                self.list_places(updates, link, table, roots)?;
+                self.list_places(updates, &scene.store.entities, link, table, roots)?;
                 self.score_places(updates, viewer, table)?
             }
         };
@@ -81,6 +87,7 @@ impl Planner {
     fn make_room(&mut self, pairs: usize) -> Result<()> {
         let Eligible { places, fields, keys, len } = &mut self.eligible;
         *len = 0;
+        let pairs = pairs.next_multiple_of(GROUP);
         if pairs <= keys.len() {
             return Ok(());
         }
@@ -100,7 +107,7 @@ impl Planner {
         };
         let scoring = Scoring {
             subjects: &updates.touches.subjects,
-            heights: &updates.touches.heights,
+            has_height: scene.store.settings.has_height(),
             at: focus.at,
             scope: scene.spatial.space_of_probe(focus.probes[0]),
             radii: scene.store.settings.tiers.radii(),
@@ -120,6 +127,7 @@ impl Planner {
     fn list_places(
         &mut self,
         updates: &Updates,
+        entities: &Entities,
         link: &Link,
         table: &Table,
         roots: &[Slot],
@@ -127,14 +135,20 @@ impl Planner {
         let places = &mut self.places;
         if updates.mode != Mode::Pushed || !link.knows_waiting {
             places.clear();
-            return memory::extend(places, table.iter().map(|(place, _)| place as u32));
+            let is_wanted = |&(place, _): &(usize, u32)| {
+                updates.mode != Mode::Pushed
+                    || table.value(place).pending | table.value(place).sent & 1 != 0
+            };
+            memory::extend(places, table.iter().filter(is_wanted).map(|(place, _)| place as u32))?;
+            if updates.mode != Mode::Pushed {
+                return Ok(());
+            }
         }
-        let touched = roots.iter().flat_map(|&root| updates.touched.members(root).chain([root]));
-        let slots = link.waiting.iter().copied().chain(touched);
-        memory::extend(
-            places,
-            slots.filter_map(|slot| table.find(slot)).map(|place| place as u32),
-        )?;
+        let mut add =
+            |slot: Slot| memory::extend(places, table.find(slot).map(|place| place as u32));
+        link.waiting.iter().chain(roots).try_for_each(|&slot| add(slot))?;
+        let carriers = roots.iter().filter(|&&root| entities.carries(root));
+        carriers.flat_map(|&root| updates.touched.members(root)).try_for_each(add)?;
         places.sort_unstable();
         places.dedup();
         Ok(())
@@ -184,25 +198,26 @@ impl Planner {
             return Ok(0);
         }
         let (store, now) = (&viewer.scene.store, viewer.scene.ticks as u32);
-        let positions = &store.entities.positions;
-        let spent = store.settings.kernel.run(Select {
+
+        let (taken, spent) = store.settings.kernel.run(Select {
             selection: &mut self.selection,
             eligible: &mut self.eligible,
             options: &updates.options,
+            kernel: store.settings.kernel,
             room: if bytes == Link::UNLIMITED { u64::MAX } else { bytes.into() },
-            id: |place: u32| positions.id(table.entry(place as usize) & SLOT_BITS),
+            id: |place: u32| updates.touches.id(table.entry(place as usize) & SLOT_BITS),
             score: |place: u32| {
                 let (entry, state) = (table.entry(place as usize), table.value(place as usize));
                 let weight = updates.touches.weight(entry & SLOT_BITS);
                 score::score(age(state, now), weight, updates.period_and_rate(viewer, entry).1)
             },
         })?;
-        memory::reserve(&mut self.list, self.selection.taken.len())?;
-        self.list.extend(self.selection.taken.iter().map(|&index| {
+        memory::reserve(&mut self.list, taken.len())?;
+        self.list.extend(taken.iter().map(|&index| {
             let place = self.eligible.places[index as usize] as usize;
             let slot = table.entry(place) & SLOT_BITS;
             let fields = std::mem::replace(table.value_mut(place), sent_at(now)).pending;
-            Sent { entity: positions.id(slot), fields, slot }
+            Sent { entity: updates.touches.id(slot), fields, slot }
         }));
         Ok(spent)
     }
@@ -212,7 +227,7 @@ impl Updates {
     #[inline(always)]
     fn period_and_rate(&self, viewer: &Viewer<'_>, entry: u32) -> (u32, u32) {
         let store = &viewer.scene.store;
-        let root = || store.entities.roots()[(entry & SLOT_BITS) as usize];
+        let root = || store.entities.root(entry & SLOT_BITS);
         self.rates.of(entry, || store.settings.tiers.tier(viewer.nearest(root())))
     }
 }

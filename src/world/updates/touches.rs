@@ -7,7 +7,7 @@ use crate::storage::{SLOT_BITS, Slot};
 use crate::world::scene::Scene;
 use crate::world::store::ChangeLog;
 use crate::world::units::{NOWHERE, Point};
-use crate::{Result, memory};
+use crate::{EntityId, Result, memory};
 
 /// Scopes from this number up share it, so their observers do without a kernel.
 pub(super) const LAST_SCOPE: u32 = (1 << 24) - 1;
@@ -16,7 +16,7 @@ pub(super) const LAST_SCOPE: u32 = (1 << 24) - 1;
 #[derive(Debug, Default)]
 pub(crate) struct Touches {
     pub(super) subjects: Vec<Subject>,
-    pub(super) heights: Vec<i32>,
+
     /// The last position given, on all three axes.
     given: Vec<Point>,
     log: ChangeLog,
@@ -29,19 +29,20 @@ impl Touches {
         if slot_count > self.subjects.len() {
             self.log.fit(slot_count)?;
             memory::grow_to(&mut self.given, slot_count, [NOWHERE; 3])?;
-            memory::grow_to(
-                &mut self.subjects,
-                slot_count,
-                Subject { tag: 1, ..Subject::default() },
-            )?;
+            memory::grow_to(&mut self.subjects, slot_count, Subject::default())?;
         }
         Ok(())
     }
 
     /// For a new entity.
-    pub(crate) fn add(&mut self, slot: Slot, given: Point) {
+    pub(crate) fn add(&mut self, slot: Slot, id: EntityId, given: Point) {
         self.given[slot as usize] = given;
-        self.set_weight(slot, 1);
+        self.subjects[slot as usize] = Subject { id: id.0, tag: 1, ..Subject::default() };
+    }
+
+    #[inline(always)]
+    pub(super) fn id(&self, slot: Slot) -> EntityId {
+        EntityId(self.subjects[slot as usize].id)
     }
 
     #[inline(always)]
@@ -104,18 +105,15 @@ impl Touches {
     }
 
     /// Gives each subject its root's place, so that a kernel finds all that it needs in one load.
-    pub(super) fn locate(&mut self, scene: &Scene) -> Result<()> {
+    pub(super) fn locate(&mut self, scene: &Scene) {
         let (roots, positions) = (scene.store.entities.roots(), &scene.store.entities.positions);
+        let only_space = scene.spatial.only_space();
         for (subject, &root) in self.subjects.iter_mut().zip(roots) {
-            subject.planar = positions.placed[root as usize].planar;
-            subject.tag =
-                scene.spatial.space_of_proxy(root).min(LAST_SCOPE) << 8 | subject.tag & 0xFF;
+            let [first, second, height] = positions.get(root);
+            let space = only_space.unwrap_or_else(|| scene.spatial.space_of_proxy(root));
+            (subject.planar, subject.height) = ([first, second], height);
+            subject.tag = space.min(LAST_SCOPE) << 8 | subject.tag & 0xFF;
         }
-        self.heights.clear();
-        memory::extend(
-            &mut self.heights,
-            roots.iter().map_while(|&root| positions.heights.get(root as usize).copied()),
-        )
     }
 
     pub(crate) fn end_tick(&mut self) {
