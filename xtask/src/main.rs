@@ -1,6 +1,7 @@
 //! Nearcast's task runner. Run `cargo xtask` for its commands.
 
 mod api;
+mod arena;
 mod bench;
 mod csharp;
 mod dotnet;
@@ -30,9 +31,10 @@ Usage: cargo xtask COMMAND
   test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
   replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
   bench [--all | NAME [CASE...]]
-                           run the benchmarks; --all adds the cliffs and the peers; CASE is part of a name
-  bench --build            only build them
-  bench --write-docs       rewrite the tables and the chart in docs/performance.md from the last run
+                           run the benchmarks; --all adds cliffs, views and peers; CASE is part of a name
+  bench --build [NAME...]  only build them
+  bench --write-docs [NAME...]
+                           rewrite the tables and the chart in docs/performance.md from the last run
   bench --write-counts     rewrite the instruction counts that `test` compares with
   fuzz [TARGET...] [--seconds N] [--save] [--replay FILE]
                            fuzz each object's C calls against a model, by default for 600 seconds;
@@ -40,6 +42,7 @@ Usage: cargo xtask COMMAND
   package [--all | PLATFORM...] [--branch NAME]
                            write every package to target/dist, by default for this machine alone;
                            --branch also commits the Unity package to that git branch
+  arena [OPTION...]        run a game server and its bots over lossy UDP; --help lists the options
   mesh [OPTION...]         run a world on several servers over NATS; --help lists the options
   generate [PART...]       rewrite what is generated; PART is `bindings` (the C header and the raw C#
                            imports), `metas` (Unity's .meta files) or `api` (the listings in api/)";
@@ -65,6 +68,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["bench", selection @ ..] => bench::run(selection)?,
         ["fuzz", options @ ..] => fuzz::run(options)?,
         ["package", options @ ..] => package::run(options)?,
+        ["arena", options @ ..] => return arena::run(options),
         ["mesh", options @ ..] => return mesh::run(options),
         ["generate", parts @ ..] => generate::run(parts)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),

@@ -75,6 +75,7 @@ const STEPS: &[Step] = &[
     Step::new("unity", csharp::unity_builds),
     Step::new("metas", metas::check),
     Step::new("examples", docs::run_examples),
+    Step::new("arena", crate::arena::check),
     Step::new("docs", |tally| tally.check(docs::check_code_blocks())),
     Step::new("limits", |tally| tally.check(limits::check_named_tests())),
     Step::new("benches", bench::check),
