@@ -23,6 +23,7 @@ void ship_story(void);
 void gateway_crowd(void);
 void wolf_camps(void);
 void street_lamps(void);
+void narrow_link(void);
 void mmo_server(void);
 void portrait(const char *path);
 

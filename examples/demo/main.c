@@ -42,6 +42,7 @@ int main(int argc, char **argv) {
     wolf_camps();
     street_lamps();
     portrait(argc > 1 ? argv[1] : "picture.svg");
+    narrow_link();
     mmo_server();
     require(nearcast_live_handle_count() == 0, "every object was destroyed");
     return 0;

@@ -22,6 +22,7 @@ pub fn run_examples(tally: &mut Tally) -> Result<()> {
             programs.push(shell::cargo(&["run", "--quiet", "--example", &files::stem(&source)]));
         }
     }
+    programs.push(shell::cargo(&["run", "--quiet", "--example", "recipes"]));
     programs.iter_mut().try_for_each(|program| tally.check(shell::read(program).map(drop)))?;
     tally.check(check_picture())
 }
