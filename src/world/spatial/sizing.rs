@@ -151,7 +151,9 @@ impl Spatial {
             }
             if let Some(moved) = self.lists.swap_remove(&mut self.spaces[space].classes, index)? {
                 self.classes[moved].window = index as u32;
-                self.unsettle_space(space);
+                // Their tests go by the window's index. The windows have been placed, and stay.
+                let probes = &self.lists[self.spaces[space].probes];
+                probes.iter().for_each(|&probe| _ = self.moved_probes.insert(probe));
             }
         } else {
             self.spaces[space].unwatched = NONE;
