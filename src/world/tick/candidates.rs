@@ -19,6 +19,20 @@ pub(super) struct Candidates {
     scratch: Vec<Slot>,
 }
 
+/// Gives each set the room that any has needed. Which set an observer gets keeps changing, so each
+/// would otherwise grow on a tick of its own, long after the world has become steady.
+pub(super) fn even_out(sets: &mut [Candidates]) -> Result<()> {
+    let lists: [fn(&mut Candidates) -> &mut Vec<Slot>; 3] =
+        [|set| &mut set.slots, |set| &mut set.touched, |set| &mut set.scratch];
+    for list in lists {
+        let most = sets.iter_mut().map(|set| list(set).capacity()).max().unwrap_or(0);
+        for list in sets.iter_mut().map(list) {
+            memory::reserve_exact(list, most - list.len())?;
+        }
+    }
+    Ok(())
+}
+
 #[inline(always)]
 pub(super) fn gather(
     viewer: &Viewer<'_>,

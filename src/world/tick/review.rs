@@ -98,7 +98,7 @@ impl Part {
             }
             locked[now] = None;
         }
-        Ok(())
+        candidates::even_out(&mut self.candidates)
     }
 
     /// `turn` says which candidates are the observer's.
