@@ -4,9 +4,9 @@ use std::hash::Hash;
 use std::iter;
 use std::ops::{Index, IndexMut};
 
-use super::{NONE, Recyclable, Slab, SpareCapacity};
+use super::{MAX_SLOTS, NONE, SpareCapacity, TOO_MANY_SLOTS};
 use crate::Result;
-use crate::memory::HashMap;
+use crate::memory::{self, HashMap};
 
 #[derive(Debug)]
 struct Node<T> {
@@ -15,55 +15,87 @@ struct Node<T> {
     next: u32,
 }
 
-impl<T> Recyclable for Node<T> {
-    fn next_free(&mut self) -> &mut u32 {
-        &mut self.next
-    }
-}
+/// Nodes are kept in pages of this many, so that growing never copies more than one.
+const PAGE: usize = 4096;
 
-/// Many doubly linked lists in one slab. The caller keeps each list's head, which starts as `NONE`.
+/// Many doubly linked lists in one pool. The caller keeps each list's head, which starts as `NONE`.
 #[derive(Debug)]
 pub(crate) struct LinkedLists<T> {
-    nodes: Slab<Node<T>>,
+    pages: Vec<Vec<Node<T>>>,
+    /// How many nodes have been handed out, and how many can be with no allocation.
+    used: usize,
+    capacity: usize,
+    first_free: u32,
+    len: usize,
 }
 
 impl<T> Default for LinkedLists<T> {
     fn default() -> Self {
-        Self { nodes: Slab::default() }
+        Self { pages: Vec::new(), used: 0, capacity: 0, first_free: NONE, len: 0 }
     }
 }
 
 impl<T> LinkedLists<T> {
     pub(crate) fn len(&self) -> usize {
-        self.nodes.len()
+        self.len
     }
 
+    #[inline]
     pub(crate) fn reserve(&mut self, count: usize) -> Result<()> {
-        self.nodes.reserve(count)
+        if count > MAX_SLOTS - self.len {
+            return Err(TOO_MANY_SLOTS);
+        }
+        while self.capacity < self.len + count {
+            let (page, end) = (self.capacity / PAGE, (2 * self.capacity).clamp(4, PAGE));
+            memory::grow_with(&mut self.pages, page + 1, Vec::new)?;
+            let more = end - self.pages[page].len();
+            memory::reserve_exact(&mut self.pages[page], more)?;
+            self.capacity = page * PAGE + end;
+        }
+        Ok(())
     }
 
     /// Returns the item's node. Needs [`Self::reserve`] first.
     pub(crate) fn push(&mut self, head: &mut u32, item: T) -> u32 {
-        let node = self.nodes.insert(Node { item, previous: NONE, next: *head });
-        if let Some(next) = self.nodes.get_mut(std::mem::replace(head, node)) {
+        let (new, mut node) = (Node { item, previous: NONE, next: *head }, self.first_free);
+        if let Some(free) = self.node_mut(node) {
+            self.first_free = std::mem::replace(free, new).next;
+        } else {
+            self.pages[self.used / PAGE].push(new);
+            (node, self.used) = (self.used as u32, self.used + 1);
+        }
+        if let Some(next) = self.node_mut(std::mem::replace(head, node)) {
             next.previous = node;
         }
+        self.len += 1;
         node
     }
 
     pub(crate) fn remove(&mut self, head: &mut u32, node: u32) {
-        let Node { previous, next, .. } = self.nodes[node];
-        *self.nodes.get_mut(previous).map_or(head, |previous| &mut previous.next) = next;
-        if let Some(next) = self.nodes.get_mut(next) {
+        let first_free = std::mem::replace(&mut self.first_free, node);
+        let removed = self.node_mut(node).expect("it is in a list");
+        let (previous, next) = (removed.previous, std::mem::replace(&mut removed.next, first_free));
+        *self.node_mut(previous).map_or(head, |previous| &mut previous.next) = next;
+        if let Some(next) = self.node_mut(next) {
             next.previous = previous;
         }
-        self.nodes.remove(node);
+        self.len -= 1;
     }
 
     #[inline]
     pub(crate) fn iter(&self, head: u32) -> impl Iterator<Item = &T> + Clone {
-        iter::successors(self.nodes.get(head), |node| self.nodes.get(node.next))
-            .map(|node| &node.item)
+        iter::successors(self.node(head), |node| self.node(node.next)).map(|node| &node.item)
+    }
+
+    /// Nothing for `NONE`.
+    #[inline]
+    fn node(&self, node: u32) -> Option<&Node<T>> {
+        self.pages.get(node as usize / PAGE).map(|page| &page[node as usize % PAGE])
+    }
+
+    #[inline]
+    fn node_mut(&mut self, node: u32) -> Option<&mut Node<T>> {
+        self.pages.get_mut(node as usize / PAGE).map(|page| &mut page[node as usize % PAGE])
     }
 }
 
@@ -72,14 +104,14 @@ impl<T> Index<u32> for LinkedLists<T> {
 
     #[inline]
     fn index(&self, node: u32) -> &T {
-        &self.nodes[node].item
+        &self.node(node).expect("it is in a list").item
     }
 }
 
 impl<T> IndexMut<u32> for LinkedLists<T> {
     #[inline]
     fn index_mut(&mut self, node: u32) -> &mut T {
-        &mut self.nodes[node].item
+        &mut self.node_mut(node).expect("it is in a list").item
     }
 }
 

@@ -73,6 +73,10 @@ impl<V: Copy + Default> SlotTable<V> {
         self.len == 0
     }
 
+    pub(crate) fn capacity(&self) -> usize {
+        self.buckets.capacity() * BUCKET
+    }
+
     /// Keeps the memory.
     #[inline]
     pub(crate) fn clear(&mut self) {

@@ -33,6 +33,10 @@ impl Backlog {
         self.set.len()
     }
 
+    pub(super) fn capacity(&self) -> usize {
+        self.set.capacity()
+    }
+
     pub(crate) fn contains(&self, slot: Slot) -> bool {
         self.set.contains(slot)
     }

@@ -71,8 +71,8 @@ impl Holdings {
         self.capped.remove(slot);
     }
 
-    fn renumbered(&self, slots: &[Slot]) -> Result<Self> {
-        let new_slot = |slot: Slot| slots[slot as usize];
+    /// A copy that just fits.
+    fn renumbered(&self, new_slot: impl Fn(Slot) -> Slot + Copy) -> Result<Self> {
         let mut lingerers = Vec::new();
         let renumber = |&old: &Lingerer| Lingerer { slot: new_slot(old.slot), ..old };
         memory::extend(&mut lingerers, self.lingerers.iter().map(renumber))?;
@@ -141,6 +141,18 @@ impl Pairs {
         holdings.shared.clear();
     }
 
+    /// Gives back the memory that an observer does not use, unless there is none for the copy.
+    /// Returns about how many pairs it had room for.
+    pub(crate) fn shrink(&mut self, observer: u32) -> usize {
+        let holdings = self.get_mut(observer);
+        let capacity =
+            holdings.table.capacity() + holdings.capped.capacity() + holdings.backlog.capacity();
+        if let Ok(smaller) = holdings.renumbered(|slot| slot) {
+            *holdings = smaller;
+        }
+        capacity
+    }
+
     /// Gives every pair, from now on, a state.
     pub(crate) fn add_states(&mut self, state: PairState) -> Result<()> {
         let numbers = 0..self.all.len() as u32;
@@ -155,7 +167,7 @@ impl Pairs {
         let mut new = Self { all: Vec::new(), ..*self };
         new.grow_to(observers.len())?;
         for (number, &old) in (0..).zip(observers) {
-            *new.get_mut(number) = self.read(old).renumbered(slots)?;
+            *new.get_mut(number) = self.read(old).renumbered(|slot| slots[slot as usize])?;
         }
         Ok(new)
     }

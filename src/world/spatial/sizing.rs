@@ -26,6 +26,9 @@ const LANES_PER_WINDOW: usize = 512;
 const SPARSE: usize = 16;
 const MOST_COARSENESS: u32 = 2;
 
+/// A grid with more cells than this for each window is mostly not scanned.
+const CELLS_PER_WINDOW: usize = 64;
+
 /// A grid with fewer cells than this is cheap as it is.
 const CELLS_TO_FIT: usize = 128;
 
@@ -347,8 +350,8 @@ impl Spatial {
         if self.settings.cell_size != 0
             || is_migrating
             || !is_ideal
-            || windows == 0
             || cells.len() < CELLS_TO_FIT
+            || (windows as usize) < cells.len() / CELLS_PER_WINDOW
         {
             return Ok(());
         }

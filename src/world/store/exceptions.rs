@@ -30,8 +30,9 @@ pub(crate) struct Exceptions {
     listed: BitSet,
     /// Each observer's nodes.
     tables: Vec<SlotTable<u32>>,
-    /// The pairs whose override has changed.
-    changed: Vec<(u32, Slot)>,
+    /// The pairs whose override has changed, in one list.
+    changed: LinkedLists<(u32, Slot)>,
+    last_changed: Option<u32>,
     scratch: Rehash<u32>,
 }
 
@@ -56,8 +57,12 @@ impl Exceptions {
         })
     }
 
-    pub(crate) fn changed(&self) -> &[(u32, Slot)] {
-        &self.changed
+    pub(crate) fn changed(&self) -> impl Iterator<Item = (u32, Slot)> {
+        self.changed.iter(self.last_changed.unwrap_or(NONE)).copied()
+    }
+
+    pub(crate) fn has_changed(&self) -> bool {
+        self.changed.len() != 0
     }
 
     /// Makes room for `count` more in all. Each observer's share needs [`Self::reserve_for`] too.
@@ -65,7 +70,7 @@ impl Exceptions {
         self.lists.reserve(count)?;
         self.listed.grow_to(slot_count)?;
         memory::grow_to(&mut self.heads, slot_count, NONE)?;
-        memory::reserve(&mut self.changed, count)
+        self.changed.reserve(count)
     }
 
     pub(crate) fn reserve_for(&mut self, observer: u32, count: usize) -> Result<()> {
@@ -81,7 +86,7 @@ impl Exceptions {
         let exception = self.entry(observer, slot);
         exception.rule = rule;
         if !std::mem::replace(&mut exception.is_listed, true) {
-            self.changed.push((observer, slot));
+            self.changed.push(self.last_changed.get_or_insert(NONE), (observer, slot));
         }
     }
 
@@ -105,7 +110,9 @@ impl Exceptions {
     }
 
     pub(crate) fn end_tick(&mut self) {
-        while let Some((observer, slot)) = self.changed.pop() {
+        while let Some(head) = self.last_changed.as_mut().filter(|head| **head != NONE) {
+            let (observer, slot) = self.changed[*head];
+            self.changed.remove(head, *head);
             if let Some(node) = self.node(observer, slot) {
                 self.lists[node].is_listed = false;
             }

@@ -89,6 +89,6 @@ impl Store {
     pub(crate) fn has_edits(&self) -> bool {
         !(self.entities.changed().is_empty()
             && self.observers.changed().is_empty()
-            && self.exceptions.changed().is_empty())
+            && !self.exceptions.has_changed())
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn update(
             )?;
         }
     }
-    memory::extend(pending, exceptions.changed().iter().copied())?;
+    memory::extend(pending, exceptions.changed())?;
     for &number in observers.changed().list() {
         let observer = &observers[number];
         if observer.edits.is_new {

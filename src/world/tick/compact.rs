@@ -15,12 +15,18 @@ use crate::world::spatial::Scanner;
 use crate::world::store::{Role, Store};
 use crate::{Result, memory, system};
 
-/// One for what a world holds, and one for what its ticks need besides. A mass join swells only
-/// the second.
+/// Holdings give back room for about this many pairs on one tick, so that no tick is long.
+const PAIRS_PER_TICK: usize = 1 << 16;
+
+/// One each for a world's contents, for who holds what, and for what its ticks need besides. A mass
+/// join swells only the last.
 #[derive(Debug, Default)]
 pub(super) struct ShrinkPolicies {
     scene: ShrinkPolicy,
+    pairs: ShrinkPolicy,
     scratch: ShrinkPolicy,
+    /// The observers whose holdings are yet to shrink are those below this number.
+    unshrunk: u32,
     has_shrunk: bool,
 }
 
@@ -36,7 +42,6 @@ impl Ticker {
         let held = 160 * entities.len()
             + 1024 * observers.len()
             + 32 * exceptions.len()
-            + 8 * scene.pairs.count
             + 128 * scene.spatial.cell_count();
         let pairs =
             changes.enter_count + changes.leave_count + changes.update_count + stats.pairs_decided;
@@ -45,8 +50,11 @@ impl Ticker {
         let is_scene_due = self.policies.scene.is_due(held >> 10, Pace::Tick);
         self.policies.has_shrunk =
             is_scene_due | self.policies.scratch.is_due(scratch >> 10, Pace::Tick);
+        if self.policies.pairs.is_due(scene.pairs.count >> 7, Pace::Tick) {
+            self.policies.unshrunk = observers.number_count() as u32;
+        }
         if !self.policies.has_shrunk {
-            return;
+            return self.shrink_some_holdings();
         }
 
         self.sorters = Default::default();
@@ -64,8 +72,22 @@ impl Ticker {
         // With no memory for the copy, the world stays as it is.
         if is_scene_due && let Ok(compacted) = tick.compacted() {
             *tick = compacted;
+            self.policies.unshrunk = 0;
         }
         system::release_free_pages();
+    }
+
+    fn shrink_some_holdings(&mut self) {
+        let mut pairs = 0;
+        while self.policies.unshrunk != 0 && pairs < PAIRS_PER_TICK {
+            self.policies.unshrunk -= 1;
+            let (number, tick) = (self.policies.unshrunk, self.state_mut());
+            pairs += 16 + tick.scene.pairs.shrink(number);
+            tick.updates.iter_mut().for_each(|updates| updates.link_mut(number).shrink());
+        }
+        if pairs != 0 {
+            system::release_free_pages();
+        }
     }
 }
 

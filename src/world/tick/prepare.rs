@@ -96,8 +96,7 @@ fn update_entities(scene: &mut Scene, hits: &mut Vec<Hit>) -> Result<()> {
             .of(slot)
             .try_for_each(|observer| memory::push(hits, Hit::single(observer, slot)))?;
     }
-    for &(_, slot) in
-        store.exceptions.changed().iter().filter(|&&(_, slot)| entities[slot].layers.any == 0)
+    for (_, slot) in store.exceptions.changed().filter(|&(_, slot)| entities[slot].layers.any == 0)
     {
         spatial.set_proxy(slot, shape(store, slot), &entities.positions, hits)?;
     }

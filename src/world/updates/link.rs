@@ -171,6 +171,13 @@ impl Link {
         Ok(())
     }
 
+    /// Gives back the memory that it does not use, unless there is none for the copy.
+    pub(crate) fn shrink(&mut self) {
+        if let Ok(smaller) = self.try_clone() {
+            *self = smaller;
+        }
+    }
+
     pub(super) fn try_clone(&self) -> Result<Self> {
         let (mut lists, mut sent) = (VecDeque::new(), VecDeque::new());
         lists.try_reserve(self.lists.len())?;
