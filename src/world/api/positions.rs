@@ -66,15 +66,15 @@ pub(super) fn look_up(
 ) -> bool {
     let (mut hashes, mut missed) = ([Hashed::default(); CHUNK], 0_u64);
     for index in start..ids.len() {
-        let there = entities.positions.placed.get(slots[index] as usize);
-        if ids[index] == EntityId::NONE || there.is_none_or(|there| there.id != ids[index]) {
+        let there = entities.positions.ids.get(slots[index] as usize);
+        if ids[index] == EntityId::NONE || there != Some(&ids[index]) {
             hashes[index] = entities.prefetch_id(ids[index]);
             missed |= 1 << index;
         }
     }
     bits(missed).fold(false, |has_unknown, index| {
         slots[index] = entities.get_hashed(hashes[index]).unwrap_or(0);
-        entities.positions.prefetch(slots[index]);
+        entities.positions.prefetch_with_id(slots[index]);
         has_unknown | (slots[index] == 0)
     })
 }
@@ -309,25 +309,30 @@ fn write_rows<const HEIGHT: bool, const LOGS: bool>(
     (ids, slots, steps): Columns<'_>,
     start: usize,
 ) -> usize {
-    let Positions { placed, heights, moved, strays, .. } = positions;
-    let (placed, heights, end) = (&mut placed[..], &mut heights[..], ids.len().min(CHUNK));
+    let Positions { ids: known, planar, heights, moved, strays, .. } = positions;
+    let (planar, heights, end) = (&mut planar[..], &mut heights[..], ids.len().min(CHUNK));
+    let (known, cell_bits) = (&known[..planar.len()], steps.cell_bits);
     for index in start..end {
-        prefetch_item(placed, slots[index + LOOKAHEAD] as usize);
+        prefetch_item(known, slots[index + LOOKAHEAD] as usize);
+        prefetch_item(planar, slots[index + LOOKAHEAD] as usize);
         let (slot, to) = (slots[index] as usize, steps.packed[index]);
-        let Some(there) = placed.get_mut(slot) else { return index };
-        let mut flipped = there.planar ^ to;
+        let Some(there) = planar.get_mut(slot) else { return index };
+        let mut flipped = *there ^ to;
         if HEIGHT {
             flipped |= u64::from((heights[slot] ^ steps.third[index]) as u32);
         }
-        if (there.id.0 ^ ids[index].0) | (flipped & steps.cell_bits) != 0 {
-            if there.id != ids[index] || there.id == EntityId::NONE {
+        if known[slot] != ids[index] {
+            return index;
+        }
+        if flipped & cell_bits != 0 {
+            if ids[index] == EntityId::NONE {
                 return index;
             }
             if spatial.may_stray(slot as Slot, (flipped | flipped >> 32) as u32) {
                 strays.insert(slot as Slot);
             }
         }
-        there.planar = to;
+        *there = to;
         if HEIGHT {
             heights[slot] = steps.third[index];
         }

@@ -50,11 +50,13 @@ impl Schedule<'_> {
         entries
             .iter()
             .take(LOOKAHEAD)
-            .for_each(|entry| entities.positions.prefetch(entry & SLOT_BITS));
+            .for_each(|entry| entities.positions.prefetch_with_id(entry & SLOT_BITS));
         due.resize(start + entries.len(), EntityId::NONE);
         // Whether one is due cannot be predicted, so this does not branch on it.
         let end = entries.iter().enumerate().fold(start, |end, (index, entry)| {
-            entities.positions.prefetch(entries.get(index + LOOKAHEAD).unwrap_or(&0) & SLOT_BITS);
+            entities
+                .positions
+                .prefetch_with_id(entries.get(index + LOOKAHEAD).unwrap_or(&0) & SLOT_BITS);
             let root = entities.root(entry & SLOT_BITS);
             due[end] = entities.positions.id(entry & SLOT_BITS);
             end + usize::from((entry & CLAIMED != 0) | self.is_due(root, viewer.nearest(root)))

@@ -12,6 +12,9 @@ use crate::simd::prefetch_item;
 use crate::simd::proximity::LANES;
 use crate::storage::{Recyclable, Run, Runs, Slab, Slot, SpareCapacity};
 
+/// The most blocks that a scan takes at once, so that threads can share a crowded cell.
+pub(super) const ITEM_BLOCKS: usize = 64;
+
 /// One subscriber's bits for one block of proxies. Threads share a cell, but never a mask.
 #[derive(Debug, Default)]
 pub(super) struct Mask(AtomicU32);
@@ -79,7 +82,7 @@ pub(super) struct Cell {
     pub(super) subscribers: Run,
     /// A row of `stride` for each block. Bits of no proxy or of no subscriber are clear.
     masks: Run,
-    stride: u32,
+    pub(super) stride: u32,
     /// Its index in its grid's list.
     pub(super) index: u32,
     /// While a scan is planned, how many of its proxies have moved.
@@ -110,6 +113,8 @@ pub(super) struct Cells {
     masks: Runs<Mask>,
     /// Those with both proxies and subscribers.
     pub(super) watched: BitSet,
+    /// Those with more than [`ITEM_BLOCKS`] blocks.
+    pub(super) large: BitSet,
 }
 
 impl Cells {
@@ -130,6 +135,7 @@ impl Cells {
         self.cells.reserve(1)?;
         self.by_key.reserve(1)?;
         self.watched.grow_to(self.end() + 1)?;
+        self.large.grow_to(self.end() + 1)?;
         let cell = self.cells.insert(Cell { key, index, ..Cell::default() });
         self.by_key.insert(key, cell);
         Ok(cell)
@@ -139,6 +145,7 @@ impl Cells {
     pub(super) fn remove(&mut self, cell: u32) {
         debug_assert!(self[cell].subscribers.is_empty());
         self.lanes.release(&mut self.cells[cell].lanes);
+        self.large.remove(cell);
         self.by_key.remove(&self.cells[cell].key);
         self.cells.remove(cell);
     }
@@ -269,6 +276,7 @@ impl Cells {
         let record = &mut self.cells[cell];
         let len = record.blocks() * record.stride as usize;
         self.watched.set(cell, len != 0);
+        self.large.set(cell, record.blocks() > ITEM_BLOCKS);
         self.masks.resize(&mut record.masks, len)
     }
 

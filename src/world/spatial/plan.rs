@@ -3,30 +3,28 @@
 
 use std::hint;
 
-use super::cells::{Cell, Place};
-use super::scan::{ITEM_BLOCKS, ScanItem, low_bits};
+use super::cells::{Cell, Cells, ITEM_BLOCKS, Place};
+use super::scan::{ScanItem, low_bits};
 use super::{Hit, Spatial};
 use crate::storage::{NONE, Slot};
 use crate::world::store::Positions;
 use crate::{Result, memory};
 
 impl Spatial {
-    /// Lists the cells to scan, and tests the proxies that are not worth that. Returns the work
-    /// listed, in tests of a block.
+    /// Lists the cells to scan, and tests the proxies that are not worth that.
     pub(crate) fn plan_scan(
         &mut self,
         positions: &Positions,
         items: &mut Vec<ScanItem>,
         hits: &mut Vec<Hit>,
-    ) -> Result<usize> {
+    ) -> Result<()> {
         items.clear();
-        let mut work = 0;
-        let mut list = |number: u32, cell: &Cell, only_moved_probes: bool| {
-            work += cell.blocks() * if only_moved_probes { 4 } else { 4 + cell.subscribers.len() };
-            let firsts = (0..cell.blocks() as u32).step_by(ITEM_BLOCKS);
+        let mut list = |cells: &Cells, cell: u32, only_moved_probes: bool| {
+            let blocks = if cells.large.contains(cell) { cells[cell].blocks() as u32 } else { 1 };
+            let firsts = (0..blocks).step_by(ITEM_BLOCKS);
             memory::extend(
                 items,
-                firsts.map(|first_block| ScanItem { cell: number, first_block, only_moved_probes }),
+                firsts.map(|first_block| ScanItem { cell, first_block, only_moved_probes }),
             )
         };
         let few = positions
@@ -34,8 +32,7 @@ impl Spatial {
             .list()
             .filter(|_| self.moved_proxies.len() <= self.proxies.len() / 16 + 16);
         let Some(moved) = few else {
-            self.cells.watched.iter().try_for_each(|cell| list(cell, &self.cells[cell], false))?;
-            return Ok(work);
+            return self.cells.watched.iter().try_for_each(|cell| list(&self.cells, cell, false));
         };
         memory::extend(&mut self.moved_proxies, moved.iter().copied())?;
         self.marked_cells.grow_to(self.cells.end())?;
@@ -71,7 +68,7 @@ impl Spatial {
             let record = self.cells.get_mut(cell);
             record.movers = u32::from(is_busy(record));
             if record.movers != 0 {
-                list(cell, record, false)?;
+                list(&self.cells, cell, false)?;
             }
         }
         for &probe in self.moved_probes.list() {
@@ -81,14 +78,14 @@ impl Spatial {
                     if self.cells.watched.contains(cell) && self.cells[cell].movers == 0 {
                         self.marked_cells.insert(cell);
                         self.cells.get_mut(cell).movers = 1;
-                        list(cell, &self.cells[cell], true)?;
+                        list(&self.cells, cell, true)?;
                     }
                 }
             }
         }
         self.marked_cells.list().iter().for_each(|&cell| self.cells.get_mut(cell).movers = 0);
         self.marked_cells.clear();
-        Ok(work)
+        Ok(())
     }
 
     /// For when all items have been scanned.

@@ -25,8 +25,8 @@ pub(super) struct Proxy {
     pub(super) radius: u32,
 }
 
-/// How many strays ahead each link of a chain of cache misses is started.
-const LOOKAHEAD: usize = 4;
+/// How many moves wait for their cache misses together.
+const BATCH: usize = 24;
 
 impl Spatial {
     /// The shift of a slot that has no proxy: no move takes it out of its cell.
@@ -91,24 +91,41 @@ impl Spatial {
 
     /// Takes proxies to the cells where they now belong. Bits that cannot follow become hits.
     pub(crate) fn move_strays(&mut self, positions: &Positions, hits: &mut Vec<Hit>) -> Result<()> {
-        let strays = positions.strays.list();
-        for (index, &slot) in strays.iter().enumerate() {
-            let ahead = |links: usize| strays.get(index + links * LOOKAHEAD).copied();
-            if let Some(slot) = ahead(3) {
-                self.prefetch_proxy(slot);
-                positions.prefetch(slot);
-            }
-            let place =
-                |slot: Slot| (self.grid_count(slot) != 0).then(|| self.places[0][slot as usize]);
-            if let Some(place) = ahead(2).and_then(place) {
-                self.cells.prefetch(place.cell);
-            }
-            if let Some(place) = ahead(1).and_then(place) {
-                self.cells.prefetch_contents(place);
-            }
-            self.move_proxy(slot, positions.get(slot), hits)?;
+        positions.strays.list().chunks(BATCH).try_for_each(|strays| {
+            self.prefetch_moves(strays, positions);
+            strays.iter().try_for_each(|&slot| self.move_proxy(slot, positions.get(slot), hits))
+        })
+    }
+
+    /// A move is a chain of cache misses, so a batch of them takes each link of it together.
+    fn prefetch_moves(&self, slots: &[Slot], positions: &Positions) {
+        for &slot in slots {
+            self.prefetch_proxy(slot);
+            positions.prefetch(slot);
         }
-        Ok(())
+        let mut moves = [None; BATCH];
+        for (step, &slot) in
+            moves.iter_mut().zip(slots).filter(|(_, slot)| self.grid_count(**slot) != 0)
+        {
+            let from = self.places[0][slot as usize];
+            self.cells.prefetch(from.cell);
+            *step = Some((from, None, slot));
+        }
+        for (from, to, slot) in moves.iter_mut().flatten() {
+            self.cells.prefetch_contents(*from);
+            *to = self.cells.find(self.key(self.cells[from.cell].key.grid, positions.get(*slot)));
+            to.inspect(|&cell| self.cells.prefetch(cell));
+        }
+        for &(from, to, _) in moves.iter().flatten() {
+            self.cells
+                .lanes(&self.cells[from.cell])
+                .last()
+                .inspect(|&&last| self.prefetch_proxy(last));
+            to.inspect(|&cell| {
+                self.cells
+                    .prefetch_contents(Place { cell, lane: self.cells[cell].lanes.len() as u32 })
+            });
+        }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! A scan goes cell by cell, so that a block is loaded once for all its subscribers. Cells are
 //! independent, so any threads may share them.
 
-use super::cells::{Mask, Place};
+use super::cells::{ITEM_BLOCKS, Mask, Place};
 use super::{Hit, Spatial};
 use crate::bits::bits;
 use crate::simd::prefetch_item;
@@ -12,9 +12,6 @@ use crate::storage::{NONE, Slot};
 use crate::world::store::Positions;
 use crate::world::units::{Bounds, Range, Zone, is_within, squared_distance};
 use crate::{Result, memory};
-
-/// The most blocks in one item, so that threads can share a crowded cell.
-pub(super) const ITEM_BLOCKS: usize = 64;
 
 /// From this many blocks and subscribers, it pays to ask who has the whole crowd in range.
 const CROWD: (usize, usize) = (12, 96);
@@ -229,6 +226,9 @@ impl Scan<'_> {
                 );
             }
             let block = &*block;
+            (0..masks.len())
+                .step_by(16)
+                .for_each(|column| prefetch_item(masks, cell.stride as usize + column));
             if tests_all {
                 for (mask, &probe) in masks.iter().zip(subscribers) {
                     let (within, set) =
@@ -298,13 +298,12 @@ impl Scan<'_> {
 #[inline(always)]
 fn load<const HEIGHT: bool, const RADII: bool>(row: &Row<'_>, lost_bits: u32, block: &mut Block) {
     let (Row { spatial, positions, lanes, .. }, mut wide) = (row, [0; LANES]);
-    let placed = &positions.placed[..];
+    let planar = &positions.planar[..];
     match lanes.first_chunk::<LANES>() {
-        Some(full) => wide = full.map(|slot| placed[slot as usize].planar),
-        None => wide
-            .iter_mut()
-            .zip(*lanes)
-            .for_each(|(place, &slot)| *place = placed[slot as usize].planar),
+        Some(full) => wide = full.map(|slot| planar[slot as usize]),
+        None => {
+            wide.iter_mut().zip(*lanes).for_each(|(place, &slot)| *place = planar[slot as usize])
+        }
     }
     for (place, both) in block.planar.iter_mut().zip(wide) {
         *place = Positions::unpack(both).map(|coordinate| low_bits(coordinate, lost_bits));

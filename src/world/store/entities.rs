@@ -2,14 +2,14 @@
 
 use std::ops::Index;
 
-use super::positions::{Placed, Positions};
+use super::Positions;
 use crate::bits::{BitSet, Marks, bits};
 use crate::forest::Forest;
 use crate::simd::prefetch_item;
 use crate::storage::{FlatMap, Hashed, Multimap, NONE, Recyclable, Slab, Slot};
 use crate::world::options::{ObserverId, Reach};
 use crate::world::rules::Layers;
-use crate::world::units::Point;
+use crate::world::units::{NOWHERE, Point};
 use crate::{EntityId, Error, ErrorKind, Result, memory};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -141,6 +141,12 @@ impl Entities {
         self.departed.get(id.0).or_else(|| self.get(id))
     }
 
+    /// By slot, the free ones included.
+    #[inline(always)]
+    pub(crate) fn all(&self) -> &[Entity] {
+        self.slots.all()
+    }
+
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: Slot) {
         prefetch_item(self.slots.all(), slot as usize);
@@ -229,7 +235,7 @@ impl Entities {
         }
         self.living.set(id.0, slot);
         self.roots[slot as usize] = 0;
-        self.positions.placed[slot as usize].id = id;
+        self.positions.ids[slot as usize] = id;
         self.positions.put(slot, at);
         self.changed.insert(slot);
         self.edit(slot, |entity| (entity.layers, entity.owner) = (fields.layers, fields.owner));
@@ -277,7 +283,8 @@ impl Entities {
             (entity.layers, entity.owner, entity.role) = Default::default();
         });
         self.changed.insert(slot);
-        let id = std::mem::replace(&mut self.positions.placed[slot as usize], Placed::NOBODY).id;
+        self.positions.put(slot, [NOWHERE; 3]);
+        let id = std::mem::take(&mut self.positions.ids[slot as usize]);
         self.living.remove(id.0);
         if self.departed.get(id.0).is_none() {
             self.departed.set(id.0, slot);

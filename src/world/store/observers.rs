@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::bits::Marks;
+use crate::bits::{BitSet, Marks};
 use crate::memory::{self, HashMap};
 use crate::storage::{MAX_SLOTS, SpareCapacity, TOO_MANY_SLOTS};
 use crate::world::options::{ObserverId, ObserverOptions};
@@ -74,6 +74,8 @@ pub(crate) struct Observers {
     free: Vec<u32>,
     living: SpareCapacity<HashMap<ObserverId, u32>>,
     changed: Marks,
+    /// The numbers in use, for loops that do not read the observer.
+    used: BitSet,
 }
 
 impl Observers {
@@ -95,6 +97,11 @@ impl Observers {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &Observer)> {
         (0..).zip(&self.all).filter(|(_, observer)| observer.exists())
+    }
+
+    #[inline]
+    pub(crate) fn exists(&self, number: u32) -> bool {
+        self.used.contains(number)
     }
 
     #[inline]
@@ -122,11 +129,13 @@ impl Observers {
             }
             memory::reserve_total(&mut self.free, self.all.len())?;
             self.changed.grow_to(self.all.len() + 1)?;
+            self.used.grow_to(self.all.len() + 1)?;
             memory::push(&mut self.all, Observer::default())?;
             self.free.push(self.all.len() as u32 - 1);
         }
         let number = self.free.pop().expect("one was just freed");
         self.living.insert(id, number);
+        self.used.insert(number);
         let observer = self.edit(number);
         let ObserverOptions { scope, layers, budget } = *options;
         (observer.id, observer.scope, observer.layers, observer.budget) =
@@ -144,6 +153,7 @@ impl Observers {
         observer.views.clear();
         (observer.edits.views, observer.edits.groups) = (true, true);
         self.living.remove(&id);
+        self.used.remove(number);
     }
 
     /// Has the next tick look at the observer. The caller says what it changes in `edits`.

@@ -6,24 +6,6 @@ use crate::storage::Slot;
 use crate::world::units::{NOWHERE, Point};
 use crate::{EntityId, Result, memory};
 
-/// A position beside its id, so that a batch checks a row and writes it in one cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(16))]
-pub(crate) struct Placed {
-    /// [`EntityId::NONE`] once it is removed.
-    pub(crate) id: EntityId,
-    /// As [`Positions::pack`] gives it.
-    pub(crate) planar: u64,
-}
-
-impl Placed {
-    /// No row of a batch matches it, not even one with the id 0.
-    pub(super) const NOBODY: Self =
-        Self { id: EntityId::NONE, planar: Positions::pack([NOWHERE; 2]) };
-}
-
-const _: () = assert!(size_of::<Placed>() == 16);
-
 /// The slots to which something has happened, with repeats, until that is too many to be worth
 /// listing.
 #[derive(Debug, Default)]
@@ -71,7 +53,11 @@ impl ChangeLog {
 /// By slot. A passenger's own position is never read.
 #[derive(Debug, Default)]
 pub(crate) struct Positions {
-    pub(crate) placed: Vec<Placed>,
+    /// [`EntityId::NONE`] where there is no entity.
+    pub(crate) ids: Vec<EntityId>,
+    /// As [`Self::pack`] gives them. Where there is no entity it is nowhere, so that no row of a batch
+    /// matches, not even one with the id 0.
+    pub(crate) planar: Vec<u64>,
     /// Empty in a planar world.
     pub(crate) heights: Vec<i32>,
     pub(crate) moved: ChangeLog,
@@ -89,7 +75,8 @@ impl Positions {
         memory::grow_to(&mut self.heights, if self.has_height { end } else { 0 }, 0)?;
         self.moved.fit(end)?;
         self.strays.grow_to(end)?;
-        memory::grow_to(&mut self.placed, end, Placed::NOBODY)
+        memory::grow_to(&mut self.ids, end, EntityId::NONE)?;
+        memory::grow_to(&mut self.planar, end, Self::pack([NOWHERE; 2]))
     }
 
     #[inline(always)]
@@ -104,23 +91,29 @@ impl Positions {
 
     #[inline(always)]
     pub(crate) fn get(&self, slot: Slot) -> Point {
-        let [first, second] = Self::unpack(self.placed[slot as usize].planar);
+        let [first, second] = Self::unpack(self.planar[slot as usize]);
         [first, second, self.heights.get(slot as usize).copied().unwrap_or(0)]
     }
 
     #[inline(always)]
     pub(crate) fn id(&self, slot: Slot) -> EntityId {
-        self.placed[slot as usize].id
+        self.ids[slot as usize]
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: Slot) {
-        prefetch_item(&self.placed, slot as usize);
+        prefetch_item(&self.planar, slot as usize);
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_with_id(&self, slot: Slot) {
+        prefetch_item(&self.ids, slot as usize);
+        self.prefetch(slot);
     }
 
     /// For an entity that is also marked as changed.
     pub(super) fn put(&mut self, slot: Slot, [first, second, height]: Point) {
-        self.placed[slot as usize].planar = Self::pack([first, second]);
+        self.planar[slot as usize] = Self::pack([first, second]);
         if self.has_height {
             self.heights[slot as usize] = height;
         }

@@ -86,11 +86,9 @@ impl Ticker {
             work += if updates.scans_everyone() { scene.pairs.count } else { 0 };
         }
         let entities = &scene.store.entities;
-        work += scene.spatial.plan_scan(
-            &entities.positions,
-            &mut tick.scan_items,
-            &mut prepared.hits,
-        )?;
+        scene.spatial.plan_scan(&entities.positions, &mut tick.scan_items, &mut prepared.hits)?;
+        work += last.blocks_scanned
+            + WORK_PER_REVIEW * (tick.scan_items.len() + entities.changed().list().len());
         work +=
             WORK_PER_REVIEW * (prepared.hits.len() + scene.store.observers.changed().list().len());
         self.stats.roots_seated =

@@ -95,7 +95,7 @@ impl WorkList {
         }
         self.level.clear();
         let is_first = |&number: &u32| {
-            store.observers[number].exists() && store.shares.source_count(number) == 0
+            store.observers.exists(number) && store.shares.source_count(number) == 0
         };
         if 4 * self.awake.list().len() > store.observers.len() {
             let in_order = tick.scene.order.numbers().filter(|&number| self.awake.contains(number));
