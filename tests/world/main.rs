@@ -9,5 +9,8 @@ mod memory;
 mod model;
 mod play;
 mod properties;
+mod refusals;
 mod safe_defaults;
+mod sharing;
 mod town;
+mod updates;

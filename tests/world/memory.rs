@@ -2,17 +2,76 @@
 
 use std::ops::Range;
 
-use nearcast::world::{EntityOptions, ObserverId, Override, World};
+use nearcast::world::{Ack, EntityOptions, Focus, ObserverId, Override, Search, View, World};
 use nearcast::{EntityId, ErrorKind};
 
 use crate::allocations;
-use crate::town::Town;
+use crate::town::{PERIOD, Town};
 
 #[test]
 fn a_steady_state_allocates_nothing() {
     let mut town = Town::new(100, 1);
     town.run(4);
     assert_eq!(allocations::on_this_thread(|| assert!(town.run(3) > 10_000)), 0);
+}
+
+/// Gives a town of 100 players views, spectators, groups, caps and lossy links.
+fn use_every_feature(world: &mut World) {
+    world.enable_updates(&Default::default()).unwrap();
+    for id in 1..=100 {
+        world.set_observer_link(ObserverId(id), [20, u32::MAX, 0][id as usize % 3], 4).unwrap();
+        world.set_observer_cap(ObserverId(id), id as u32 % 4 * 20, u32::MAX).unwrap();
+        world.set_observer_groups(ObserverId(id), &[1 + id % 2]).unwrap();
+        world.set_entity_group(EntityId(1000 + id), 1).unwrap();
+    }
+    for (spectator, source) in (101..=110).zip(91..).chain([(111, 101), (112, 111)]) {
+        world.add_observer(ObserverId(spectator), &Default::default()).unwrap();
+        world.share(ObserverId(spectator), ObserverId(source)).unwrap();
+    }
+}
+
+#[test]
+fn a_steady_frame_with_updates_views_shares_and_caps_allocates_nothing() {
+    let mut town = Town::new(100, 1);
+    use_every_feature(&mut town.world);
+    town.tick();
+    // The number of hits never quite repeats, so one tick has more than any steady one will.
+    let away = (1..2900_u32).map(|id| (EntityId(id.into()), [f64::from(id) * 1000.0; 3]));
+    town.world.set_positions(away).unwrap();
+    town.world.tick().unwrap();
+    let (mut entities, mut observers, mut updates) = (Vec::new(), Vec::new(), 0);
+    let mut frame = |_| {
+        let (now, world) = (town.world.stats().ticks, &mut town.world);
+        let (phase, player) = (now % PERIOD, ObserverId(100));
+        let answer = |id: u32| match (u64::from(id) + phase) % 10 {
+            0 => Ack::lost(ObserverId(id.into()), now),
+            // An old answer, so that this list times out.
+            1 => Ack::delivered(ObserverId(id.into()), 1),
+            _ => Ack::delivered(ObserverId(id.into()), now),
+        };
+        world.acknowledge((1..101).map(answer)).unwrap();
+        world.touch((1..200_u32).map(|id| (EntityId(u64::from(id) * 10 + phase), 6))).unwrap();
+        let unit = |id: u32| View::new(Focus::following(EntityId(200 + phase + u64::from(id))));
+        world.set_views(player, (0..40).map(|id| unit(id).with_radius(30.0))).unwrap();
+        world.set_observer_link(player, [0, 50][phase as usize % 2], 4).unwrap();
+        let toggle = if phase < PERIOD / 2 { World::share } else { World::unshare };
+        toggle(world, player, ObserverId(50)).unwrap();
+
+        entities.clear();
+        observers.clear();
+        for step in 0..30 {
+            let search = Search::around([f64::from(step) * 50.0; 3], 100.0);
+            world.find_entities(&search.nearest(step % 2 * 8), &mut entities).unwrap();
+            world.find_observers(&search, &mut observers).unwrap();
+        }
+        world.link_stats(player).unwrap();
+        world.explain_update(player, EntityId(100)).unwrap();
+        town.tick();
+        updates += town.world.changes().update_count();
+    };
+    (0..5 * PERIOD).for_each(&mut frame);
+    assert_eq!(allocations::on_this_thread(|| (0..3 * PERIOD).for_each(frame)), 0);
+    assert!(updates > 100_000 && town.world.observer(ObserverId(112)).unwrap().held > 0);
 }
 
 #[test]
