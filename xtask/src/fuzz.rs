@@ -17,6 +17,9 @@ const CARGO_FUZZ_VERSION: &str = "0.13.2";
 /// Set while Cargo runs xtask in place of the compiler.
 pub const AS_COMPILER: &str = "NEARCAST_FUZZ_COMPILER";
 
+/// Has a world check its invariants after each tick, in a build with debug assertions.
+const VALIDATE: &str = "NEARCAST_VALIDATE";
+
 pub fn run(options: &[&str]) -> Result<()> {
     let all: Vec<String> = files::under("fuzz/targets")?.iter().map(|f| files::stem(f)).collect();
     let (mut targets, mut seconds, mut saves, mut replay) = (Vec::new(), 600_u32, false, None);
@@ -74,7 +77,8 @@ pub fn compile(command: &[&str]) -> Result<ExitCode> {
 
 /// Plays the corpus through the drivers, which needs no fuzzer.
 pub fn replay_corpus(tally: &mut Tally) -> Result<()> {
-    tally.count(&mut shell::cargo(&["test", "--quiet", "--package", "nearcast-drivers"]))
+    let mut test = shell::cargo(&["test", "--quiet", "--package", "nearcast-drivers"]);
+    tally.count(test.env(VALIDATE, "1"))
 }
 
 pub fn format(tally: &mut Tally) -> Result<()> {
@@ -109,7 +113,8 @@ fn libfuzzer(target: &str, inputs: &[&Path]) -> Result<Command> {
     // Recording who made each allocation would take most of the time.
     command.env("ASAN_OPTIONS", "malloc_context_size=0:quarantine_size_mb=16");
     // An input is a list of choices, with no magic numbers for traced comparisons to find.
-    command.args(["run", "--no-trace-compares", "--codegen-units=16", "--target-dir"]);
+    command.args(["run", "--no-trace-compares", "--codegen-units=16"]);
+    command.env(VALIDATE, "1").args(["--release", "--debug-assertions", "--target-dir"]);
     command.arg(folder()?).arg(target).args(inputs).arg("--");
     Ok(command)
 }

@@ -91,5 +91,8 @@ agree_with_their_models! {
         "news for a crowd of observers", "one leave in a large world",
         "in: reach", "in: claimed", "in: linger", "in: margin", "in: near", "in: riding",
         "out: carrier", "out: far", "out: layers", "out: never", "out: scope",
+        "in: shared", "out: capped", "out: group", "out: removed", "many views", "a source with sources",
+        "updates enabled late", "a lost list", "a timeout",
+        "wait: bytes", "wait: not held", "wait: paused", "wait: period", "wait: up to date",
     ];
 }

@@ -1,10 +1,12 @@
-//! Adding and removing entities in batches.
+//! Batches that take effect whole or not at all.
 
 use nearcast::ffi::world::batches::*;
-use nearcast::ffi::world::entities::nearcast_entity_options;
+use nearcast::ffi::world::entities::{nearcast_entity_options, nearcast_world_set_carriers};
+use nearcast::ffi::world::observers::{nearcast_override, nearcast_world_set_overrides};
 use nearcast::world::EntityOptions;
 
 use super::Trial;
+use super::observers::OVERRIDES;
 use crate::host::*;
 
 impl Trial {
@@ -87,6 +89,45 @@ impl Trial {
             nearcast_world_remove_entities(self.world, &ids[..], Rows(ids.len()))
         )?;
         ids.into_iter().for_each(|id| self.model.remove(id));
+        Ok(())
+    }
+
+    /// The rows are about a few entities, so that they bear on each other.
+    pub(super) fn set_carriers(&mut self, host: &mut Host) -> Step {
+        let (mut few, count) =
+            (host.rows(5, |host| self.entity(host)), host.pick(&[2, 1, 0, 3, 6]));
+        few.push(0);
+        let rows = host.rows(count, |host| (host.pick(&few[..5]), host.pick(&few)));
+        let (ids, carriers): (Vec<u64>, Vec<u64>) = rows.iter().copied().unzip();
+        call!(
+            host,
+            self.busy() | self.bad_carriers(&rows),
+            nearcast_world_set_carriers(self.world, &ids[..], &carriers[..], Rows(count))
+        )?;
+        rows.into_iter().for_each(|(id, carrier)| self.model.set_carrier(id, carrier));
+        Ok(())
+    }
+
+    pub(super) fn set_overrides(&mut self, host: &mut Host) -> Step {
+        let count = host.pick(&[2, 1, 0, 3, 6]);
+        let rows = host.rows(count, |host| nearcast_override {
+            observer: self.observer(host),
+            entity: self.entity(host),
+            rule: if host.one_in(64) { 4 } else { host.below(4) as u32 },
+            reserved: host.rarely(100, 0, &[1]),
+        });
+        let is_bad = rows.iter().any(|row| row.rule > 3 || row.reserved != 0);
+        let missing = rows.iter().fold(Refusal::NONE, |missing, row| {
+            missing | self.no_observer(row.observer) | self.no_entity(row.entity)
+        });
+        call!(
+            host,
+            self.busy() | invalid(is_bad).or_else(missing),
+            nearcast_world_set_overrides(self.world, &rows[..], Rows(count))
+        )?;
+        for row in rows {
+            self.model.set_override(row.observer, row.entity, OVERRIDES[row.rule as usize]);
+        }
         Ok(())
     }
 }

@@ -3,8 +3,7 @@
 use nearcast::ffi::world::entities::*;
 
 use super::Trial;
-use super::model::{Anchor, Point};
-use super::scale::EDGE;
+use super::model::{Anchor, EDGE, Point, View};
 use crate::host::*;
 
 /// The kind of game. Lengths are in steps.
@@ -75,7 +74,8 @@ impl Trial {
     /// Within a step of some focus's enter radius, leave radius or bound on linger.
     fn on_a_radius(&self, host: &mut Host) -> Point {
         let observer = host.among(self.model.observers.values());
-        let Some(&(anchor, radius)) = observer.and_then(|found| host.among(found.foci.iter()))
+        let Some(&View { anchor, radius, scale, .. }) =
+            observer.and_then(|found| host.among(found.views.iter()))
         else {
             return self.anywhere(host);
         };
@@ -83,7 +83,7 @@ impl Trial {
             Anchor::At(at) => at,
             Anchor::Follows(entity) => self.place_of(entity),
         };
-        let radius = if radius == 0 { self.game.radius } else { radius };
+        let radius = (if radius == 0 { self.game.radius } else { radius } * scale / 256).min(EDGE);
         let leave_radius = radius + self.game.margin;
         let distance = host.pick(&[radius, leave_radius, (2 * leave_radius).min(2 * EDGE)]);
         let (axis, across) = (host.below(3), host.within(distance) * host.pick(&[0, 1]));
@@ -134,6 +134,7 @@ impl Trial {
             radius: self.own_radius(host),
             layers: host.rarely(rarity, 1, &[0, 2, 3, 1 << 31]),
             required_layers: host.rarely(rarity, 0, &[2, 4, 6, 1 << 31]),
+            group: host.rarely(rarity, 0, &[1, 2, u64::MAX]),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Entities, their fields and their carriers.
 
+use nearcast::ErrorKind;
 use nearcast::ffi::world::entities::*;
 use nearcast::world::{EntityOptions, ObserverId, Reach};
 
 use super::Trial;
-use super::model::Point;
-use super::scale::EDGE;
+use super::model::{EDGE, Point};
 use crate::host::*;
 
 /// In the order of their constants.
@@ -18,6 +18,7 @@ impl Trial {
         fields.reach = *REACHES.get(options.reach as usize)?;
         (fields.scope, fields.owner) = (options.scope, ObserverId(options.owner));
         (fields.layers, fields.required_layers) = (options.layers, options.required_layers);
+        fields.group = options.group;
         Some(fields)
     }
 
@@ -109,19 +110,18 @@ impl Trial {
         self.board(host, rider, 0)
     }
 
-    fn board(&mut self, host: &mut Host, id: u64, carrier: u64) -> Step {
-        let is_present = self.model.entities.contains_key(&carrier);
-        let loops = is_present && self.model.chain(carrier).any(|link| link == id);
-        let missing = self.no_entity(id) | unknown(carrier != 0 && !is_present);
-        call!(
-            host,
-            self.busy() | missing.or_else(when(loops, NEARCAST_ERROR_CYCLE)),
-            nearcast_world_set_carrier(self.world, id, carrier)
-        )?;
-        match carrier {
-            0 => self.model.get_off(id),
-            _ => self.model.entity(id).carrier = Some(carrier),
+    /// What some rows of entity and carrier earn.
+    pub(super) fn bad_carriers(&self, rows: &[(u64, u64)]) -> Refusal {
+        match self.model.check_carriers(rows) {
+            Some((ErrorKind::Cycle, _)) => Refusal::of(NEARCAST_ERROR_CYCLE),
+            bad => unknown(bad.is_some()),
         }
+    }
+
+    fn board(&mut self, host: &mut Host, id: u64, carrier: u64) -> Step {
+        let refusal = self.busy() | self.bad_carriers(&[(id, carrier)]);
+        call!(host, refusal, nearcast_world_set_carrier(self.world, id, carrier))?;
+        self.model.set_carrier(id, carrier);
         host.reach_if(self.model.chain(id).count() > 6, "a deep passenger");
         Ok(())
     }
@@ -150,7 +150,7 @@ impl Trial {
         let entity = self.model.entities.get(&id);
         let mut fields = entity.map(|entity| entity.fields).unwrap_or_default();
         let earned = |is_bad| self.busy() | invalid(is_bad).or_else(self.no_entity(id));
-        match host.below(6) {
+        match host.below(7) {
             0 => {
                 let rides = entity.is_some_and(|entity| entity.carrier.is_some());
                 let refusal = earned(false) | when(rides, NEARCAST_ERROR_CARRIED);
@@ -174,6 +174,10 @@ impl Trial {
                 fields.owner = ObserverId(new.owner);
             }
             4 => {
+                call!(host, earned(false), nearcast_world_set_entity_group(world, id, new.group))?;
+                fields.group = new.group;
+            }
+            5 => {
                 fields.layers = new.layers;
                 call!(
                     host,
@@ -190,7 +194,7 @@ impl Trial {
                 )?;
             }
         }
-        self.model.entity(id).fields = fields;
+        self.model.set_fields(id, fields);
         Ok(())
     }
 
@@ -201,7 +205,7 @@ impl Trial {
         let (entity, root) = (&self.model.entities[&id], self.model.root(id));
         let expected = nearcast_entity_info {
             size: size as u32,
-            position: self.scale.position(self.place_of(id)),
+            position: self.scale.position(self.scale.flattened(self.place_of(id))),
             carrier: entity.carrier.unwrap_or(0),
             root,
             scope: self.model.entities[&root].fields.scope,
@@ -210,6 +214,9 @@ impl Trial {
             layers: entity.fields.layers,
             required_layers: entity.fields.required_layers,
             reach: REACHES.iter().position(|&reach| reach == entity.fields.reach).unwrap() as u32,
+            group: entity.fields.group,
+            weight: entity.weight,
+            reserved: 0,
         };
         assert_eq!(expected, info, "entity {id}");
         Ok(())

@@ -3,13 +3,16 @@
 mod batches;
 mod choices;
 mod entities;
-#[path = "../../../../tests/world/model.rs"]
+#[path = "../../../../tests/world/model/mod.rs"]
 mod model;
 mod moves;
 mod observers;
 mod queries;
 mod scale;
+mod searches;
 mod ticks;
+mod updates;
+mod views;
 
 use nearcast::ffi::world::entities::nearcast_world_remove_entity;
 use nearcast::ffi::world::*;
@@ -17,23 +20,20 @@ use nearcast::world::{Axes, WorldOptions};
 
 use crate::host::*;
 use choices::Game;
-use model::{Model, News};
-use scale::{EDGE, Scale};
+use model::{EDGE, Model};
+use scale::Scale;
 
 pub(crate) struct Trial {
     world: nearcast_world,
     model: Model,
     scale: Scale,
     game: Game,
-    max_enters: u32,
     /// How many ids have been handed out.
     entity_ids: usize,
     observer_ids: usize,
     /// The parts of a tick that has begun.
     parts: Option<u32>,
-    ticks: u64,
     rows_skipped: u64,
-    news: Vec<News>,
 }
 
 fn choose_game(host: &mut Host) -> Game {
@@ -82,7 +82,7 @@ impl Trial {
     }
 
     fn edit(&mut self, host: &mut Host) -> Step {
-        match host.below(32) {
+        match host.below(52) {
             0..3 => self.add_entity(host, None),
             3 => self.add_batch(host),
             4 => self.remove_entity(host),
@@ -95,7 +95,22 @@ impl Trial {
             24..27 => self.set_override(host),
             27..30 => self.change_observer(host),
             30 => self.set_tiers(host),
-            _ => self.set_origin(host),
+            31 => self.set_origin(host),
+            32 => self.set_carriers(host),
+            33 => self.set_overrides(host),
+            34..37 => self.set_views(host),
+            37..40 => self.share(host),
+            40 => self.unshare(host),
+            41 => self.set_groups(host),
+            42..44 => self.set_cap(host),
+            44 => self.enable_updates(host),
+            45 => self.set_weight(host),
+            46 | 47 => self.touch(host),
+            48 => self.acknowledge(host),
+            _ => {
+                let observer = self.observer(host);
+                self.set_link(host, observer)
+            }
         }
     }
 }
@@ -135,22 +150,23 @@ impl Driver for Trial {
 
         let mut in_steps = WorldOptions::default();
         (in_steps.axes, in_steps.linger) = (axes, options.linger);
+        in_steps.max_enters = options.max_enters;
         (in_steps.radius, in_steps.margin) = (game.radius as f64, game.margin as f64);
         let mut trial = Self {
             world,
             model: Model::new(in_steps),
             scale,
             game,
-            max_enters: options.max_enters,
             entity_ids: 0,
             observer_ids: 0,
             parts: None,
-            ticks: 0,
             rows_skipped: 0,
-            news: Vec::new(),
         };
         let (entities, observers) =
             host.pick(&[(0, 0), (6, 2), (14, 3), (14, 3), (50, 4), (200, 3), (12, 80), (70, 40)]);
+        if host.one_in(2) {
+            let _ = trial.enable_updates(host).and_then(|()| trial.set_tiers(host));
+        }
         trial.add_crowd(host, entities);
         host.repeat(observers, |host| _ = trial.add_observer(host));
         Ok(trial)
@@ -210,6 +226,7 @@ impl Driver for Trial {
         self.due_all(host)?;
         for &observer in self.model.observers.keys() {
             let _ = self.held(host, observer);
+            let _ = self.get_link_stats(host, observer);
         }
         self.model.entities.keys().try_for_each(|&entity| self.get_entity(host, entity))
     }

@@ -82,8 +82,9 @@ impl Trial {
 
         let apply = |(id, position)| match self.scale.point(position) {
             Some(at) => {
-                // The model never reads where a passenger is.
-                self.model.entities.entry(id).and_modify(|entity| entity.at = at);
+                if self.model.entities.contains_key(&id) {
+                    self.model.set_position(id, at);
+                }
                 self.no_entity(id)
             }
             None => invalid(true),
@@ -103,7 +104,7 @@ impl Trial {
         let ([x, y, z], steps) = (origin, absolute.point(origin));
         let refusal = self.busy() | invalid(steps.is_none());
         call!(host, refusal, nearcast_world_set_origin(self.world, x, y, z))?;
-        self.scale.origin = steps.unwrap();
+        self.scale.origin = absolute.flattened(steps.unwrap());
         Ok(())
     }
 }

@@ -4,11 +4,11 @@ use nearcast::ffi::world::observers::*;
 use nearcast::world::Override;
 
 use super::Trial;
-use super::model::{Anchor, Observer};
+use super::model::{Anchor, Observer, View};
 use crate::host::*;
 
 /// In the order of their constants.
-const OVERRIDES: [Option<Override>; 4] =
+pub(super) const OVERRIDES: [Option<Override>; 4] =
     [None, Some(Override::Always), Some(Override::Allow), Some(Override::Never)];
 
 impl Trial {
@@ -47,13 +47,16 @@ impl Trial {
             (fields.layers, fields.scope, fields.budget) = (layers, scope, budget);
         }
         self.model.observers.insert(id, observer);
+        if self.model.update_options.is_some() && host.one_in(2) {
+            let _ = self.set_link(host, id);
+        }
         self.set_foci_of(host, id)
     }
 
     pub(super) fn remove_observer(&mut self, host: &mut Host, id: u64) -> Step {
         let refusal = self.busy() | self.no_observer(id);
         call!(host, refusal, nearcast_world_remove_observer(self.world, id))?;
-        self.model.observers.remove(&id);
+        self.model.remove_observer(id);
         Ok(())
     }
 
@@ -88,7 +91,7 @@ impl Trial {
             return self.set_foci_of(host, id);
         };
         // The same foci again, with those that are fixed a little further on, as a camera's are.
-        let follow = |&(anchor, radius): &(Anchor, i64)| {
+        let follow = |&View { anchor, radius, .. }: &View| {
             let focus = nearcast_focus { radius: self.scale.units(radius), ..Default::default() };
             match anchor {
                 Anchor::Follows(entity) => nearcast_focus { entity, ..focus },
@@ -98,7 +101,7 @@ impl Trial {
                 }
             }
         };
-        let foci: Vec<_> = observer.foci.iter().map(follow).collect();
+        let foci: Vec<_> = observer.views.iter().map(follow).collect();
         self.send_foci(host, id, &foci)
     }
 
@@ -124,7 +127,7 @@ impl Trial {
                 (1, _, 0) => Anchor::At(self.scale.point(focus.position)?),
                 _ => return None,
             };
-            Some((anchor, self.scale.own_radius(focus.radius)?))
+            Some(View::focus(anchor, self.scale.own_radius(focus.radius)?))
         };
         let checked: Option<Vec<_>> = foci.iter().map(in_steps).collect();
         let is_bad = checked.is_none() || foci.len() > NEARCAST_MAX_FOCI as usize;
@@ -134,7 +137,28 @@ impl Trial {
             nearcast_world_set_foci(self.world, id, foci, foci.len())
         )?;
         host.reach_if(foci.len() == NEARCAST_MAX_FOCI as usize, "the most foci");
-        self.model.observer(id).foci = checked.unwrap();
+        self.model.observer(id).views = checked.unwrap();
+        Ok(())
+    }
+
+    pub(super) fn get_observer(&self, host: &mut Host, id: u64) -> Step {
+        let refusal = self.busy() | self.no_observer(id);
+        let (mut info, size) = (blank(), size_of::<nearcast_observer_info>());
+        call!(host, refusal, nearcast_world_get_observer(self.world, id, &mut info, Size(size)))?;
+        let observer = &self.model.observers[&id];
+        let expected = nearcast_observer_info {
+            size: size as u32,
+            layers: observer.fields.layers,
+            scope: observer.fields.scope,
+            budget: observer.fields.budget,
+            cap: observer.cap,
+            cap_layers: observer.cap_layers,
+            view_count: observer.views.len() as u32,
+            group_count: observer.groups.len() as u32,
+            source_count: observer.sources.len() as u32,
+            held_count: self.model.held(id).len() as u64,
+        };
+        assert_eq!(expected, info, "observer {id}");
         Ok(())
     }
 

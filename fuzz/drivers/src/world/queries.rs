@@ -1,6 +1,7 @@
 //! Questions about a world, and the tiers.
 
 use std::collections::BTreeSet;
+use std::ffi::c_char;
 
 use nearcast::ffi::picture::*;
 use nearcast::ffi::world::queries::*;
@@ -11,7 +12,7 @@ use super::model::Model;
 use crate::host::*;
 use crate::picture;
 
-fn constant_and_name(reason: Reason) -> (u32, &'static str) {
+pub(super) fn constant_and_name(reason: Reason) -> (u32, &'static str) {
     match reason {
         Reason::Never => (NEARCAST_REASON_NEVER, "out: never"),
         Reason::Scope => (NEARCAST_REASON_SCOPE, "out: scope"),
@@ -23,6 +24,10 @@ fn constant_and_name(reason: Reason) -> (u32, &'static str) {
         Reason::Near => (NEARCAST_REASON_NEAR, "in: near"),
         Reason::Margin => (NEARCAST_REASON_MARGIN, "in: margin"),
         Reason::Linger => (NEARCAST_REASON_LINGER, "in: linger"),
+        Reason::Group => (NEARCAST_REASON_GROUP, "out: group"),
+        Reason::Shared => (NEARCAST_REASON_SHARED, "in: shared"),
+        Reason::Capped => (NEARCAST_REASON_CAPPED, "out: capped"),
+        Reason::Removed => (NEARCAST_REASON_REMOVED, "out: removed"),
         _ => (NEARCAST_REASON_FAR, "out: far"),
     }
 }
@@ -30,9 +35,27 @@ fn constant_and_name(reason: Reason) -> (u32, &'static str) {
 /// The answers of a batch query, each after the id that it is about.
 type Answers = Vec<(u64, Vec<u64>)>;
 
+pub(super) fn ids_of<'a, T>(list: &nearcast_world_list, all: &'a [T]) -> &'a [T] {
+    &all[list.first as usize..][..list.count as usize]
+}
+
 fn answers(lists: &[nearcast_world_list], ids: &[u64]) -> Answers {
-    let of = |list: &nearcast_world_list| &ids[list.first as usize..][..list.count as usize];
-    lists.iter().map(|list| (list.id, sorted(of(list).iter().copied()))).collect()
+    lists.iter().map(|list| (list.id, sorted(ids_of(list, ids).iter().copied()))).collect()
+}
+
+/// Asks for a sentence with the room that always suffices, and then with any. `ask` takes a refusal,
+/// the room and the count.
+pub(super) fn check_text(
+    host: &mut Host,
+    refusal: Refusal,
+    ask: impl Fn(&mut Host, Refusal, &mut [c_char], &mut usize) -> Step,
+) -> Step {
+    let (mut room, mut count) = ([blank(); NEARCAST_EXPLANATION_CAPACITY as usize], 0);
+    ask(host, refusal, &mut room, &mut count)?;
+    let mut again = Buffer::new(host, count);
+    let outcome = ask(host, again.refusal(), &mut again.items, &mut again.count);
+    assert_eq!(text(&again.take(outcome)?), text(&room[..count]));
+    Ok(())
 }
 
 fn total(answers: &Answers) -> usize {
@@ -43,7 +66,7 @@ impl Trial {
     pub(super) fn query(&self, host: &mut Host) -> Step {
         let (observer, entity) = (self.observer(host), self.entity(host));
         host.spend(self.model.entities.len() / 2);
-        match host.below(32) {
+        match host.below(46) {
             0..4 => self.held(host, observer),
             4..8 => self.holders(host, entity),
             8..10 => self.holders_batch(host),
@@ -53,6 +76,12 @@ impl Trial {
             24 => self.explain_text(host, observer, entity),
             25..28 => self.get_entity(host, entity),
             28..30 => self.read_changes(host),
+            30..35 => self.find(host),
+            35 => self.get_observer(host, observer),
+            36..39 => self.get_link_stats(host, observer),
+            39..42 => self.explain_update(host, false),
+            42 => self.read_updates(host, false),
+            43 => self.read_reasons(host),
             _ if host.one_in(8) => self.picture(host, observer),
             _ => self.get_stats(host),
         }
@@ -170,8 +199,7 @@ impl Trial {
             refusal,
             nearcast_world_explain(self.world, observer, entity, &mut found, Size(size))
         )?;
-        let (reason, nearest) =
-            (self.model.explain(observer, entity), self.model.nearest(observer, entity));
+        let (reason, nearest) = self.model.explain(observer, entity);
         let (constant, name) = constant_and_name(reason);
         let expected = nearcast_explanation {
             size: size as u32,
@@ -190,28 +218,15 @@ impl Trial {
     }
 
     fn explain_text(&self, host: &mut Host, observer: u64, entity: u64) -> Step {
-        let (mut room, mut count) = ([blank(); NEARCAST_EXPLANATION_CAPACITY as usize], 0);
-        let capacity = room.len();
-        call!(
-            host,
-            self.busy() | self.no_observer(observer) | self.no_entity(entity),
-            nearcast_world_explain_text(
-                self.world,
-                observer,
-                entity,
-                &mut room[..],
-                capacity,
-                &mut count
+        let refusal = self.busy() | self.no_observer(observer) | self.no_entity(entity);
+        check_text(host, refusal, |host, refusal, text, count| {
+            let capacity = text.len();
+            call!(
+                host,
+                refusal,
+                nearcast_world_explain_text(self.world, observer, entity, text, capacity, count)
             )
-        )?;
-        let again = list!(
-            host,
-            Refusal::NONE,
-            count,
-            nearcast_world_explain_text(self.world, observer, entity)
-        )?;
-        assert_eq!(text(&again), text(&room[..count]));
-        Ok(())
+        })
     }
 
     fn picture(&self, host: &mut Host, observer: u64) -> Step {

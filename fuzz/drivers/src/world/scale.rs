@@ -1,8 +1,6 @@
 //! The caller's units, and the model's whole steps.
 
-use super::model::Point;
-
-pub(super) const EDGE: i64 = (1 << 30) - 1;
+use super::model::{EDGE, Point};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
@@ -29,10 +27,17 @@ impl Scale {
 
     pub(super) fn point(&self, position: [f64; 3]) -> Option<Point> {
         let mut point = [0; 3];
-        for axis in (0..3).filter(|&axis| self.axes[axis]) {
-            point[axis] = self.steps(position[axis])? + self.origin[axis];
+        for (axis, steps) in position.map(|value| self.steps(value)).into_iter().enumerate() {
+            // An axis that does not count has no origin, and matters only as a move to update.
+            point[axis] =
+                if self.axes[axis] { steps? + self.origin[axis] } else { steps.unwrap_or(0) };
         }
         point.iter().all(|steps| steps.abs() <= EDGE).then_some(point)
+    }
+
+    /// With 0 on an axis that does not count.
+    pub(super) fn flattened(&self, point: Point) -> Point {
+        [0, 1, 2].map(|axis| if self.axes[axis] { point[axis] } else { 0 })
     }
 
     pub(super) fn units(&self, steps: i64) -> f64 {

@@ -3,29 +3,15 @@
 use nearcast::ffi::world::tick::*;
 
 use super::Trial;
-use super::model::{Model, News};
+use super::model::News;
+use super::queries::constant_and_name;
 use crate::host::*;
 
-fn enters(news: &[News]) -> usize {
-    news.iter().map(|(_, _, enters)| enters.len()).sum()
-}
+/// An observer, its leaves and its enters.
+type Lists = (u64, Vec<u64>, Vec<u64>);
 
-fn leaves(news: &[News]) -> usize {
-    news.iter().map(|(_, leaves, _)| leaves.len()).sum()
-}
-
-/// A tick in which no observer's budget is above `share`.
-fn rationed(before: &Model, share: u32) -> (Model, Vec<News>) {
-    let mut model = before.clone();
-    for observer in model.observers.values_mut() {
-        let budget = &mut observer.fields.budget;
-        *budget = if *budget == 0 { share } else { share.min(*budget) };
-    }
-    let news = model.tick();
-    for (id, observer) in &mut model.observers {
-        observer.fields = before.observers[id].fields;
-    }
-    (model, news)
+fn lists(news: &News) -> Lists {
+    (news.observer, news.leaves.iter().map(|leave| leave.0).collect(), news.enters.clone())
 }
 
 impl Trial {
@@ -60,14 +46,18 @@ impl Trial {
 
     /// Several ticks of one mood: nothing moves, little does, or all of it.
     pub(super) fn play(&mut self, host: &mut Host) {
-        let (ticks, mood) = (host.pick(&[3, 8, 20]), host.below(6));
+        let (ticks, mood) = (host.pick(&[3, 8, 20]), host.below(7));
         host.repeat(ticks, |host| {
             let _ = match mood {
                 0 => Ok(()),
                 1 | 2 => self.move_few(host),
                 3 => self.set_foci(host),
+                4 => self.touch(host),
                 _ => self.move_many(host),
             };
+            if self.model.update_options.is_some() {
+                let _ = self.acknowledge(host);
+            }
             if host.one_in(4) {
                 let _ = self.edit(host);
             }
@@ -77,39 +67,56 @@ impl Trial {
 
     fn check_tick(&mut self, host: &mut Host, summary: nearcast_tick_summary) -> Step {
         host.take_care();
-        self.ticks += 1;
         let (entities, observers) = (self.model.entities.len(), self.model.observers.len());
-        host.spend(entities * observers);
+        let views: usize = self.model.observers.values().map(|it| it.views.len()).sum();
+        host.spend(entities * (observers + views / 8));
         let ids = (summary.leave_count + summary.enter_count) as usize;
         let changes = summary.change_count as usize;
         let room = (Buffer::with_capacity(changes, changes), Buffer::with_capacity(ids, ids));
         let found = self.read_into(host, room)?;
 
-        let before = (summary.was_limited == 1).then(|| self.model.clone());
-        self.news = self.model.tick();
-        assert_eq!(before.is_some(), enters(&self.news) > self.max_enters as usize);
-        if let Some(before) = before {
-            // Which share the observers get is not promised, only that it acts as a budget.
-            let mut tries = (1..=2 * self.max_enters).map(|share| {
-                host.spend(entities * observers);
-                rationed(&before, share)
-            });
-            (self.model, self.news) = tries
-                .find(|(_, news)| *news == found)
-                .unwrap_or_else(|| panic!("no budget gives this limited tick: {found:?}"));
-            host.reach("a limited tick");
-        }
-        assert_eq!(found, self.news, "tick {}", self.ticks);
-        assert_eq!(summary.leave_count as usize, leaves(&found));
+        let enters_only = found.iter().map(|(observer, _, enters)| News {
+            observer: *observer,
+            leaves: Vec::new(),
+            enters: enters.clone(),
+        });
+        self.model.tick(&Vec::from_iter(enters_only), summary.was_limited == 1);
+        let news = &self.model.news;
+        assert_eq!(found, Vec::from_iter(news.iter().map(lists)), "tick {}", self.model.ticks);
+        let leaves: usize = news.iter().map(|news| news.leaves.len()).sum();
+        assert_eq!(summary.leave_count as usize, leaves);
+        host.reach_if(summary.was_limited == 1, "a limited tick");
         host.reach_if(observers > 64 && found.len() > 32, "news for a crowd of observers");
-        host.reach_if(entities > 100 && leaves(&found) == 1, "one leave in a large world");
+        host.reach_if(entities > 100 && leaves == 1, "one leave in a large world");
+
+        let _ = self.read_reasons(host);
+        if self.model.update_options.is_some() {
+            self.read_updates(host, true)?;
+            let _ = self.explain_update(host, true);
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_reasons(&self, host: &mut Host) -> Step {
+        let mut expected = Vec::new();
+        for news in &self.model.news {
+            for (constant, name) in news.leaves.iter().map(|leave| constant_and_name(leave.1)) {
+                expected.push(constant as u8);
+                host.reach(name);
+            }
+            expected.extend(news.enters.iter().map(|_| NEARCAST_NO_REASON));
+        }
+        let found =
+            list!(host, self.busy(), expected.len(), nearcast_world_read_reasons(self.world))?;
+        assert_eq!(found, expected, "the reasons for {:?}", self.model.news);
         Ok(())
     }
 
     pub(super) fn read_changes(&self, host: &mut Host) -> Step {
-        let ids = leaves(&self.news) + enters(&self.news);
-        let room = (Buffer::new(host, self.news.len()), Buffer::new(host, ids));
-        assert_eq!(self.read_into(host, room)?, self.news);
+        let news = &self.model.news;
+        let ids = news.iter().map(|news| news.leaves.len() + news.enters.len()).sum();
+        let room = (Buffer::new(host, news.len()), Buffer::new(host, ids));
+        assert_eq!(self.read_into(host, room)?, Vec::from_iter(news.iter().map(lists)));
         Ok(())
     }
 
@@ -117,7 +124,7 @@ impl Trial {
         &self,
         host: &mut Host,
         (mut changes, mut ids): (Buffer<nearcast_world_change>, Buffer<u64>),
-    ) -> Step<Vec<News>> {
+    ) -> Step<Vec<Lists>> {
         let outcome = call!(
             host,
             self.busy().or_else(changes.refusal() | ids.refusal()),
@@ -145,9 +152,11 @@ impl Trial {
         call!(host, self.busy(), nearcast_world_get_stats(self.world, &mut stats, Size(size)))?;
         assert_eq!(
             (stats.ticks, stats.entities as usize, stats.observers as usize),
-            (self.ticks, self.model.entities.len(), self.model.observers.len())
+            (self.model.ticks, self.model.entities.len(), self.model.observers.len())
         );
         assert_eq!(stats.rows_skipped, self.rows_skipped);
+        let updates = self.model.updates.values().map(|list| list.len() as u64);
+        assert_eq!(stats.updates, updates.sum());
         Ok(())
     }
 }
