@@ -17,6 +17,7 @@ const SMALL: Game = Game {
     rarity: 3,
     busy_ticks: 3,
     spike: 0,
+    spike_is_held: false,
     max_enters: 1 << 25,
     has_one_scope: false,
     has_updates: true,
@@ -213,6 +214,16 @@ fn past_max_enters_arrivals_wait_as_under_a_budget() {
 #[test]
 fn a_world_that_compacts_after_a_spike_agrees_with_brute_force() {
     let game = Game { entity_ids: 30, observer_ids: 6, ticks: 50, spike: 3000, edits: 6, ..SMALL };
-    play(Game { sources: 1, budget: 1, cap: 6, rarity: 4, ..game }, 4, &["compaction", "Shared"]);
-    play(Game { observer_ids: 14, sources: 8, ..game }, 1, &["compaction", "Shared"]);
+    play(
+        Game { sources: 1, budget: 1, cap: 6, rarity: 4, ..game },
+        4,
+        &["memory given back", "Shared"],
+    );
+    play(Game { observer_ids: 14, sources: 8, ..game }, 1, &["memory given back", "Shared"]);
+}
+
+#[test]
+fn a_world_that_shrinks_its_holdings_after_a_spike_agrees_with_brute_force() {
+    let game = Game { entity_ids: 30, observer_ids: 12, ticks: 50, sources: 6, cap: 6, ..SMALL };
+    play(Game { spike: 900, spike_is_held: true, budget: 1, ..game }, 2, &["memory given back"]);
 }

@@ -21,6 +21,9 @@ use crate::model::{EDGE, Model, Point};
 /// A world compacts itself a few ticks after this one, if the first had a spike.
 const LULL: u32 = 1000;
 
+/// No entity of a game has it.
+const SPIKE_LAYER: u32 = 1 << 20;
+
 /// The kind of game to play. Lengths are in steps.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Game {
@@ -42,6 +45,8 @@ pub(crate) struct Game {
     /// Entities that come before the game's and go after its first tick, with a tenth as many
     /// observers. Then [`LULL`] more ticks pass.
     pub(crate) spike: u64,
+    /// Whether those observers hold all those entities, and not none.
+    pub(crate) spike_is_held: bool,
     pub(crate) max_enters: u32,
     /// Whether nothing ever leaves scope 0.
     pub(crate) has_one_scope: bool,
@@ -93,12 +98,15 @@ fn real(at: Point) -> [f64; 3] {
     at.map(|steps| steps as f64)
 }
 
-/// In a scope of their own, and blind, so that the model need not know of them.
-fn add_spike(world: &mut World, count: u64) -> Result<()> {
+/// In a scope of their own, so that the model need not know of them.
+fn add_spike(world: &mut World, count: u64, is_held: bool) -> Result<()> {
     let (mut entity, mut observer) = (EntityOptions::default(), ObserverOptions::default());
     (entity.scope, observer.scope, observer.layers) = (77, 77, 0);
+    if is_held {
+        (entity.layers, observer.layers) = (SPIKE_LAYER, SPIKE_LAYER);
+    }
     for id in 0..count {
-        let at = [id as f64 * 10.0, 0.0, 0.0];
+        let at = [if is_held { 0.0 } else { id as f64 * 10.0 }, 0.0, 0.0];
         world.add_entity(EntityId(!id), at, &entity)?;
         if id % 10 == 0 {
             world.add_observer(ObserverId(!id), &observer)?;
@@ -153,7 +161,7 @@ impl Play {
     fn play(&mut self) {
         let game = self.game;
         let updates_from = self.random.u32(0..game.ticks).saturating_sub(game.ticks / 2);
-        self.all(|world| add_spike(world, game.spike));
+        self.all(|world| add_spike(world, game.spike, game.spike_is_held));
         if game.has_updates && updates_from == 0 {
             self.enable_updates();
         }

@@ -8,8 +8,9 @@ use super::{Play, Subject};
 use crate::allocations;
 use crate::model::{News, UpdateLists};
 
+/// Without the observers of a spike.
 fn news(changes: &Changes) -> Vec<News> {
-    let news = changes.iter().map(|change| {
+    let news = changes.iter().filter(|change| change.observer.0 < 1 << 63).map(|change| {
         assert_eq!(change.leaves.len(), change.leave_reasons.len());
         let leaves = change.leaves.iter().zip(change.leave_reasons);
         News {
@@ -79,7 +80,7 @@ impl Play {
         self.reached.extend(reasons.map(|(_, reason)| format!("a leave: {reason:?}")));
         self.reach_if(!self.model.updates.is_empty(), "updates");
         self.reach_if(was_limited, "a limited tick");
-        self.reach_if(most_freed > 100 * self.game.spike.max(1000) as isize, "compaction");
+        self.reach_if(most_freed > 100 * self.game.spike.max(1000) as isize, "memory given back");
         let cells_now = self.subjects[0].world.stats().cells;
         self.reach_if(now > 5 && cells_now > 2 * cells, "a grid built");
         self.reach_if(cells_now < cells * 2 / 3, "a grid dropped");
