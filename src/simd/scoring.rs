@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use super::proximity::AnyKernel;
-use crate::storage::{BUCKET, Bucket};
+use crate::storage::{Bucket, Values};
 
 /// The bits of a table's entry that say that the observer claims the entity, and that it owns it.
 pub(crate) const CLAIMED: u32 = 1 << 31;
@@ -73,7 +73,7 @@ impl Scoring<'_> {
     pub(crate) fn run(
         &self,
         kernel: AnyKernel,
-        table: (&[Bucket], &mut [[PairState; BUCKET]]),
+        table: (&[Bucket], &mut [Values<PairState>]),
         out: &mut Eligible,
     ) -> Option<usize> {
         match kernel {
@@ -111,7 +111,7 @@ mod avx2 {
 
     use super::*;
     use crate::simd::prefetch_item;
-    use crate::storage::SLOT_BITS;
+    use crate::storage::{BUCKET, SLOT_BITS};
 
     /// For each mask of eight lanes, those lanes' indices, a byte each.
     static PACKED: [u64; 256] = {
@@ -143,6 +143,16 @@ mod avx2 {
         assert!(size_of_val(items) >= 32);
         // SAFETY: there are 32 bytes, and every type that is passed here is plain integers.
         unsafe { _mm256_storeu_si256(items.as_mut_ptr().cast(), lanes) }
+    }
+
+    /// How many buckets ahead their subjects are prefetched.
+    const AHEAD: usize = 2;
+
+    #[inline(always)]
+    fn prefetch_subjects(subjects: &[Subject], bucket: &Bucket) {
+        bucket.0[..BUCKET - 1]
+            .iter()
+            .for_each(|entry| prefetch_item(subjects, (entry & SLOT_BITS) as usize));
     }
 
     /// The first four fields of eight subjects. Plain loads beat the gather instructions on most servers.
@@ -212,7 +222,7 @@ mod avx2 {
     #[target_feature(enable = "avx2,popcnt")]
     pub(super) fn score(
         scoring: &Scoring<'_>,
-        (buckets, states): (&[Bucket], &mut [[PairState; BUCKET]]),
+        (buckets, states): (&[Bucket], &mut [Values<PairState>]),
         out: &mut Eligible,
     ) -> usize {
         let splat = |value: u32| _mm256_set1_epi32(value as i32);
@@ -229,9 +239,13 @@ mod avx2 {
         let (out_places, out_fields) = (&mut out.places[..room], &mut out.fields[..room]);
         let out_keys = &mut out.keys[..room];
 
+        buckets.iter().take(AHEAD).for_each(|bucket| prefetch_subjects(scoring.subjects, bucket));
         let (mut len, mut with_pending) = (0, 0);
         let mut places = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
         for (at, (bucket, states)) in buckets.iter().zip(states).enumerate() {
+            let states = &mut states.0;
+            // A miss would stall all eight lanes, and the processor looks ahead only a group or so.
+            buckets.get(at + AHEAD).inspect(|later| prefetch_subjects(scoring.subjects, later));
             // Tables are too short for the processor to see a stream in them.
             prefetch_item(buckets, at + 6);
             prefetch_item(states, 6 * BUCKET);

@@ -30,6 +30,11 @@ const RESIZED: usize = 10;
 #[repr(C, align(64))]
 pub(crate) struct Bucket(pub(crate) [u32; BUCKET]);
 
+/// The values of one bucket's places.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Values<V>(pub(crate) [V; BUCKET]);
+
 /// Room to resize a table within the memory that it has.
 pub(crate) type Rehash<V> = Vec<(u32, V)>;
 
@@ -41,7 +46,7 @@ pub(crate) struct SlotTable<V> {
     len: u32,
     lacks_values: bool,
     buckets: Vec<Bucket>,
-    values: Vec<[V; BUCKET]>,
+    values: Vec<Values<V>>,
 }
 
 impl<V: Copy + Default> SlotTable<V> {
@@ -59,7 +64,7 @@ impl<V: Copy + Default> SlotTable<V> {
     pub(crate) fn add_values(&mut self, value: V) {
         let or_empty = |entry: u32| if entry & SLOT_BITS == 0 { V::default() } else { value };
         self.values.clear();
-        self.values.extend(self.buckets.iter().map(|bucket| bucket.0.map(or_empty)));
+        self.values.extend(self.buckets.iter().map(|bucket| Values(bucket.0.map(or_empty))));
         self.lacks_values = false;
     }
 
@@ -94,18 +99,29 @@ impl<V: Copy + Default> SlotTable<V> {
     pub(crate) fn prefetch_value(&self, slot: Slot) {
         self.prefetch(slot);
         if let Some(values) = self.values.get(self.home(slot)) {
-            prefetch(&values[0]);
-            prefetch(&values[BUCKET - 1]);
+            prefetch(&values.0[0]);
+            prefetch(&values.0[BUCKET - 1]);
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_place(&self, place: usize) {
+        prefetch_item(&self.buckets, place / BUCKET);
+        self.values.get(place / BUCKET).inspect(|values| prefetch(&values.0[place % BUCKET]));
+    }
+
+    /// Places are good while this stays the same.
+    #[inline(always)]
+    pub(crate) fn place_count(&self) -> usize {
+        self.buckets.len() * BUCKET
     }
 
     /// Starts loading the first lines of a table that is about to be scanned.
     #[inline]
     pub(crate) fn prefetch_start(&self) {
         for at in 0..4 {
-            prefetch_item(&self.buckets, at);
-            prefetch_item(self.values.as_flattened(), BUCKET * at);
-            prefetch_item(self.values.as_flattened(), BUCKET * at + BUCKET / 2);
+            self.prefetch_place(BUCKET * at);
+            self.prefetch_place(BUCKET * at + BUCKET / 2);
         }
     }
 
@@ -162,17 +178,17 @@ impl<V: Copy + Default> SlotTable<V> {
 
     #[inline(always)]
     pub(crate) fn value(&self, place: usize) -> V {
-        self.values.as_flattened()[place]
+        self.values[place / BUCKET].0[place % BUCKET]
     }
 
     #[inline(always)]
     pub(crate) fn value_mut(&mut self, place: usize) -> &mut V {
-        &mut self.values.as_flattened_mut()[place]
+        &mut self.values[place / BUCKET].0[place % BUCKET]
     }
 
     /// Empty places have the default value.
     #[inline]
-    pub(crate) fn columns(&mut self) -> (&[Bucket], &mut [[V; BUCKET]]) {
+    pub(crate) fn columns(&mut self) -> (&[Bucket], &mut [Values<V>]) {
         (&self.buckets, &mut self.values)
     }
 
@@ -230,7 +246,7 @@ impl<V: Copy + Default> SlotTable<V> {
                 let lane = free.trailing_zeros() as usize % BUCKET;
                 bucket[lane] = entry;
                 if let Some(values) = self.values.get_mut(at) {
-                    values[lane] = value;
+                    values.0[lane] = value;
                 }
                 self.len += 1;
                 return;
@@ -264,7 +280,7 @@ impl<V: Copy + Default> SlotTable<V> {
         }
         self.buckets[at].0[place % BUCKET] = 0;
         if let Some(values) = self.values.get_mut(at) {
-            values[place % BUCKET] = V::default();
+            values.0[place % BUCKET] = V::default();
         }
         self.len -= 1;
         true
@@ -284,7 +300,7 @@ impl<V: Copy + Default> SlotTable<V> {
     }
 
     fn value_or_default(&self, place: usize) -> V {
-        self.values.as_flattened().get(place).copied().unwrap_or_default()
+        self.values.get(place / BUCKET).map_or_else(V::default, |values| values.0[place % BUCKET])
     }
 
     #[inline(always)]
@@ -310,7 +326,7 @@ impl<V: Copy + Default> SlotTable<V> {
         self.iter().for_each(|(place, entry)| scratch.push((entry, self.value_or_default(place))));
         self.clear();
         self.buckets.resize(buckets, Bucket::default());
-        self.values.resize(value_buckets, [V::default(); BUCKET]);
+        self.values.resize(value_buckets, Values::default());
         scratch.iter().for_each(|&(entry, value)| self.insert(entry, value));
         Ok(())
     }

@@ -5,6 +5,7 @@ use crate::bits::Marks;
 use crate::storage::Slot;
 use crate::world::options::ObserverId;
 use crate::world::scene::Scene;
+use crate::world::spatial::Hit;
 use crate::{EntityId, Result, memory};
 
 /// Asking one observer's table costs about as much as indexing this many pairs.
@@ -14,6 +15,7 @@ const PAIRS_PER_QUESTION: usize = 4;
 #[derive(Debug, Default)]
 pub(super) struct Holders {
     asked: Marks,
+    watchers: Vec<Hit>,
     /// A root and an observer for which it lingers, sorted, if `knows_lingerers`.
     lingerers: Vec<(Slot, u32)>,
     knows_lingerers: bool,
@@ -57,7 +59,9 @@ impl Holders {
             .iter()
             .copied()
             .filter(|_| !scene.levels.receivers().is_empty());
-        for number in scene.watchers(root).chain(lingering).chain(edited) {
+        self.watchers.clear();
+        scene.tell_watchers(&[root], 0, &mut self.watchers)?;
+        for number in self.watchers.iter().map(|hit| hit.user).chain(lingering).chain(edited) {
             if self.asked.insert(number) {
                 scene.pairs.prefetch(number);
             }

@@ -3,6 +3,7 @@
 //! A root whose reach is not near is on one *channel*, the narrowest that covers all who may see
 //! it. An observer listens to the world's channel, and to those of its scopes and groups.
 
+use crate::simd::prefetch_item;
 use crate::storage::{Multimap, NONE, Slot};
 use crate::world::options::Reach;
 use crate::world::store::{Entity, Role};
@@ -58,6 +59,11 @@ impl Audience {
     pub(crate) fn grow_to(&mut self, slot_count: usize, observer_count: usize) -> Result<()> {
         memory::grow_to(&mut self.listings, slot_count, Listing { node: NONE, owner: 0 })?;
         memory::grow_with(&mut self.listening, observer_count, Listening::default)
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        prefetch_item(&self.listings, slot as usize);
     }
 
     #[inline]

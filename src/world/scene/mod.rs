@@ -14,11 +14,11 @@ pub(crate) use levels::Levels;
 pub(crate) use order::Order;
 pub(crate) use viewer::{History, Vantage, Viewer, facts};
 
-use crate::Result;
 use crate::storage::Slot;
 use crate::world::pairs::Pairs;
-use crate::world::spatial::Spatial;
+use crate::world::spatial::{BATCH, Hit, Spatial};
 use crate::world::store::{Settings, Store};
+use crate::{Result, memory};
 
 pub(crate) struct Scene {
     pub(crate) store: Store,
@@ -58,11 +58,30 @@ impl Scene {
         self.foci.grow_to(end)
     }
 
-    /// With repeats, every observer that holds or waits for a root, and some that do not. It leaves
-    /// out those for whom the root only lingers or is only shared, who look for themselves.
-    #[inline]
-    pub(crate) fn watchers(&self, root: Slot) -> impl Iterator<Item = u32> {
-        let excepted = self.store.exceptions.of_entity(root).map(|exception| exception.observer);
-        self.spatial.users_near(root).chain(excepted).chain(self.audience.of(root))
+    /// Makes each root a hit for each of its *watchers*, whose number gets the bits of `flags`. They
+    /// are, with repeats, all who hold or wait for it, and some who do not. Left out are those for
+    /// whom it only lingers or is only shared, who find out in their own way.
+    pub(crate) fn tell_watchers(
+        &self,
+        roots: &[Slot],
+        flags: u32,
+        hits: &mut Vec<Hit>,
+    ) -> Result<()> {
+        for roots in roots.chunks(BATCH) {
+            roots.iter().for_each(|&root| self.audience.prefetch(root));
+            self.spatial.prefetch_places(roots);
+            for &root in roots {
+                self.spatial.report_near(root, flags, hits)?;
+                let excepted =
+                    self.store.exceptions.of_entity(root).map(|exception| exception.observer);
+                memory::extend(
+                    hits,
+                    excepted
+                        .chain(self.audience.of(root))
+                        .map(|observer| Hit::single(observer | flags, root)),
+                )?;
+            }
+        }
+        Ok(())
     }
 }

@@ -21,7 +21,7 @@ mod tree;
 mod validate;
 
 pub(crate) use probes::Probe;
-pub(crate) use proxies::Shape;
+pub(crate) use proxies::{BATCH, Shape};
 pub(crate) use scan::{ScanItem, Scanner};
 pub(crate) use tree::{Located, Tree};
 

@@ -2,6 +2,7 @@
 
 use super::cells::{CellKey, Place};
 use super::{Class, Hit, Spatial};
+use crate::bits::bits;
 use crate::simd::prefetch_item;
 use crate::storage::{NONE, Slot};
 use crate::world::store::Positions;
@@ -25,8 +26,8 @@ pub(super) struct Proxy {
     pub(super) radius: u32,
 }
 
-/// How many moves wait for their cache misses together.
-const BATCH: usize = 24;
+/// How many proxies wait for their cache misses together.
+pub(crate) const BATCH: usize = 24;
 
 impl Spatial {
     /// The shift of a slot that has no proxy: no move takes it out of its cell.
@@ -62,12 +63,39 @@ impl Spatial {
         })
     }
 
-    /// The users of the probes whose bit for a proxy is set, with repeats.
+    /// Makes a proxy a hit for each probe whose bit for it is set. The user gets the bits of `flags`.
     #[inline]
-    pub(crate) fn users_near(&self, slot: Slot) -> impl Iterator<Item = u32> {
-        let places =
-            self.places[..self.grid_count(slot)].iter().map(move |places| places[slot as usize]);
-        places.flat_map(|place| self.cells.near(place)).map(|probe| self.probes[probe].user)
+    pub(crate) fn report_near(&self, slot: Slot, flags: u32, hits: &mut Vec<Hit>) -> Result<()> {
+        for place in self.places[..self.grid_count(slot)].iter().map(|places| places[slot as usize])
+        {
+            let cell = &self.cells[place.cell];
+            let (masks, subscribers) =
+                (self.cells.masks(cell, place.block()), self.cells.subscribers(cell));
+            for (masks, subscribers) in masks.chunks(64).zip(subscribers.chunks(64)) {
+                // Which are set cannot be predicted, so they are gathered with no branch first.
+                let set = masks
+                    .iter()
+                    .rev()
+                    .fold(0, |set, mask| set << 1 | u64::from(mask.get() & place.bit() != 0));
+                let users = bits(set).map(|column| self.probes[subscribers[column]].user);
+                memory::extend(hits, users.map(|user| Hit::single(user | flags, slot)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts loading where up to [`BATCH`] proxies are. That is a chain of cache misses, so all of
+    /// them take each link of it together.
+    pub(crate) fn prefetch_places(&self, slots: &[Slot]) {
+        let places = || {
+            slots
+                .iter()
+                .filter(|&&slot| self.grid_count(slot) != 0)
+                .map(|&slot| self.places[0][slot as usize])
+        };
+        slots.iter().for_each(|&slot| self.prefetch_proxy(slot));
+        places().for_each(|place| self.cells.prefetch(place.cell));
+        places().for_each(|place| self.cells.prefetch_contents(place));
     }
 
     /// Adds, changes or removes a proxy. If its shape changes, its bits go with no hit.
@@ -97,34 +125,20 @@ impl Spatial {
         })
     }
 
-    /// A move is a chain of cache misses, so a batch of them takes each link of it together.
     fn prefetch_moves(&self, slots: &[Slot], positions: &Positions) {
-        for &slot in slots {
-            self.prefetch_proxy(slot);
-            positions.prefetch(slot);
-        }
-        let mut moves = [None; BATCH];
-        for (step, &slot) in
-            moves.iter_mut().zip(slots).filter(|(_, slot)| self.grid_count(**slot) != 0)
+        slots.iter().for_each(|&slot| positions.prefetch(slot));
+        self.prefetch_places(slots);
+        let mut targets = [None; BATCH];
+        for (target, &slot) in
+            targets.iter_mut().zip(slots).filter(|(_, slot)| self.grid_count(**slot) != 0)
         {
-            let from = self.places[0][slot as usize];
-            self.cells.prefetch(from.cell);
-            *step = Some((from, None, slot));
+            let from = &self.cells[self.places[0][slot as usize].cell];
+            self.cells.lanes(from).last().inspect(|&&last| self.prefetch_proxy(last));
+            *target = self.cells.find(self.key(from.key.grid, positions.get(slot)));
+            target.inspect(|&cell| self.cells.prefetch(cell));
         }
-        for (from, to, slot) in moves.iter_mut().flatten() {
-            self.cells.prefetch_contents(*from);
-            *to = self.cells.find(self.key(self.cells[from.cell].key.grid, positions.get(*slot)));
-            to.inspect(|&cell| self.cells.prefetch(cell));
-        }
-        for &(from, to, _) in moves.iter().flatten() {
-            self.cells
-                .lanes(&self.cells[from.cell])
-                .last()
-                .inspect(|&&last| self.prefetch_proxy(last));
-            to.inspect(|&cell| {
-                self.cells
-                    .prefetch_contents(Place { cell, lane: self.cells[cell].lanes.len() as u32 })
-            });
+        for cell in targets.into_iter().flatten() {
+            self.cells.prefetch_contents(Place { cell, lane: self.cells[cell].lanes.len() as u32 });
         }
     }
 

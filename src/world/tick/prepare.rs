@@ -28,7 +28,7 @@ pub(super) fn prepare(scene: &mut Scene, prepared: &mut Prepared) -> Result<()> 
     scene.audience.grow_to(slot_count, scene.store.observers.number_count())?;
     hits.clear();
 
-    tell_watchers(scene, changed, hits)?;
+    tell_of_changes(scene, changed, hits)?;
     scene.largest_unit = scene.largest_unit.max(scene.store.entities.update_depths());
     update_entities(scene, hits)?;
     scene.spatial.move_strays(&scene.store.entities.positions, hits)?;
@@ -49,7 +49,7 @@ pub(super) fn prepare(scene: &mut Scene, prepared: &mut Prepared) -> Result<()> 
 }
 
 /// Comes first, while the scene still says who may hold what.
-fn tell_watchers(scene: &Scene, changed: &mut ByRoot, hits: &mut Vec<Hit>) -> Result<()> {
+fn tell_of_changes(scene: &Scene, changed: &mut ByRoot, hits: &mut Vec<Hit>) -> Result<()> {
     let entities = &scene.store.entities;
     changed.reset(entities.slot_count())?;
     for &slot in entities.changed().list() {
@@ -62,11 +62,7 @@ fn tell_watchers(scene: &Scene, changed: &mut ByRoot, hits: &mut Vec<Hit>) -> Re
         }
     }
     changed.sort();
-    changed.roots.list().iter().try_for_each(|&root| {
-        scene
-            .watchers(root)
-            .try_for_each(|observer| memory::push(hits, Hit::single(observer, root)))
-    })
+    scene.tell_watchers(changed.roots.list(), 0, hits)
 }
 
 /// The proxy that an entity should have.

@@ -172,7 +172,8 @@ impl Part {
                     touched,
                     roots.filter(|&root| updates.touched.roots.contains(root)),
                 )?;
-                if touched.len() > 16 {
+                // Repeats do no harm, but for the cost of a large unit's members.
+                if !slots.is_empty() && updates.touched.member_count() != 0 {
                     touched.sort_unstable();
                     touched.dedup();
                 }

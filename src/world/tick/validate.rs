@@ -151,8 +151,10 @@ fn validate_pairs(viewer: &Viewer<'_>, holdings: &Holdings) {
             assert_eq!(near.binary_search(&root).is_ok(), held.is_some(), "a margin bit is wrong");
         }
         if (held.is_some() || is_waiting) && reason != Reason::Linger && !viewer.has_sources {
+            let mut watchers = Vec::new();
+            scene.tell_watchers(&[root], 0, &mut watchers).expect("memory");
             assert!(
-                scene.watchers(root).any(|watcher| watcher == viewer.number),
+                watchers.iter().any(|watcher| watcher.user == viewer.number),
                 "a holder is not a watcher"
             );
         }

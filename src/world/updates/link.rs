@@ -41,9 +41,10 @@ pub(crate) struct Link {
     /// The last tick whose touches its pairs have, while it is paused.
     pub(crate) paused_at: u32,
     has_lost: bool,
-    /// Whether `waiting` has every pair with fields pending. It may have others.
-    pub(super) knows_waiting: bool,
-    pub(super) waiting: Vec<Slot>,
+    /// The places of just the pairs that have fields pending, in a table with `waiting_places` in all.
+    pub(super) waiting: Vec<u32>,
+    /// 0 if they are not known.
+    pub(super) waiting_places: usize,
     /// A length and a fate for each tick from `first_tick` on, so that an answer needs no search.
     lists: VecDeque<(u32, Fate)>,
     first_tick: u64,
@@ -59,7 +60,7 @@ impl Default for Link {
             ack_ticks: 0,
             paused_at: 0,
             has_lost: false,
-            knows_waiting: false,
+            waiting_places: 0,
             waiting: Vec::new(),
             lists: VecDeque::new(),
             first_tick: 0,
@@ -79,6 +80,7 @@ impl Link {
 
     #[inline]
     pub(super) fn prefetch(&self) {
+        self.waiting.first().map(prefetch);
         self.lists.front().map(prefetch);
         self.sent.back().map(prefetch);
     }
@@ -94,7 +96,7 @@ impl Link {
 
     pub(super) fn forget_waiting(&mut self) {
         self.waiting.clear();
-        self.knows_waiting = false;
+        self.waiting_places = 0;
     }
 
     pub(crate) fn forget_lists(&mut self) {
@@ -184,6 +186,6 @@ impl Link {
         sent.try_reserve(self.sent.len())?;
         lists.extend(&self.lists);
         sent.extend(&self.sent);
-        Ok(Self { lists, sent, waiting: Vec::new(), knows_waiting: false, ..*self })
+        Ok(Self { lists, sent, waiting: Vec::new(), waiting_places: 0, ..*self })
     }
 }

@@ -19,10 +19,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::simd::scoring::PairState;
 use crate::simd::{prefetch_address, prefetch_item};
-use crate::storage::{SLOT_BITS, Slot, SlotTable};
+use crate::storage::{Slot, SlotTable};
 use crate::world::options::UpdateOptions;
 use crate::world::scene::{ByRoot, Scene, Viewer};
-use crate::world::spatial::Hit;
+use crate::world::spatial::{BATCH, Hit};
 use crate::world::units::NOWHERE;
 use crate::{Error, Result, memory};
 
@@ -114,12 +114,11 @@ impl Updates {
         table: &SlotTable<PairState>,
         roots: &[Slot],
     ) {
-        let link = self.link(viewer.number);
-        link.prefetch();
+        self.link(viewer.number).prefetch();
         if self.scans_everyone() {
             return table.prefetch_start();
         }
-        for &slot in roots.iter().chain(&link.waiting).take(32) {
+        for &slot in roots.iter().take(64) {
             table.prefetch_value(slot);
             prefetch_item(&self.touches.subjects, slot as usize);
             viewer.scene.store.entities.positions.prefetch(slot);
@@ -150,8 +149,10 @@ impl Updates {
             self.paused_links -= 1;
             scene.store.observers.edit(observer);
             let (buckets, states) = scene.pairs.get_mut(observer).table.columns();
-            for (&entry, state) in
-                buckets.iter().flat_map(|bucket| &bucket.0).zip(states.as_flattened_mut())
+            for (&entry, state) in buckets
+                .iter()
+                .flat_map(|bucket| &bucket.0)
+                .zip(states.iter_mut().flat_map(|states| &mut states.0))
             {
                 state.pending |= self.touches.missed(entry, *state, since, now);
             }
@@ -201,11 +202,8 @@ impl Updates {
         let roots = scene.store.entities.roots();
         touched.iter().try_for_each(|&slot| self.touched.add(roots[slot as usize], slot))?;
         self.touched.sort();
-        for &root in self.touched.roots.list() {
-            memory::extend(
-                hits,
-                scene.watchers(root).map(|observer| Hit::single(observer | TOUCH, root)),
-            )?;
+        for roots in self.touched.roots.list().chunks(BATCH) {
+            scene.tell_watchers(roots, TOUCH, hits)?;
             if hits.len() > end {
                 return Ok(false);
             }
@@ -225,7 +223,8 @@ impl Updates {
             );
             assert_eq!(sent & 1 != 0, pending != 0);
             assert!(
-                pending == 0 || !link.knows_waiting || link.waiting.contains(&(entry & SLOT_BITS))
+                link.waiting_places != table.place_count()
+                    || link.waiting.contains(&(place as u32)) == (pending != 0)
             );
             is_waiting |= pending != 0;
         }

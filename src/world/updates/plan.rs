@@ -5,11 +5,12 @@ use super::score::{self, age, hidden, sent_at};
 use super::select::{GROUP, Select, Selection};
 use super::touches::LAST_SCOPE;
 use super::{Link, Mode, Updates};
+use crate::simd::prefetch_item;
 use crate::simd::scoring::{Eligible, PairState, Scoring};
-use crate::storage::{BUCKET, SLOT_BITS, Slot, SlotTable};
+use crate::storage::{SLOT_BITS, Slot, SlotTable};
 use crate::world::changes::Update;
 use crate::world::scene::Viewer;
-use crate::world::store::Entities;
+
 use crate::{Result, memory};
 
 type Table = SlotTable<PairState>;
@@ -39,8 +40,13 @@ impl Planner {
         out: &mut Vec<Update>,
     ) -> Result<bool> {
         let (scene, link) = (viewer.scene, &mut *updates.link(viewer.number));
-        let places = &mut self.places;
+        let (places, knows_waiting) =
+            (&mut self.places, link.waiting_places == table.place_count());
         places.clear();
+        if updates.mode == Mode::Pushed && knows_waiting {
+            link.waiting.iter().for_each(|&place| table.prefetch_place(place as usize));
+            memory::extend(places, link.waiting.iter().copied())?;
+        }
         link.take_lost(scene.ticks, |sent| {
             // A table has only the living, so an id that is still at its slot there is the right one.
             let is_there = |_: &usize| updates.touches.id(sent.slot) == sent.entity;
@@ -49,8 +55,7 @@ impl Planner {
             let Some(place) = table.find(sent.slot).filter(is_there).or_else(elsewhere) else {
                 return Ok(());
             };
-            table.value_mut(place).pending |= sent.fields;
-            memory::push(places, place as u32)
+            add_pending(table, place, sent.fields, places)
         })?;
         if link.is_paused() {
             return Ok(link.has_lists());
@@ -59,7 +64,7 @@ impl Planner {
         let with_pending = match self.run_kernel(updates, viewer, table)? {
             Some(count) => count,
             None => {
-                self.list_places(updates, &scene.store.entities, link, table, roots)?;
+                self.list_places(updates, viewer, knows_waiting, table, roots)?;
                 self.score_places(updates, viewer, table)?
             }
         };
@@ -74,11 +79,14 @@ impl Planner {
 
         let waiting = with_pending - self.list.len();
         link.forget_waiting();
-        link.knows_waiting = waiting == 0 || updates.mode == Mode::Pushed;
-        if waiting != 0 && link.knows_waiting {
-            let places = self.places.iter().map(|&place| place as usize);
-            let left = places.filter(|&place| table.value(place).pending != 0);
-            memory::extend(&mut link.waiting, left.map(|place| table.entry(place) & SLOT_BITS))?;
+        if waiting == 0 || updates.mode == Mode::Pushed {
+            let places =
+                self.places.iter().copied().take(if waiting == 0 { 0 } else { usize::MAX });
+            memory::extend(
+                &mut link.waiting,
+                places.filter(|&place| table.value(place as usize).pending != 0),
+            )?;
+            link.waiting_places = table.place_count();
         }
         self.waiting += waiting;
         Ok(waiting != 0 || link.has_lists())
@@ -119,38 +127,46 @@ impl Planner {
         if scoring.scope >= LAST_SCOPE {
             return Ok(None);
         }
-        self.make_room(table.columns().0.len() * BUCKET)?;
+        self.make_room(table.place_count())?;
         Ok(scoring.run(scene.store.settings.kernel, table.columns(), &mut self.eligible))
     }
 
-    /// Adds to the places of what was lost, and sorts them, so that a list's order is the table's.
+    /// Adds to the places of what waits and what was lost.
     fn list_places(
         &mut self,
         updates: &Updates,
-        entities: &Entities,
-        link: &Link,
-        table: &Table,
+        viewer: &Viewer<'_>,
+        knows_waiting: bool,
+        table: &mut Table,
         roots: &[Slot],
     ) -> Result<()> {
-        let places = &mut self.places;
-        if updates.mode != Mode::Pushed || !link.knows_waiting {
+        let (places, entities, is_pushed) =
+            (&mut self.places, &viewer.scene.store.entities, updates.mode == Mode::Pushed);
+        if !(is_pushed && knows_waiting) {
+            let is_wanted = |state: PairState| !is_pushed || state.pending != 0;
             places.clear();
-            let is_wanted = |&(place, _): &(usize, u32)| {
-                updates.mode != Mode::Pushed
-                    || table.value(place).pending | table.value(place).sent & 1 != 0
-            };
-            memory::extend(places, table.iter().filter(is_wanted).map(|(place, _)| place as u32))?;
-            if updates.mode != Mode::Pushed {
-                return Ok(());
+            memory::extend(
+                places,
+                table
+                    .iter()
+                    .filter(|&(place, _)| is_wanted(table.value(place)))
+                    .map(|(place, _)| place as u32),
+            )?;
+        }
+        let mut add = |slot: Slot| match table.find(slot) {
+            Some(place) => add_pending(table, place, updates.touches.fields(slot), places),
+            None => Ok(()),
+        };
+        for &root in roots {
+            add(root)?;
+            if entities.carries(root) {
+                updates.touched.members(root).try_for_each(&mut add)?;
             }
         }
-        let mut add =
-            |slot: Slot| memory::extend(places, table.find(slot).map(|place| place as u32));
-        link.waiting.iter().chain(roots).try_for_each(|&slot| add(slot))?;
-        let carriers = roots.iter().filter(|&&root| entities.carries(root));
-        carriers.flat_map(|&root| updates.touched.members(root)).try_for_each(add)?;
-        places.sort_unstable();
-        places.dedup();
+        for slot in places.iter().take(64).map(|&place| table.entry(place as usize) & SLOT_BITS) {
+            prefetch_item(&updates.touches.subjects, slot as usize);
+            entities.positions.prefetch(slot);
+        }
         Ok(())
     }
 
@@ -174,13 +190,12 @@ impl Planner {
             }
             with_pending += 1;
             let (period, rate) = updates.period_and_rate(viewer, entry);
-            if let Some(age) = score::wait(state, period, now) {
-                let key =
-                    (score::score(age, updates.touches.weight(slot), rate) as i64 as f32).to_bits();
-                (out.places[out.len], out.fields[out.len], out.keys[out.len]) =
-                    (place, state.pending, key);
-                out.len += 1;
-            }
+            let age = score::wait(state, period, now);
+            let key =
+                (score::score(age, updates.touches.weight(slot), rate) as i64 as f32).to_bits();
+            (out.places[out.len], out.fields[out.len], out.keys[out.len]) =
+                (place, state.pending, key);
+            out.len += usize::from(age >= period);
         }
         Ok(with_pending)
     }
@@ -212,6 +227,10 @@ impl Planner {
                 score::score(age(state, now), weight, updates.period_and_rate(viewer, entry).1)
             },
         })?;
+        // In the table's order, so that a list is the same however its pairs were found.
+        if updates.mode == Mode::Pushed {
+            taken.sort_unstable_by_key(|&index| self.eligible.places[index as usize]);
+        }
         memory::reserve(&mut self.list, taken.len())?;
         self.list.extend(taken.iter().map(|&index| {
             let place = self.eligible.places[index as usize] as usize;
@@ -221,6 +240,15 @@ impl Planner {
         }));
         Ok(spent)
     }
+}
+
+/// Lists a pair that had nothing pending.
+#[inline(always)]
+fn add_pending(table: &mut Table, place: usize, fields: u32, places: &mut Vec<u32>) -> Result<()> {
+    let pending = &mut table.value_mut(place).pending;
+    let is_new = *pending == 0 && fields != 0;
+    *pending |= fields;
+    if is_new { memory::push(places, place as u32) } else { Ok(()) }
 }
 
 impl Updates {

@@ -52,11 +52,11 @@ pub(super) fn score(age: u32, weight: u8, rate: u32) -> u64 {
     u64::from(age.min(MAX_AGE)) * u64::from(weight) * u64::from(rate)
 }
 
-/// Ages a pair that has fields pending. Returns its age, if it is eligible.
+/// Ages a pair that has fields pending. Returns its age. It is eligible from `period` on.
 #[inline(always)]
-pub(super) fn wait(state: &mut PairState, period: u32, now: u32) -> Option<u32> {
+pub(super) fn wait(state: &mut PairState, period: u32, now: u32) -> u32 {
     // Idle time earns no rank.
-    let age = if state.sent & 1 == 0 { age(*state, now).min(period) } else { age(*state, now) };
+    let age = age(*state, now).min(period | (state.sent & 1).wrapping_neg());
     state.sent = now.wrapping_sub(age) << 1 | 1;
-    (age >= period).then_some(age)
+    age
 }

@@ -47,7 +47,7 @@ pub(super) struct Select<'a, 'b, I, S> {
 }
 
 impl<'a, I: Fn(u32) -> EntityId, S: Fn(u32) -> u64> Task for Select<'a, '_, I, S> {
-    type Output = Result<(&'a [u32], u64)>;
+    type Output = Result<(&'a mut [u32], u64)>;
 
     #[inline(always)]
     fn run(self, _: impl Kernel) -> Self::Output {
@@ -120,9 +120,9 @@ impl<'a, I: Fn(u32) -> EntityId, S: Fn(u32) -> u64> Task for Select<'a, '_, I, S
             // The first always goes, or a large update would block the link for ever.
             (0, Some(&(.., first))) => {
                 indices[0] = first;
-                Ok((&indices[..1], costs[first as usize].into()))
+                Ok((&mut indices[..1], costs[first as usize].into()))
             }
-            (taken, _) => Ok((&indices[..taken], spent)),
+            (taken, _) => Ok((&mut indices[..taken], spent)),
         }
     }
 }
