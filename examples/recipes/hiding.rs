@@ -11,11 +11,12 @@ pub(crate) fn detector() -> Result<()> {
     const STEALTH: u32 = 1 << 1;
     world.set_entity_layers(BOBS_HERO, STEALTH)?;
     let eyes = View::new(Focus::following(ALICES_HERO));
-    world.set_views(ALICE, [eyes, eyes.with_layers(STEALTH).with_radius(10.0)])?;
+    world.set_views(ALICE, [eyes, eyes.with_layers(STEALTH).with_limit(10.0)])?;
 
     assert_eq!(seen(&mut world, ALICE)?, [ALICES_HERO]);
     move_to(&mut world, BOBS_HERO, 9.0)?;
     assert_eq!(seen(&mut world, ALICE)?, [ALICES_HERO, BOBS_HERO]);
+    world.set_entity_radius(BOBS_HERO, 300.0)?;
     move_to(&mut world, BOBS_HERO, 11.0)?;
     assert_eq!(seen(&mut world, ALICE)?, [ALICES_HERO]);
     Ok(())

@@ -36,7 +36,7 @@ pub(crate) fn security_camera() -> Result<()> {
     }
 
     let eyes = View::new(Focus::following(ALICES_HERO));
-    let camera = View::in_scope(vault, [300.0, 0.0, 0.0]).with_radius(25.0);
+    let camera = View::fixed_in(vault, [300.0, 0.0, 0.0]).with_radius(25.0);
     world.set_views(ALICE, [eyes, camera])?;
 
     assert_eq!(seen(&mut world, ALICE)?, [ALICES_HERO, thief]);

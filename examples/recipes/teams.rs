@@ -16,7 +16,7 @@ pub(crate) fn fog_of_war() -> Result<()> {
     let red_units = vec![(scout, 60.0), (red_tank, 15.0)];
     let blue_units = vec![(blue_tank, 15.0)];
     for (team, units, player) in [(red, red_units, ALICE), (blue, blue_units, BOB)] {
-        let view = |(unit, sight)| View::new(Focus::following(unit)).with_radius(sight);
+        let view = |(unit, far)| View::new(Focus::following(unit)).with_radius(far).with_limit(far);
         world.add_observer(team, &Default::default())?;
         world.set_views(team, units.into_iter().map(view))?;
         world.add_observer(player, &Default::default())?;
@@ -25,6 +25,7 @@ pub(crate) fn fog_of_war() -> Result<()> {
 
     assert_eq!(seen(&mut world, ALICE)?, [scout, red_tank, blue_tank]);
     assert_eq!(seen(&mut world, BOB)?, [blue_tank]);
+    world.set_entity_radius(blue_tank, 400.0)?;
     move_to(&mut world, scout, 300.0)?;
     assert_eq!(seen(&mut world, ALICE)?, [scout, red_tank]);
     Ok(())

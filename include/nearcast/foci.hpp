@@ -43,9 +43,9 @@ constexpr nearcast_view fixed_in(uint64_t scope, Point position, double radius =
     return view;
 }
 
-/// A search for all that is within `radius`, until you set its `layers` or `most`.
+/// A search for all that is within `radius`, until you set its `layers`, `most` or `group`.
 constexpr nearcast_search search_around(Point position, double radius, uint64_t scope = 0) noexcept {
-    return {scope, {position.x, position.y, position.z}, radius, 0, 0};
+    return {scope, {position.x, position.y, position.z}, radius, 0, 0, 0};
 }
 
 }  // namespace nearcast

@@ -8,7 +8,7 @@ use super::boundary::{buffer, live_handles, with_message};
 pub type nearcast_status = i32;
 
 /// The revision of the ABI that this header describes. It rises when calls are added.
-pub const NEARCAST_ABI_VERSION: u32 = 3;
+pub const NEARCAST_ABI_VERSION: u32 = 2;
 
 /// The call succeeded.
 pub const NEARCAST_OK: i32 = 0;

@@ -295,7 +295,7 @@ pub unsafe extern "C" fn nearcast_queue_refuse(
 /// Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
 ///
 /// Each entry counts as spawned at once. If `now` is before the last tick's, no time passes. Once it
-/// is back at the highest reading so far, time counts from that reading, so one bad reading fires no
+/// is back at the highest reading so far, time counts from that reading, so one low reading fires no
 /// timer.
 ///
 /// The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the

@@ -248,7 +248,7 @@ impl RespawnQueue {
     /// as no budget. Never allocates.
     ///
     /// If `now` is before the last tick's, no time passes. Once it is back at the highest reading so
-    /// far, time counts from that reading, so one bad reading fires no timer.
+    /// far, time counts from that reading, so one low reading fires no timer.
     ///
     /// # Errors
     /// `now` is out of range, or the time that has passed in all would reach 2^62.

@@ -221,7 +221,7 @@ impl View {
     }
 
     /// A fixed point in a scope that need not be the observer's, such as a security camera.
-    pub const fn in_scope(scope: u64, position: [f64; 3]) -> Self {
+    pub const fn fixed_in(scope: u64, position: [f64; 3]) -> Self {
         Self { scope: Some(scope), ..Self::new(Focus::at(position)) }
     }
 
@@ -230,7 +230,8 @@ impl View {
         Self { scope: Some(0), ..Self::new(Focus::following(entity)) }
     }
 
-    /// Gives it an enter radius, which beats the world's. 0 means none.
+    /// Gives it an enter radius, which beats the world's. 0 means none. An entity's own radius beats
+    /// it in turn, so give a view whose range is a rule of the game a [limit](Self::with_limit) too.
     #[must_use]
     pub const fn with_radius(self, radius: f64) -> Self {
         Self { focus: self.focus.with_radius(radius), ..self }
@@ -345,12 +346,13 @@ pub struct Search {
     pub(crate) radius: f64,
     pub(crate) layers: u32,
     pub(crate) most: u32,
+    pub(crate) group: u64,
 }
 
 impl Search {
     /// Everything within `radius` of a point, in scope 0.
     pub const fn around(position: [f64; 3], radius: f64) -> Self {
-        Self { scope: 0, position, radius, layers: 0, most: 0 }
+        Self { scope: 0, position, radius, layers: 0, most: 0, group: 0 }
     }
 
     /// Looks in another scope.
@@ -363,6 +365,13 @@ impl Search {
     #[must_use]
     pub const fn with_layers(self, layers: u32) -> Self {
         Self { layers, ..self }
+    }
+
+    /// Finds only entities that are in this group, or in everybody's. 0 finds those of any group.
+    /// Observers are not filtered.
+    #[must_use]
+    pub const fn in_group(self, group: u64) -> Self {
+        Self { group, ..self }
     }
 
     /// Finds only the nearest `most` entities, nearest first and then by id. 0 finds all, in no

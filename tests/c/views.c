@@ -59,6 +59,7 @@ static void a_bad_view_is_named_with_its_row_and_changes_nothing(void) {
         {{.entity = 1, .limit = INFINITY}, "`limit`"},
         {{.is_fixed = 2}, "`is_fixed`"},
         {{.entity = 1, .has_own_scope = 2}, "`has_own_scope`"},
+        {{.is_fixed = 1, .scope = 5}, "`scope`"},
         {{.entity = 1, .reserved = 1}, "`reserved`"},
     };
     nearcast_world world = small_world();

@@ -46,7 +46,7 @@ fn a_view_is_drawn_in_the_scope_that_it_looks_into_with_its_scale_and_limit() ->
     let views = [
         View::new(Focus::at([0.0; 3])).with_scale(2.0),
         View::new(Focus::following(EntityId(1))),
-        View::in_scope(7, [0.0; 3]).with_scale(4.0).with_limit(100.0),
+        View::fixed_in(7, [0.0; 3]).with_scale(4.0).with_limit(100.0),
         View::following_anywhere(EntityId(1)).with_radius(20.0),
     ];
     world.set_views(ObserverId(1), views)?;

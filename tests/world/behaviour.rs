@@ -51,7 +51,7 @@ fn cells_follow_the_foci_when_the_worlds_radius_is_far_off() {
             world.set_foci(id, &[Focus::at([x, 0.0, 0.0]).with_radius(radius)]).unwrap();
         }
         world.tick().unwrap();
-        (world.stats().blocks_scanned, world.observer(VIEWER).unwrap().held)
+        (world.stats().blocks_scanned, world.observer(VIEWER).unwrap().held_count)
     };
     look_from(30.0, 120.0);
     let (with_large_cells, _) = look_from(30.0, 1.0);

@@ -71,7 +71,7 @@ fn a_steady_frame_with_updates_views_shares_and_caps_allocates_nothing() {
     };
     (0..5 * PERIOD).for_each(&mut frame);
     assert_eq!(allocations::on_this_thread(|| (0..3 * PERIOD).for_each(frame)), 0);
-    assert!(updates > 100_000 && town.world.observer(ObserverId(112)).unwrap().held > 0);
+    assert!(updates > 100_000 && town.world.observer(ObserverId(112)).unwrap().held_count > 0);
 }
 
 #[test]

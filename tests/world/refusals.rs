@@ -46,7 +46,7 @@ fn assert_refused(kind: ErrorKind, start: &str, call: impl FnOnce(&mut World) ->
 #[test]
 fn a_bad_view_is_named_with_its_field() {
     for (bad, start) in [
-        (View::in_scope(1, [f64::NAN; 3]), "row 1: `position`"),
+        (View::fixed_in(1, [f64::NAN; 3]), "row 1: `position`"),
         (View::following_anywhere(EntityId::NONE), "row 1: `entity`"),
         (FAR_AWAY.with_radius(-1.0), "row 1: `radius`"),
         (FAR_AWAY.with_limit(0.001), "row 1: `limit`"),
@@ -70,7 +70,7 @@ fn views_and_groups_stop_at_their_limits() {
     world.set_views(VIEWER, last_is_near).unwrap();
     assert_eq!(world.tick().unwrap().leave_count(), 0);
     let info = world.observer(VIEWER).unwrap();
-    assert_eq!((info.views, info.groups), (MAX_VIEWS, MAX_GROUPS));
+    assert_eq!((info.view_count, info.group_count), (MAX_VIEWS, MAX_GROUPS));
 }
 
 #[test]

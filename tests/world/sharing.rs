@@ -60,7 +60,7 @@ fn an_observers_sources_stop_at_their_limit() {
     (1..=most).for_each(|id| world.share(team, ObserverId(id)).unwrap());
     assert_eq!(world.share(team, ObserverId(most + 1)).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(world.share(team, PLAYER), Ok(()));
-    assert_eq!(world.observer(team).unwrap().sources, MAX_SOURCES);
+    assert_eq!(world.observer(team).unwrap().source_count, MAX_SOURCES);
     assert_eq!(world.tick().unwrap().of(team).enters, [WOLF]);
 }
 

@@ -22,6 +22,8 @@ pub struct nearcast_search {
     /// Only the nearest this many entities, nearest first and then by id. 0 finds all, in no
     /// promised order. Observers are not limited.
     pub most: u32,
+    /// An entity must be in this group, or in everybody's. 0 finds any. Observers are not filtered.
+    pub group: u64,
 }
 
 /// Finds, for each search, the entities whose root is within its radius now. It needs no tick.
@@ -104,10 +106,11 @@ unsafe fn find<Id: Copy + Into<u64>>(
     let world = world.as_ref().ok_or(BUSY)?;
     start_lists(answers, 0..count as u64)?;
     answer_each(answers, found, |row, _, found| {
-        let nearcast_search { scope, position, radius, layers, most } = searches[row as usize];
+        let nearcast_search { scope, position, radius, layers, most, group } =
+            searches[row as usize];
         let search =
             Search::around(position, radius).in_scope(scope).with_layers(layers).nearest(most);
-        query(world, &search, found).map_err(|error| error.in_row(row as usize))
+        query(world, &search.in_group(group), found).map_err(|error| error.in_row(row as usize))
     })?;
     ids.fill(found.iter().map(|&id| id.into()), id_count)?;
     lists.extend(answers.iter().copied());

@@ -283,10 +283,10 @@ pub unsafe extern "C" fn nearcast_world_get_observer(
             budget: found.options.budget,
             cap: found.cap,
             cap_layers: found.cap_layers,
-            view_count: found.views as u32,
-            group_count: found.groups as u32,
-            source_count: found.sources as u32,
-            held_count: found.held as u64,
+            view_count: found.view_count as u32,
+            group_count: found.group_count as u32,
+            source_count: found.source_count as u32,
+            held_count: found.held_count as u64,
         };
         // SAFETY: the pointer rules.
         unsafe { write_sized("info", info, size, converted) }

@@ -27,7 +27,7 @@ pub struct nearcast_view {
     pub radius: f64,
     /// Where it is, if it is fixed.
     pub position: [f64; 3],
-    /// The scope that it looks into, if it is fixed and has its own.
+    /// The scope that it looks into, if it is fixed and has its own. Otherwise it must be 0.
     pub scope: u64,
     /// Multiplies every enter radius, an entity's own included. From 1/256 to 256, and cut to whole
     /// 256ths. 0 stands for 1.
@@ -52,6 +52,10 @@ impl nearcast_view {
         match (self.is_fixed, self.has_own_scope) {
             (2.., _) => Err(Error::invalid("is_fixed", "must be 0 or 1")),
             (_, 2..) => Err(Error::invalid("has_own_scope", "must be 0 or 1")),
+            (0, _) | (_, 0) if self.scope != 0 => Err(Error::invalid(
+                "scope",
+                "must be 0, unless `is_fixed` and `has_own_scope` are 1",
+            )),
             _ => Ok(()),
         }
     }
@@ -61,7 +65,7 @@ impl nearcast_view {
             (0, 0) => View::new(Focus::following(EntityId(self.entity))),
             (0, _) => View::following_anywhere(EntityId(self.entity)),
             (_, 0) => View::new(Focus::at(self.position)),
-            (_, _) => View::in_scope(self.scope, self.position),
+            (_, _) => View::fixed_in(self.scope, self.position),
         };
         // By its bits, since comparing a NaN can trap.
         let scale = if self.scale.to_bits() == 0 { 1.0 } else { self.scale };
@@ -135,6 +139,7 @@ pub unsafe extern "C" fn nearcast_world_set_observer_groups(
 /// Has an observer hold only the nearest `count` of the roots that have one of `layers`. 0 is no cap.
 ///
 /// Claims and reach do not count. A newcomer must be nearer by more than the margin to take a place.
+/// Pass `UINT32_MAX` as `layers` to count every root: with 0, none counts.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_world_set_observer_cap(
     world: nearcast_world,

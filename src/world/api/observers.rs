@@ -22,13 +22,13 @@ pub struct ObserverInfo {
     /// The layers that count against the cap.
     pub cap_layers: u32,
     /// How many foci or views it has, active or not.
-    pub views: usize,
+    pub view_count: usize,
     /// How many groups it is in.
-    pub groups: usize,
+    pub group_count: usize,
     /// How many observers it shares.
-    pub sources: usize,
+    pub source_count: usize,
     /// How many entities it holds, as of the last tick.
-    pub held: usize,
+    pub held_count: usize,
 }
 
 impl World {
@@ -100,7 +100,7 @@ impl World {
 
     /// Has an observer hold only the nearest `count` of the roots that have one of `layers`. Claims
     /// and reach do not count. A newcomer must be nearer by more than the margin to take a place.
-    /// A count of 0, the default, means no cap.
+    /// A count of 0, the default, means no cap. Pass `u32::MAX` as `layers` to count every root.
     pub fn set_observer_cap(&mut self, id: ObserverId, count: u32, layers: u32) -> Result<()> {
         let cap = Cap { count, layers };
         self.edit_observer(
@@ -253,10 +253,10 @@ impl World {
             options: ObserverOptions { scope, layers, budget },
             cap: cap.count,
             cap_layers: cap.layers,
-            views: views.len(),
-            groups: groups.len(),
-            sources: scene.store.shares.source_count(number),
-            held: scene.pairs.read(number).table.len(),
+            view_count: views.len(),
+            group_count: groups.len(),
+            source_count: scene.store.shares.source_count(number),
+            held_count: scene.pairs.read(number).table.len(),
         })
     }
 

@@ -162,7 +162,9 @@ impl World {
     }
 
     fn updates_mut(&mut self) -> Result<(&mut Scene, &mut Updates, &mut Scratch)> {
-        let (state, scratch) = self.edit()?;
-        Ok((&mut state.scene, state.updates.as_mut().ok_or(NOT_ENABLED)?, scratch))
+        // These calls move nothing, so what searches have listed stays good.
+        self.state()?;
+        let state = self.ticker.state_mut();
+        Ok((&mut state.scene, state.updates.as_mut().ok_or(NOT_ENABLED)?, &mut self.scratch))
     }
 }

@@ -131,12 +131,15 @@ impl Finder {
         scene: &Scene,
         place: (u64, Point),
         radius: u32,
-        layers: u32,
+        &Search { layers, group, .. }: &Search,
     ) -> Result<()> {
         let entities = &scene.store.entities;
         self.find_roots(scene, place, radius)?;
         self.found.clear();
-        let is_wanted = |&slot: &Slot| layers == 0 || entities[slot].layers.any & layers != 0;
+        let is_wanted = |&slot: &Slot| {
+            (layers == 0 || entities[slot].layers.any & layers != 0)
+                && (group == 0 || [0, group].contains(&entities[slot].group))
+        };
         for &(squared, root) in &self.near {
             let found = |slot| (squared, entities.positions.id(slot));
             memory::extend(&mut self.found, Some(root).filter(is_wanted).map(found))?;
@@ -172,10 +175,10 @@ impl Queries {
         let near =
             scene.spatial.cell_width(search.scope).filter(|_| most != 0).map(|width| width / 4);
         let mut tried = near.unwrap_or(radius).min(radius);
-        finder.find_entities(scene, place, tried, search.layers)?;
+        finder.find_entities(scene, place, tried, search)?;
         while tried < radius && finder.found.len() < most {
             tried = (2 * tried).min(radius);
-            finder.find_entities(scene, place, tried, search.layers)?;
+            finder.find_entities(scene, place, tried, search)?;
         }
         let found = &mut finder.found;
         if most != 0 {

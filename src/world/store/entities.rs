@@ -141,12 +141,6 @@ impl Entities {
         self.departed.get(id.0).or_else(|| self.get(id))
     }
 
-    /// By slot, the free ones included.
-    #[inline(always)]
-    pub(crate) fn all(&self) -> &[Entity] {
-        self.slots.all()
-    }
-
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: Slot) {
         prefetch_item(self.slots.all(), slot as usize);

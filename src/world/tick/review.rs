@@ -26,7 +26,7 @@ pub(super) struct Pass {
     /// Only counts what would enter.
     pub(super) is_trial: bool,
     /// A budget for every observer.
-    pub(super) share: Option<usize>,
+    pub(super) budget: Option<usize>,
 }
 
 /// What some reviews came to.
@@ -114,7 +114,7 @@ impl Part {
         let (candidates, decisions, pass) =
             (&self.candidates[turn].slots, &mut self.decisions, tick.pass);
         let own = Some(viewer.observer.budget as usize).filter(|&budget| budget != 0);
-        let budget = own.unwrap_or(usize::MAX).min(pass.share.unwrap_or(usize::MAX));
+        let budget = own.unwrap_or(usize::MAX).min(pass.budget.unwrap_or(usize::MAX));
         decisions.clear();
         evaluate::evaluate(viewer, holdings, candidates, &tick.prepared.changed.roots, decisions)?;
         self.admission.admit(

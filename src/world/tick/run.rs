@@ -160,14 +160,14 @@ impl Ticker {
     /// Counts a level's enters first. If they are too many, each observer gets a share as its budget.
     fn review_counted(&mut self, parts: usize, limit: usize) -> Result<Totals> {
         self.work().may_pass_limit = false;
-        let mut pass = Pass { parts, is_trial: true, share: None };
+        let mut pass = Pass { parts, is_trial: true, budget: None };
         if self.run_pass(pass)?.enters > limit {
             self.changes.was_limited = true;
-            let share = (limit / self.tick.scene.store.observers.len()).max(1);
-            let trial = self.run_pass(Pass { share: Some(share), ..pass })?;
+            let equal = (limit / self.tick.scene.store.observers.len()).max(1);
+            let trial = self.run_pass(Pass { budget: Some(equal), ..pass })?;
             // What most left unused goes to those who wait.
             let extra = limit.saturating_sub(trial.enters).checked_div(trial.backlogs);
-            pass.share = Some(share + extra.filter(|&extra| extra >= share).unwrap_or(0));
+            pass.budget = Some(equal + extra.filter(|&extra| extra >= equal).unwrap_or(0));
         }
         self.run_pass(Pass { is_trial: false, ..pass })
     }

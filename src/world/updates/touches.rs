@@ -12,6 +12,9 @@ use crate::{EntityId, Result, memory};
 /// Scopes from this number up share it, so their observers do without a kernel.
 pub(super) const LAST_SCOPE: u32 = (1 << 24) - 1;
 
+/// Slots in a page of stamps.
+const PAGE: usize = 256;
+
 /// By slot.
 #[derive(Debug, Default)]
 pub(crate) struct Touches {
@@ -20,8 +23,9 @@ pub(crate) struct Touches {
     /// The last position given, on all three axes.
     given: Vec<Point>,
     log: ChangeLog,
-    /// For each field that was touched while a link was paused, the last such tick.
-    stamps: [Vec<u32>; 32],
+    /// For each field, in pages that are empty until they are needed: the last tick on which it was
+    /// touched while a link was paused, or 0.
+    stamps: [Vec<Vec<u32>>; 32],
 }
 
 impl Touches {
@@ -85,10 +89,7 @@ impl Touches {
         let all = 0..if listed.is_none() { count as Slot } else { 0 };
         for slot in listed.unwrap_or_default().iter().copied().chain(all) {
             for field in bits(self.subjects[slot as usize].touched.into()) {
-                if self.stamps[field].len() < count {
-                    memory::grow_to(&mut self.stamps[field], count, 0)?;
-                }
-                self.stamps[field][slot as usize] = now;
+                set_stamp(&mut self.stamps[field], slot, now)?;
             }
         }
         Ok(())
@@ -97,8 +98,8 @@ impl Touches {
     /// What a pair has missed on the ticks since its link was paused.
     pub(crate) fn missed(&self, entry: u32, state: PairState, paused_at: u32, now: u32) -> u32 {
         let ticks = now.wrapping_sub(paused_at).min(age(state, now));
-        let is_missed = |stamps: &Vec<u32>| {
-            let stamp = stamps.get((entry & SLOT_BITS) as usize).copied().unwrap_or(0);
+        let is_missed = |stamps: &[Vec<u32>]| {
+            let stamp = stamp(stamps, entry & SLOT_BITS);
             stamp != 0 && now.wrapping_sub(stamp) < ticks
         };
         (0..32).fold(0, |fields, field| fields | u32::from(is_missed(&self.stamps[field])) << field)
@@ -132,11 +133,29 @@ impl Touches {
         for (stamps, old) in
             self.stamps.iter_mut().zip(&old.stamps).filter(|(_, old)| !old.is_empty())
         {
-            memory::extend(
-                stamps,
-                slots.iter().map(|&slot| old.get(slot as usize).copied().unwrap_or(0)),
-            )?;
+            let known = (0..).zip(slots).map(|(new, &slot)| (new, stamp(old, slot)));
+            known
+                .filter(|&(_, tick)| tick != 0)
+                .try_for_each(|(new, tick)| set_stamp(stamps, new, tick))?;
         }
         Ok(())
     }
+}
+
+fn stamp(pages: &[Vec<u32>], slot: Slot) -> u32 {
+    pages
+        .get(slot as usize / PAGE)
+        .and_then(|page| page.get(slot as usize % PAGE))
+        .copied()
+        .unwrap_or(0)
+}
+
+#[inline]
+fn set_stamp(pages: &mut Vec<Vec<u32>>, slot: Slot, tick: u32) -> Result<()> {
+    if pages.get(slot as usize / PAGE).is_none_or(Vec::is_empty) {
+        memory::grow_with(pages, slot as usize / PAGE + 1, Vec::new)?;
+        memory::grow_to(&mut pages[slot as usize / PAGE], PAGE, 0)?;
+    }
+    pages[slot as usize / PAGE][slot as usize % PAGE] = tick;
+    Ok(())
 }

@@ -41,7 +41,7 @@ impl Model {
     pub(crate) fn find_entities(
         &self,
         (scope, at, radius): (u64, Point, i64),
-        layers: u32,
+        (layers, group): (u32, u64),
         most: u32,
     ) -> Vec<u64> {
         let mut found = Vec::new();
@@ -51,6 +51,7 @@ impl Model {
             if root.fields.scope == scope
                 && squared <= radius.pow(2) as u64
                 && (layers == 0 || entity.fields.layers & layers != 0)
+                && (group == 0 || entity.fields.group == 0 || entity.fields.group == group)
             {
                 found.push((squared, id));
             }

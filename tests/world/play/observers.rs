@@ -17,7 +17,7 @@ fn focus(view: &View) -> Focus {
 fn converted(view: &View) -> world::View {
     let anchored = match (view.scope, view.anchor) {
         (None, _) => world::View::new(focus(view)),
-        (Some(scope), Anchor::At(at)) => world::View::in_scope(scope, real(at)),
+        (Some(scope), Anchor::At(at)) => world::View::fixed_in(scope, real(at)),
         (Some(_), Anchor::Follows(entity)) => world::View::following_anywhere(EntityId(entity)),
     };
     let ranged = anchored.with_radius(view.radius as f64).with_limit(view.limit as f64);

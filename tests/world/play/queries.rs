@@ -60,8 +60,9 @@ impl Play {
         let radius = self.pick(&[usual, usual / 4, usual * 3, 0, EDGE]).min(EDGE);
         let (layers, most) = (self.pick(&[0, 0, 1, 6]), self.pick(&[0, 0, 1, 8, u32::MAX]));
         let search = Search::around(real(at), radius as f64).in_scope(scope);
-        let search = &search.with_layers(layers).nearest(most);
-        self.agree(self.model.find_entities((scope, at, radius), layers, most), |world| {
+        let group = self.pick(&[0, 0, 1, 2]);
+        let search = &search.with_layers(layers).nearest(most).in_group(group);
+        self.agree(self.model.find_entities((scope, at, radius), (layers, group), most), |world| {
             let query = |ids: &mut _| world.find_entities(search, ids);
             if most == 0 { sorted(query) } else { list_of(query) }
         });
@@ -77,7 +78,12 @@ impl Play {
         let counts = [it.views.len(), it.groups.len(), it.sources.len(), held.len()];
         self.agree((it.fields, it.cap, it.cap_layers, counts), |world| {
             let it = world.observer(id).unwrap();
-            (it.options, it.cap, it.cap_layers, [it.views, it.groups, it.sources, it.held])
+            (
+                it.options,
+                it.cap,
+                it.cap_layers,
+                [it.view_count, it.group_count, it.source_count, it.held_count],
+            )
         });
         let stats = model.link_stats(number);
         self.agree(model.update_options.map(|_| stats), |world| world.link_stats(id).ok());

@@ -18,6 +18,7 @@ impl Trial {
             radius: self.length(host, radius),
             layers: host.rarely(3, 0, &[1, 2, 1 << 31]),
             most: host.pick(&[0, 0, 1, 3, 8, u32::MAX]),
+            group: host.rarely(3, 0, &[1, 2, u64::MAX]),
         }
     }
 
@@ -31,7 +32,9 @@ impl Trial {
         let mut searches = host.rows(count, |host| self.search(host));
         searches.retain(|search| count < 4 || place(search).is_some());
         let answer = |search: &nearcast_search| match place(search)? {
-            at if is_for_entities => Some(self.model.find_entities(at, search.layers, search.most)),
+            at if is_for_entities => {
+                Some(self.model.find_entities(at, (search.layers, search.group), search.most))
+            }
             at => Some(self.model.find_observers(at)),
         };
         let expected: Option<Vec<_>> = searches.iter().map(answer).collect();

@@ -30,16 +30,22 @@ impl Trial {
         let (at, rarity, extreme) =
             (self.anywhere(host), self.game.rarity.min(4), host.extreme_f64());
         let scale = host.rarely(rarity, 0.0, &[1.0, 0.5, 1.004, 2.7, 1.0 / 256.0, 256.0]);
+        let is_fixed = if host.one_in(250) { 2 } else { host.pick(&[0, 1]) };
+        let has_own_scope = if host.one_in(250) { 2 } else { host.one_in(rarity).into() };
         nearcast_view {
             entity: self.entity(host),
             radius: self.own_radius(host),
             position: self.position(host, at),
-            scope: self.scope(host, 2),
+            scope: if is_fixed == 1 && has_own_scope == 1 || host.one_in(100) {
+                self.scope(host, 2)
+            } else {
+                0
+            },
             scale: host.rarely(40, scale, &[extreme, 0.0039, 256.001]),
             limit: self.own_radius(host),
             layers: host.rarely(rarity, 0, &[1, 2, 6, 1 << 31]),
-            is_fixed: if host.one_in(250) { 2 } else { host.pick(&[0, 1]) },
-            has_own_scope: if host.one_in(250) { 2 } else { host.one_in(rarity).into() },
+            is_fixed,
+            has_own_scope,
             reserved: host.rarely(250, 0, &[1]),
         }
     }
@@ -50,6 +56,9 @@ impl Trial {
             (1, _, 0 | 1, 0) => Anchor::At(self.scale.point(view.position)?),
             _ => return None,
         };
+        if view.scope != 0 && view.is_fixed + view.has_own_scope != 2 {
+            return None;
+        }
         let scale = if view.scale.to_bits() == 0 { 256.0 } else { view.scale * 256.0 };
         Some(View {
             anchor,
