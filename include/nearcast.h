@@ -51,7 +51,7 @@
 /**
  * The revision of the ABI that this header describes. It rises when calls are added.
  */
-#define NEARCAST_ABI_VERSION 3
+#define NEARCAST_ABI_VERSION 2
 
 /**
  * The call succeeded.
@@ -1638,7 +1638,7 @@ typedef struct nearcast_view {
    */
   double position[3];
   /**
-   * The scope that it looks into, if it is fixed and has its own.
+   * The scope that it looks into, if it is fixed and has its own. Otherwise it must be 0.
    */
   uint64_t scope;
   /**
@@ -2039,6 +2039,10 @@ typedef struct nearcast_search {
    * promised order. Observers are not limited.
    */
   uint32_t most;
+  /**
+   * An entity must be in this group, or in everybody's. 0 finds any. Observers are not filtered.
+   */
+  uint64_t group;
 } nearcast_search;
 
 /**
@@ -3202,7 +3206,7 @@ nearcast_status nearcast_queue_refuse(struct nearcast_queue queue,
  * Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
  *
  * Each entry counts as spawned at once. If `now` is before the last tick's, no time passes. Once it
- * is back at the highest reading so far, time counts from that reading, so one bad reading fires no
+ * is back at the highest reading so far, time counts from that reading, so one low reading fires no
  * timer.
  *
  * The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
@@ -3633,6 +3637,7 @@ nearcast_status nearcast_world_set_observer_groups(struct nearcast_world world,
  * Has an observer hold only the nearest `count` of the roots that have one of `layers`. 0 is no cap.
  *
  * Claims and reach do not count. A newcomer must be nearer by more than the margin to take a place.
+ * Pass `UINT32_MAX` as `layers` to count every root: with 0, none counts.
  */
 nearcast_status nearcast_world_set_observer_cap(struct nearcast_world world,
                                                 uint64_t observer,

@@ -74,7 +74,7 @@ namespace Nearcast.Native
         /// <summary>
         ///  The revision of the ABI that this header describes. It rises when calls are added.
         /// </summary>
-        internal const uint NEARCAST_ABI_VERSION = 3;
+        internal const uint NEARCAST_ABI_VERSION = 2;
         /// <summary>
         ///  The call succeeded.
         /// </summary>
@@ -1226,7 +1226,7 @@ namespace Nearcast.Native
         ///  Moves the clock to `now`, and writes what to spawn: longest overdue first, then by rising id.
         ///
         ///  Each entry counts as spawned at once. If `now` is before the last tick's, no time passes. Once it
-        ///  is back at the highest reading so far, time counts from that reading, so one bad reading fires no
+        ///  is back at the highest reading so far, time counts from that reading, so one low reading fires no
         ///  timer.
         ///
         ///  The tick stops at `budget` objects or `capacity` entries. Neither is an error: `*count` gets the
@@ -2076,6 +2076,7 @@ namespace Nearcast.Native
         ///  Has an observer hold only the nearest `count` of the roots that have one of `layers`. 0 is no cap.
         ///
         ///  Claims and reach do not count. A newcomer must be nearer by more than the margin to take a place.
+        ///  Pass `UINT32_MAX` as `layers` to count every root: with 0, none counts.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_world_set_observer_cap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_world_set_observer_cap(nearcast_world world, ulong observer, uint count, uint layers);
@@ -2995,6 +2996,10 @@ namespace Nearcast.Native
         ///  promised order. Observers are not limited.
         /// </summary>
         public uint most;
+        /// <summary>
+        ///  An entity must be in this group, or in everybody's. 0 finds any. Observers are not filtered.
+        /// </summary>
+        public ulong group;
     }
 
     /// <summary>
@@ -3588,7 +3593,7 @@ namespace Nearcast.Native
         /// </summary>
         public fixed double position[3];
         /// <summary>
-        ///  The scope that it looks into, if it is fixed and has its own.
+        ///  The scope that it looks into, if it is fixed and has its own. Otherwise it must be 0.
         /// </summary>
         public ulong scope;
         /// <summary>
