@@ -25,7 +25,7 @@ void search(const std::string &name, Size size, double radius, uint32_t most) {
         workload_plan(&game);
         workload_play(&game);
         for (size_t n = 0; n < searches.size(); n++) {
-            searches[n] = {0, {workload_metres(centre(n)[0]), 0, workload_metres(centre(n)[2])}, radius, 0, most};
+            searches[n] = {0, {workload_metres(centre(n)[0]), 0, workload_metres(centre(n)[2])}, radius, 0, most, 0};
         }
         const double start = now_ns();
         MUST(nearcast_world_find_entities(game.world, searches.data(), searches.size(), lists.data(), ids.data(),

@@ -115,7 +115,8 @@ pub fn full_aot(tally: &mut Tally) -> Result<()> {
         fs::copy(assembly, folder.join(name(assembly)))?;
     }
     for assembly in &assemblies {
-        shell::read(&mut mono(["--aot=full", &name(assembly)])?)?;
+        // The default of 512 interface trampolines is too few for these tests.
+        shell::read(&mut mono(["--aot=full,nimt-trampolines=4096", &name(assembly)])?)?;
     }
     let traces = files::with_extension("tests/traces/core", &["trace"])?;
     tally.count(mono(["--full-aot", "Replay.exe"])?.args(traces))?;
