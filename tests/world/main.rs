@@ -11,6 +11,7 @@ mod play;
 mod properties;
 mod refusals;
 mod safe_defaults;
+mod searches;
 mod sharing;
 mod town;
 mod updates;

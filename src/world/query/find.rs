@@ -5,13 +5,14 @@
 
 use std::ops::ControlFlow;
 
+use super::sorted_cells::SortedCells;
 use super::{Queries, appending};
 use crate::storage::Slot;
 use crate::world::options::{ObserverId, Search};
 use crate::world::scene::{ActiveFocus, Scene};
 use crate::world::spatial::{Located, Tree};
 use crate::world::store::Role;
-use crate::world::units::{Point, is_within, squared_distance};
+use crate::world::units::{Point, is_within};
 use crate::{EntityId, Result, memory};
 
 /// A list gets its tree once it has been searched this often.
@@ -74,6 +75,7 @@ impl Items {
 
 #[derive(Debug, Default)]
 pub(super) struct Finder {
+    cells: SortedCells,
     displaced: Items,
     foci: Items,
     resolved: Vec<ActiveFocus>,
@@ -85,23 +87,15 @@ impl Finder {
     #[inline]
     pub(super) fn forget(&mut self) {
         (self.displaced.searches, self.foci.searches) = (0, 0);
+        self.cells.forget();
     }
 
     fn find_roots(&mut self, scene: &Scene, (scope, at): (u64, Point), radius: u32) -> Result<()> {
         let (entities, near) = (&scene.store.entities, &mut self.near);
         let (positions, changed) = (&entities.positions, entities.changed());
         near.clear();
-        scene.spatial.visit_cells(scope, at, radius, |slots| {
-            // Which are near cannot be predicted, so this does not branch on it.
-            let start = near.len();
-            memory::grow_to(near, start + slots.len(), (0, 0))?;
-            let end = slots.iter().fold(start, |end, &slot| {
-                let squared = squared_distance(positions.get(slot), at);
-                near[end] = (squared, slot);
-                end + usize::from(is_within(squared, radius))
-            });
-            near.truncate(end);
-            Ok(())
+        scene.spatial.visit_cells(scope, at, radius, |cell| {
+            self.cells.search(cell, positions, (at, radius), near)
         })?;
         if changed.is_empty() && positions.strays.is_empty() {
             return Ok(());
@@ -140,15 +134,13 @@ impl Finder {
             (layers == 0 || entities[slot].layers.any & layers != 0)
                 && (group == 0 || [0, group].contains(&entities[slot].group))
         };
-        for &(squared, root) in &self.near {
-            let found = |slot| (squared, entities.positions.id(slot));
-            memory::extend(&mut self.found, Some(root).filter(is_wanted).map(found))?;
-            if entities.carries(root) {
-                memory::extend(
-                    &mut self.found,
-                    entities.descendants(root).filter(is_wanted).map(found),
-                )?;
-            }
+        let id = |slot| entities.positions.id(slot);
+        let roots = self.near.iter().filter(|(_, root)| is_wanted(root));
+        memory::reserve(&mut self.found, self.near.len())?;
+        self.found.extend(roots.map(|&(squared, root)| (squared, id(root))));
+        for &(squared, root) in self.near.iter().filter(|near| entities.carries(near.1)) {
+            let riders = entities.descendants(root).filter(is_wanted);
+            memory::extend(&mut self.found, riders.map(|slot| (squared, id(slot))))?;
         }
         Ok(())
     }
@@ -172,8 +164,11 @@ impl Queries {
         let ((place, radius), most, finder) =
             (checked(scene, search)?, search.most as usize, &mut self.finder);
         // The nearest few are most likely close by.
-        let near =
-            scene.spatial.cell_width(search.scope).filter(|_| most != 0).map(|width| width / 4);
+        let near = scene
+            .spatial
+            .cell_width(search.scope)
+            .filter(|_| most != 0)
+            .map(|width| width.div_ceil(8));
         let mut tried = near.unwrap_or(radius).min(radius);
         finder.find_entities(scene, place, tried, search)?;
         while tried < radius && finder.found.len() < most {

@@ -6,6 +6,7 @@ mod explain;
 mod find;
 mod held;
 mod link;
+mod sorted_cells;
 mod survey;
 
 pub use explain::Explanation;

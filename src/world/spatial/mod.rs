@@ -20,6 +20,7 @@ mod sizing;
 mod tree;
 mod validate;
 
+pub(crate) use find::CellView;
 pub(crate) use probes::Probe;
 pub(crate) use proxies::{BATCH, Shape};
 pub(crate) use scan::{ScanItem, Scanner};

@@ -95,6 +95,10 @@ impl Positions {
         [first, second, self.heights.get(slot as usize).copied().unwrap_or(0)]
     }
 
+    pub(crate) fn slot_count(&self) -> usize {
+        self.planar.len()
+    }
+
     #[inline(always)]
     pub(crate) fn id(&self, slot: Slot) -> EntityId {
         self.ids[slot as usize]
