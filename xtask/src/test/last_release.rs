@@ -1,5 +1,7 @@
 //! Runs the last release's examples, built with its headers and its C#, on today's library.
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -19,6 +21,7 @@ pub fn examples(tally: &mut Tally) -> Result<()> {
     export.current_dir(files::root()).args(["archive", COMMIT, "--output"]).arg(&archive);
     shell::run(&mut export).context("this step needs a clone with its history")?;
     shell::run(Command::new("tar").current_dir(&tree).arg("xf").arg(archive))?;
+    renew_checksums(&tree)?;
 
     let sources = files::with_extension(tree.join("examples/c"), &["c", "cpp"])?;
     let mut programs: Vec<_> = sources.iter().map(Program::from_file).collect();
@@ -35,4 +38,20 @@ pub fn examples(tally: &mut Tally) -> Result<()> {
     let mut run =
         |example: &mut Command| tally.check(shell::read(example.current_dir(&tree)).map(drop));
     examples.iter_mut().try_for_each(&mut run)
+}
+
+/// The demo checks its lists against recorded checksums, which a changed rule changes. Each of the
+/// release's workloads gets today's.
+fn renew_checksums(tree: &Path) -> Result<()> {
+    const SHAPES: &str = "benches/support/world_shapes.inc";
+    let today = fs::read_to_string(files::root().join(SHAPES))?;
+    let released = fs::read_to_string(tree.join(SHAPES))?;
+    let mut renewed = String::new();
+    for line in released.lines().filter(|line| line.starts_with('{')) {
+        let (shape, _) = line.rsplit_once('{').context("a workload has checksums")?;
+        let same = today.lines().find(|line| line.starts_with(shape));
+        renewed += same.with_context(|| format!("a released workload has changed: {shape}"))?;
+        renewed.push('\n');
+    }
+    Ok(fs::write(tree.join(SHAPES), renewed)?)
 }
