@@ -42,6 +42,7 @@ pub(crate) struct Subject {
 
 /// An observer with one focus, and the world's tiers.
 #[derive(Debug)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(crate) struct Scoring<'a> {
     pub(crate) subjects: &'a [Subject],
     pub(crate) has_height: bool,

@@ -20,7 +20,9 @@ pub(crate) use lists::{Chunk, List, Lists, Row};
 pub(crate) use runs::{Run, Runs};
 pub(crate) use shrink::{Pace, Shrink, ShrinkPolicy};
 pub(crate) use slab::{Recyclable, Slab};
-pub(crate) use slot_table::{BUCKET, Bucket, Rehash, SLOT_BITS, SlotTable, Values};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use slot_table::BUCKET;
+pub(crate) use slot_table::{Bucket, Rehash, SLOT_BITS, SlotTable, Values};
 
 /// An item's dense number, by which its data is found without hashing.
 pub(crate) type Slot = u32;
