@@ -115,8 +115,9 @@ pub fn full_aot(tally: &mut Tally) -> Result<()> {
         fs::copy(assembly, folder.join(name(assembly)))?;
     }
     for assembly in &assemblies {
-        // The default of 512 interface trampolines is too few for these tests.
-        shell::read(&mut mono(["--aot=full,nimt-trampolines=4096", &name(assembly)])?)?;
+        // Mono's default numbers of trampolines are too few for these tests.
+        let aot = "--aot=full,ntrampolines=32768,nrgctx-trampolines=32768,nimt-trampolines=4096";
+        shell::read(&mut mono([aot, &name(assembly)])?)?;
     }
     let traces = files::with_extension("tests/traces/core", &["trace"])?;
     tally.count(mono(["--full-aot", "Replay.exe"])?.args(traces))?;
