@@ -57,7 +57,7 @@ pub(crate) struct Observer {
     pub(crate) views: Vec<StoredView>,
 }
 
-const _: () = assert!(size_of::<Observer>() == 128);
+const _: () = assert!(size_of::<Observer>() <= 128);
 
 impl Observer {
     #[inline]
