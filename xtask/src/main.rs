@@ -3,11 +3,13 @@
 mod api;
 mod arena;
 mod bench;
+mod bevy;
 mod csharp;
 mod dotnet;
 mod files;
 mod fuzz;
 mod generate;
+mod godot;
 mod mesh;
 mod native;
 mod package;
@@ -65,6 +67,11 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["demo"] => shell::run(&mut native::demo(Profile::Release)?)?,
         ["test", options @ ..] => return test::run(options),
         ["replay", suite, files @ ..] => return replay::run(suite, files),
+        ["bench", "godot"] => godot::bench()?,
+        ["bench", "bevy"] => bevy::bench()?,
+        ["bench", "mesh"] => mesh::bench()?,
+        ["package", "godot"] => godot::package(&files::target()?.join("dist"))?,
+        ["package", "mesh"] => mesh::package(&files::target()?.join("dist"))?,
         ["bench", selection @ ..] => bench::run(selection)?,
         ["fuzz", options @ ..] => fuzz::run(options)?,
         ["package", options @ ..] => package::run(options)?,

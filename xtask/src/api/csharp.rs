@@ -10,8 +10,9 @@ use crate::csharp::{self, Assembly, Runtime};
 use crate::{files, shell};
 
 pub fn list() -> Result<Facts> {
-    let mut facts =
-        of_assemblies(&[csharp::core()?, csharp::engine()?, csharp::editor()?, csharp::mirror()?])?;
+    let mut assemblies = csharp::unity_project()?;
+    assemblies.retain(|assembly| files::stem(assembly).starts_with("Nearcast."));
+    let mut facts = of_assemblies(&assemblies)?;
     // Scenes find a component by its GUID, and a user's assembly may find ours so.
     for meta in files::with_extension("unity-package/Runtime", &["meta"])? {
         let asset = files::stem(&meta);

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::files;
 pub use compile::Assembly;
 pub use runtime::{Runtime, mono_libraries, nunit_console, with_library};
 
@@ -35,22 +36,30 @@ pub fn editor() -> Result<PathBuf> {
     editor.reference([core()?, unity_stand_ins()?, engine()?]).build()
 }
 
-/// Our stand-ins for Mirror.
-pub fn mirror_stand_ins() -> Result<PathBuf> {
-    let stand_ins = Assembly::library("MirrorStandIns", &["bindings/csharp/MirrorStandIns"]);
-    stand_ins.reference([unity_stand_ins()?]).build()
+/// The networking frameworks: each has an adapter in the package, and stand-ins here.
+fn frameworks() -> impl Iterator<Item = &'static str> {
+    let has_adapter = |name: &&str| files::root().join("unity-package/Runtime").join(name).exists();
+    ["Mirror", "FishNet", "Netcode"].into_iter().filter(has_adapter)
 }
 
-/// The Mirror adapter. It sees only the public API, as an adapter for another framework would.
-pub fn mirror() -> Result<PathBuf> {
-    let adapter = Assembly::library("Nearcast.Mirror", &["unity-package/Runtime/Mirror"]);
-    let references = [core()?, unity_stand_ins()?, engine()?, mirror_stand_ins()?];
-    adapter.documented().reference(references).build()
+/// A framework's stand-ins, and its adapter, which sees only the public API.
+fn framework(name: &str) -> Result<[PathBuf; 2]> {
+    let sources = [format!("bindings/csharp/{name}StandIns")];
+    let stand_ins = Assembly::library(&format!("{name}StandIns"), &sources);
+    let stand_ins = stand_ins.reference([unity_stand_ins()?]).build()?;
+    let sources = [format!("unity-package/Runtime/{name}")];
+    let adapter = Assembly::library(&format!("Nearcast.{name}"), &sources).documented();
+    let adapter = adapter.reference([core()?, unity_stand_ins()?, engine()?, stand_ins.clone()]);
+    Ok([stand_ins, adapter.build()?])
 }
 
-/// What a Unity project with Mirror has: the package's assemblies, and the stand-ins under them.
-pub fn unity_project() -> Result<[PathBuf; 6]> {
-    Ok([core()?, unity_stand_ins()?, engine()?, editor()?, mirror_stand_ins()?, mirror()?])
+/// What a Unity project with every framework has: the package's assemblies, and the stand-ins under them.
+pub fn unity_project() -> Result<Vec<PathBuf>> {
+    let mut assemblies = vec![core()?, unity_stand_ins()?, engine()?, editor()?];
+    for name in frameworks() {
+        assemblies.extend(framework(name)?);
+    }
+    Ok(assemblies)
 }
 
 /// The Unity package's samples. They see only the public API.

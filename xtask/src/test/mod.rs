@@ -22,11 +22,11 @@ use anyhow::{Result, bail};
 
 use crate::native::Profile;
 use crate::package::platform::Platform;
-use crate::{api, bench, generate, mesh};
+use crate::{api, bench, bevy, generate, godot, mesh};
 use sanitizers::Sanitizer;
 pub use tally::Tally;
 
-struct Step {
+pub struct Step {
     name: &'static str,
     /// Runs only with `--all`, or when it is named.
     slow: bool,
@@ -36,22 +36,21 @@ struct Step {
 }
 
 impl Step {
-    const fn new(name: &'static str, run: fn(&mut Tally) -> Result<()>) -> Self {
+    pub const fn new(name: &'static str, run: fn(&mut Tally) -> Result<()>) -> Self {
         Self { name, slow: false, linux_only: false, run }
     }
 
-    const fn slow(self) -> Self {
+    pub const fn slow(self) -> Self {
         Self { slow: true, ..self }
     }
 
-    const fn linux_only(self) -> Self {
+    pub const fn linux_only(self) -> Self {
         Self { linux_only: true, ..self }
     }
 }
 
 const STEPS: &[Step] = &[
     Step::new("rustfmt", rust::format),
-    Step::new("mesh-rustfmt", mesh::format),
     Step::new("fuzz-rustfmt", crate::fuzz::format),
     Step::new("generated", |tally| tally.check(generate::check_fresh())),
     Step::new("clippy", rust::clippy),
@@ -102,8 +101,6 @@ const STEPS: &[Step] = &[
     Step::new("wasm", dependent::webassembly).slow().linux_only(),
     Step::new("last-release", last_release::examples).slow(),
     Step::new("arena", crate::arena::check).slow(),
-    Step::new("mesh-clippy", mesh::clippy).slow(),
-    Step::new("mesh", mesh::tests).slow(),
     Step::new("fuzz-clippy", crate::fuzz::clippy).slow(),
     Step::new("oldest-rust", rust::oldest_supported).slow(),
 ];
@@ -111,14 +108,16 @@ const STEPS: &[Step] = &[
 pub fn run(options: &[&str]) -> Result<ExitCode> {
     let all = options.contains(&"--all");
     let named: Vec<&str> = options.iter().copied().filter(|&option| option != "--all").collect();
-    let names: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
+    let steps: Vec<&Step> =
+        [STEPS, mesh::STEPS, godot::STEPS, bevy::STEPS].into_iter().flatten().collect();
+    let names: Vec<&str> = steps.iter().map(|step| step.name).collect();
     if let Some(unknown) = named.iter().find(|name| !names.contains(name)) {
         bail!("`{unknown}` is not a step: {}", names.join(", "));
     }
 
     let mut tally = Tally::default();
     let mut failed_steps = Vec::new();
-    for step in STEPS {
+    for step in steps {
         if !(named.contains(&step.name) || named.is_empty() && (all || !step.slow)) {
             continue;
         }

@@ -6,10 +6,24 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
 
-use crate::test::Tally;
+use crate::test::{Step, Tally};
 use crate::{files, shell, tools};
 
 const BROKER: &str = "nats-server";
+
+pub const STEPS: &[Step] = &[
+    Step::new("mesh-rustfmt", format),
+    Step::new("mesh-clippy", clippy).slow(),
+    Step::new("mesh", tests).slow(),
+];
+
+pub fn bench() -> Result<()> {
+    anyhow::bail!("the mesh has no benchmark yet")
+}
+
+pub fn package(_dist: &std::path::Path) -> Result<()> {
+    anyhow::bail!("the mesh has no package yet")
+}
 
 pub fn run(options: &[&str]) -> Result<ExitCode> {
     let mut run = cargo(&["run", "--"])?;
