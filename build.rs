@@ -83,7 +83,11 @@ mod generate {
         builder
             .csharp_namespace("Nearcast.Native")
             .csharp_dll_name("nearcast")
-            .csharp_dll_name_if("(UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR", "__Internal")
+            // No library ships for these, and without one a client that names `__Internal` does not link.
+            .csharp_dll_name_if(
+                "(UNITY_IOS || UNITY_WEBGL) && NEARCAST_STATIC && !UNITY_EDITOR",
+                "__Internal",
+            )
             // Function pointers crash Mono.
             .csharp_use_function_pointer(false)
             .csharp_generate_const_filter(|name| name.starts_with("NEARCAST_"))

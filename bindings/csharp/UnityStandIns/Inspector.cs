@@ -70,7 +70,26 @@ namespace UnityEngine
 
 namespace UnityEditor
 {
-    public enum MessageType { Info }
+    public enum MessageType { Info, Error }
+
+    [AttributeUsage(AttributeTargets.Method)]
+    public sealed class MenuItemAttribute : Attribute
+    {
+        public MenuItemAttribute(string itemName) => menuItem = itemName;
+
+        public string menuItem { get; }
+    }
+
+    public class EditorWindow
+    {
+        internal static EditorWindow Latest { get; private set; }
+
+        public static T GetWindow<T>(string title) where T : EditorWindow => (T)(Latest = (T)Activator.CreateInstance(typeof(T), nonPublic: true));
+
+        public void Repaint()
+        {
+        }
+    }
 
     [AttributeUsage(AttributeTargets.Class)]
     public sealed class CustomEditorAttribute : Attribute
@@ -96,6 +115,22 @@ namespace UnityEditor
         internal static UnityEngine.Object Dropped { get; set; }
 
         public static UnityEngine.Object ObjectField(string label, UnityEngine.Object obj, Type objType, bool allowSceneObjects) => Dropped;
+
+        internal static int Choice { get; set; }
+
+        public static int Popup(string label, int selectedIndex, string[] displayedOptions)
+        {
+            UnityHost.Output.Add($"{label}: {string.Join(", ", displayedOptions)}");
+            return Choice;
+        }
+
+        public static void LabelField(string label, string label2) => UnityHost.Output.Add($"{label}: {label2}");
+
+        public static UnityEngine.Vector2 BeginScrollView(UnityEngine.Vector2 scrollPosition) => scrollPosition;
+
+        public static void EndScrollView()
+        {
+        }
 
         public static void HelpBox(string message, MessageType type) => UnityHost.Output.Add(message);
     }

@@ -54,7 +54,7 @@ namespace UnityEngine
         public GameObject(string name = "")
         {
             this.name = name;
-            transform = new Transform { gameObject = this };
+            transform = new Transform { gameObject = this, name = name };
             UnityHost.Objects.Add(this);
         }
 
@@ -103,6 +103,13 @@ namespace UnityEngine
             return false;
         }
 
+        public T GetComponentInParent<T>()
+        {
+            for (Transform next = transform; next is not null; next = next.parent)
+                if (next.TryGetComponent(out T component)) return component;
+            return default;
+        }
+
         public void GetComponentsInChildren<T>(List<T> results)
         {
             results.Clear();
@@ -122,6 +129,8 @@ namespace UnityEngine
     {
         private bool isEnabled = true;
 
+        public bool isActiveAndEnabled => isEnabled;
+
         public bool enabled
         {
             get => isEnabled;
@@ -134,12 +143,29 @@ namespace UnityEngine
         }
     }
 
+    public sealed class Renderer : Component
+    {
+        public bool enabled { get; set; } = true;
+
+        public bool forceRenderingOff { get; set; }
+    }
+
     public sealed class Transform : Component
     {
         internal readonly List<Transform> Children = new();
 
-        /// <summary>Unlike Unity's, it does not follow the parent.</summary>
-        public Vector3 position { get; set; }
+        /// <summary>Unlike Unity's, it does not follow the parent, and so is the same as the local one.</summary>
+        public Vector3 position
+        {
+            get => IsDestroyed ? throw new InvalidOperationException("The transform has been destroyed.") : localPosition;
+            set => localPosition = value;
+        }
+
+        public Vector3 localPosition { get; set; }
+
+        public Vector3 localScale { get; set; } = new(1, 1, 1);
+
+        public Quaternion localRotation { get => rotation; set => rotation = value; }
 
         public Transform parent { get; private set; }
 

@@ -48,6 +48,7 @@ namespace UnityStandIns
         {
             Time.timeAsDouble += seconds * Time.timeScale;
             Time.unscaledTimeAsDouble += seconds;
+            (Time.unscaledDeltaTime, Time.frameCount) = ((float)seconds, Time.frameCount + 1);
             foreach (string message in new[] { "Update", "LateUpdate" })
                 foreach (Component component in Objects.SelectMany(gameObject => gameObject.Components).ToArray())
                     if (component != null && component is MonoBehaviour { enabled: true }) Send(component, message);
@@ -66,6 +67,14 @@ namespace UnityStandIns
             editor.OnInspectorGUI();
         }
 
+        /// <summary>Opens the window behind a menu item and draws it, with a choice from its list and something dropped on its object field.</summary>
+        public static void DrawWindow(string menuItem, int choice, UnityEngine.Object dropped)
+        {
+            Marked(typeof(MenuItemAttribute)).Single(method => method.GetCustomAttribute<MenuItemAttribute>().menuItem == menuItem).Invoke(null, null);
+            (EditorGUILayout.Choice, EditorGUILayout.Dropped) = (choice, dropped);
+            EditorWindow.Latest.GetType().GetMethod("OnGUI", AnyAccess | BindingFlags.Instance).Invoke(EditorWindow.Latest, null);
+        }
+
         internal static void Send(Component component, string message)
         {
             if (!Application.isPlaying) return;
@@ -77,10 +86,12 @@ namespace UnityStandIns
             foreach (GameObject gameObject in objects.ToArray()) UnityEngine.Object.Destroy(gameObject);
         }
 
+        private static IEnumerable<MethodInfo> Marked(Type attribute) =>
+            scripts.SelectMany(assembly => assembly.GetTypes()).SelectMany(type => type.GetMethods(AnyAccess | BindingFlags.Static)).Where(method => method.IsDefined(attribute));
+
         private static void CallMarked(Type attribute)
         {
-            IEnumerable<MethodInfo> methods = scripts.SelectMany(assembly => assembly.GetTypes()).SelectMany(type => type.GetMethods(AnyAccess | BindingFlags.Static));
-            foreach (MethodInfo method in methods.Where(method => method.IsDefined(attribute))) method.Invoke(null, null);
+            foreach (MethodInfo method in Marked(attribute)) method.Invoke(null, null);
         }
     }
 }

@@ -1,10 +1,23 @@
+using System;
+
 namespace UnityEngine
 {
+    public struct Vector2
+    {
+        public float x, y;
+    }
+
     public struct Vector3
     {
         public float x, y, z;
 
         public Vector3(float x, float y, float z) => (this.x, this.y, this.z) = (x, y, z);
+
+        public static Vector3 Lerp(Vector3 a, Vector3 b, float t)
+        {
+            t = Math.Clamp(t, 0, 1);
+            return new(a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t, a.z + (b.z - a.z) * t);
+        }
     }
 
     public struct Quaternion
@@ -14,6 +27,16 @@ namespace UnityEngine
         public Quaternion(float x, float y, float z, float w) => (this.x, this.y, this.z, this.w) = (x, y, z, w);
 
         public static Quaternion identity => new(0, 0, 0, 1);
+
+        /// <summary>Along the same arc as Unity's, but not at an even pace.</summary>
+        public static Quaternion Slerp(Quaternion a, Quaternion b, float t)
+        {
+            t = Math.Clamp(t, 0, 1);
+            (float from, float to) = (1 - t, a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w < 0 ? -t : t);
+            (float x, float y, float z, float w) = (a.x * from + b.x * to, a.y * from + b.y * to, a.z * from + b.z * to, a.w * from + b.w * to);
+            float length = (float)Math.Sqrt(x * x + y * y + z * z + w * w);
+            return new(x / length, y / length, z / length, w / length);
+        }
     }
 
     public static class Time
@@ -24,6 +47,10 @@ namespace UnityEngine
 
         public static double unscaledTimeAsDouble { get; internal set; }
 
+        public static float unscaledDeltaTime { get; internal set; }
+
+        public static int frameCount { get; internal set; }
+
         public static float timeScale { get; set; } = 1;
     }
 
@@ -31,7 +58,7 @@ namespace UnityEngine
     {
         public static bool isPlaying { get; internal set; }
 
-        public static event System.Action quitting;
+        public static event Action quitting;
 
         internal static void RaiseQuitting() => quitting?.Invoke();
     }

@@ -17,7 +17,16 @@ namespace Nearcast
             "Unity never unloads a native library, so restart the editor after an update. "
             + "Elsewhere, use the native library of the same release as these bindings.";
 
+        private const string HowToLink =
+            "A client needs none. For a server or host on iOS or the Web, add the static library and the scripting symbol NEARCAST_STATIC.";
+
         private static bool isLoaded;
+
+#if (UNITY_IOS || UNITY_WEBGL) && !NEARCAST_STATIC && !UNITY_EDITOR
+        private static bool IsLeftOut => true;
+#else
+        private static bool IsLeftOut => false;
+#endif
 
         /// <summary>How many native objects are alive in the process. Meant for leak tests.</summary>
         public static long LiveObjectCount
@@ -72,6 +81,8 @@ namespace Nearcast
 
         private static void Load()
         {
+            // The Web's runtime may abort on a call into a library that is not there.
+            if (IsLeftOut) throw new DllNotFoundException($"Nearcast's native library is not in this build. {HowToLink}");
             Verify(() => nearcast_abi_version());
             isLoaded = true;
         }

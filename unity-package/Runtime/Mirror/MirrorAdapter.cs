@@ -1,231 +1,117 @@
 using System;
 using System.Collections.Generic;
 using Mirror;
-using UnityEngine;
 
 namespace Nearcast
 {
-    /// <summary>Keeps a world in step with Mirror's server: scenes and matches become scopes, and teams become layers.</summary>
-    /// <remarks>Its objects are transforms, so that gathering positions reads nothing else.</remarks>
-    internal sealed class MirrorAdapter : WorldAdapter<Transform, NetworkConnectionToClient>
+    /// <summary>Translates between Mirror's server and the rules that all adapters share.</summary>
+    internal sealed class MirrorAdapter : NetworkInterest
     {
-        private const uint CommonLayer = 1;
-
         private readonly NearcastInterestManagement host;
-        private readonly bool separateScenes;
-        private readonly TrackedObjects tracked = new();
-        private readonly Dictionary<Transform, NetworkIdentity> identities = new();
-        private readonly List<TrackedObject> changed = new();
-        private readonly Dictionary<NetworkConnectionToClient, Viewer> viewers = new();
-        private readonly ScopeTable<(int Scene, Guid Match)> scopes = new();
-        private readonly TeamTable<string> teams = new();
+        private readonly MirrorRules rules;
+        private readonly MirrorObjects objects = new();
+        private readonly List<MirrorObject> changed = new();
 
-        // Mirror may show these pairs without the world's say, so they are compared after the next tick.
-        private readonly HashSet<TrackedObject> unsettledObjects = new();
-        private readonly List<(NetworkConnectionToClient Connection, NetworkIdentity Identity)> suspects = new();
-        private readonly List<NetworkConnectionToClient> departed = new();
-
-        public MirrorAdapter(NearcastInterestManagement host) : base(host.Settings.ToOptions())
+        public MirrorAdapter(NearcastInterestManagement host, MirrorRules rules, string problem)
+            : base(host, host.Settings, host.Transforms, rules.Distance, problem ?? rules.Problem)
         {
-            (this.host, separateScenes) = (host, host.SeparateScenes);
-            foreach (NetworkIdentity identity in NetworkServer.spawned.Values) Track(identity);
+            (this.host, this.rules) = (host, rules);
+            NetworkServer.ReplaceHandler<TransformAnswer>((connection, message) => Transforms?.Acknowledge(connection, message.Bytes));
+            Rescan();
         }
 
-        public ulong EntityOf(NetworkIdentity identity) => tracked.Find(identity)?.Entity ?? 0;
-
-        /// <summary>Adds an object, or reads its components again.</summary>
-        public void Track(NetworkIdentity identity)
+        /// <summary>Catches up with what was spawned, unspawned and shown while Mirror called another manager.</summary>
+        public void Rescan()
         {
-            if (identity == null || !NetworkServer.spawned.ContainsKey(identity.netId)) return;
-            TrackedObject item = tracked.Find(identity);
-            if (item == null)
+            for (int i = Objects.Count - 1; i >= 0; i--)
             {
-                item = new TrackedObject(identity, separateScenes);
-                item.Entity = AddObject(item.Transform);
-                tracked.Add(item);
-                identities.Add(item.Transform, identity);
+                TrackedObject item = Objects[i];
+                uint netId = IdentityOf(item).netId;
+                if (!NetworkServer.spawned.ContainsKey(netId) || (item.Synced != null && item.Synced.NetworkId != netId)) Forget(item);
             }
-            double radius = item.ReadComponents();
-            ApplyRules(item);
-            try
+            foreach (NetworkIdentity identity in NetworkServer.spawned.Values)
+                if (identity != null) Track(identity);
+            foreach (NetworkConnectionToClient connection in NetworkServer.connections.Values) Unsettle(connection);
+        }
+
+        public MirrorObject Find(NetworkIdentity identity) => objects.Find(identity);
+
+        /// <summary>Adds an object, or looks for its components again.</summary>
+        public MirrorObject Track(NetworkIdentity identity)
+        {
+            MirrorObject item = objects.Find(identity);
+            if (item == null) objects.Add(item = new MirrorObject(identity, rules, objects));
+            item.FindComponents();
+            Track(item);
+            objects.Note(item);
+            if (identity.netId != 0 && identity.TryGetComponent(out NearcastMirrorTransform synced)) Transforms?.Add(item, identity.netId, synced.Weight);
+            return item;
+        }
+
+        /// <summary>Mirror asks what a client sees before it spawns that client's player, and says nothing when it makes a player of a spawned object.</summary>
+        public void TrackPlayer(NetworkConnectionToClient connection)
+        {
+            NetworkIdentity player = connection.identity;
+            if (player != null && player.connectionToClient == connection && !ReferenceEquals(Find(player)?.Viewer, connection)) Track(player);
+        }
+
+        public override void Forget(TrackedObject item)
+        {
+            if (item is not { IsTracked: true }) return;
+            base.Forget(item);
+            objects.Remove((MirrorObject)item);
+        }
+
+        public override bool IsShown(object connection, TrackedObject item) => ((NetworkConnectionToClient)connection).observing.Contains(IdentityOf(item));
+
+        public override bool IsLocal(object connection) => connection == NetworkServer.localConnection;
+
+        public override void SendTransforms(object connection, ArraySegment<byte> packet) =>
+            ((NetworkConnectionToClient)connection).Send(new TransformPacket { Bytes = packet }, Channels.Unreliable);
+
+        protected override void ListClients(List<object> connections)
+        {
+            foreach (NetworkConnectionToClient connection in NetworkServer.connections.Values)
+                if (connection.isReady) connections.Add(connection);
+        }
+
+        protected override void Poll(bool isTick)
+        {
+            objects.FindChanged(isTick, changed);
+            foreach (MirrorObject item in changed)
             {
-                SetMoving(item.Transform, !item.IsStatic);
-                World.SetEntityRadius(item.Entity, radius);
+                Track(item);
+                objects.Note(item);
             }
-            catch (ArgumentException problem)
-            {
-                Report(problem, item.Transform);
-            }
-        }
-
-        public void Forget(NetworkIdentity identity)
-        {
-            if (tracked.Find(identity) is not TrackedObject item) return;
-            teams.Release(item.Team);
-            scopes.Release(item.Scope);
-            unsettledObjects.Remove(item);
-            RemoveObject(item.Transform);
-            identities.Remove(item.Transform);
-            tracked.Remove(item);
-        }
-
-        /// <summary>Mirror is sending a client the scene again, perhaps after an unready spell that no tick saw.</summary>
-        public void StartAfresh(NetworkConnectionToClient connection)
-        {
-            if (viewers.TryGetValue(connection, out Viewer viewer)) viewer.IsFresh = true;
-        }
-
-        /// <summary>Shows a new object to all who should see it, without waiting for a tick, so that its first RPC reaches them.</summary>
-        public void Introduce(NetworkIdentity identity)
-        {
-            ulong entity = EntityOf(identity);
-            if (entity == 0) return;
+            changed.Clear();
+            if (!isTick) return;
             foreach (NetworkConnectionToClient connection in NetworkServer.connections.Values)
             {
                 if (!connection.isReady) continue;
-                Watch(connection);
-                ulong observer = ObserverOf(connection);
-                if (observer != 0 && World.Explain(observer, entity).IsIn) host.Show(connection, identity);
-                // Showing runs the game's own code.
-                if (EntityOf(identity) != entity || World.IsDisposed) return;
+                TrackPlayer(connection);
+                if (HasLostItsOwn(connection)) Unsettle(connection);
             }
         }
 
-        public void Update()
+        protected override void Show(object connection, TrackedObject item)
         {
-            tracked.FindChanged(changed);
-            foreach (TrackedObject item in changed) ApplyRules(item);
-            changed.Clear();
-            DropDepartedViewers();
-            foreach (NetworkConnectionToClient connection in NetworkServer.connections.Values)
-                if (connection.isReady) Watch(connection);
-
-            foreach (TrackedObject item in unsettledObjects)
-            {
-                if (item.Owner != null) suspects.Add((item.Owner, item.Identity));
-                foreach (NetworkConnectionToClient connection in item.Identity.observers.Values) suspects.Add((connection, item.Identity));
-            }
-            unsettledObjects.Clear();
-            Tick();
-            SettleSuspects();
+            var client = (NetworkConnectionToClient)connection;
+            if (client.isReady && IdentityOf(item).netId != 0) host.Show(client, IdentityOf(item));
         }
 
-        protected override Float3 PositionOf(Transform item) => item.position.ToFloat3();
-
-        protected override void ReadPositions(Transform[] items, Float3[] positions, int count)
+        protected override void Hide(object connection, TrackedObject item)
         {
-            for (int i = 0; i < count; i++)
-            {
-                // Field by field, since Mono copies a struct at every step of a conversion.
-                Vector3 position = items[i].position;
-                ref Float3 row = ref positions[i];
-                row.X = position.x;
-                row.Y = position.y;
-                row.Z = position.z;
-            }
+            // Mirror never hides these, even from a client that has lost its player.
+            if (IdentityOf(item).visibility != Visibility.ForceShown) host.Hide((NetworkConnectionToClient)connection, IdentityOf(item));
         }
 
-        protected override void Show(NetworkConnectionToClient client, Transform item) => host.Show(client, identities[item]);
-
-        protected override void Hide(NetworkConnectionToClient client, Transform item, bool wasRemoved)
+        /// <summary>SetClientNotReady empties what a client observes and calls no hook, and the client may be ready again within the frame.</summary>
+        private static bool HasLostItsOwn(NetworkConnectionToClient connection)
         {
-            if (!wasRemoved) host.Hide(client, identities[item]);
+            using HashSet<NetworkIdentity>.Enumerator owned = connection.owned.GetEnumerator();
+            return owned.MoveNext() && !connection.observing.Contains(owned.Current);
         }
 
-        protected override void Report(Exception problem, Transform item) => Debug.LogException(problem, item);
-
-        /// <summary>Trades one use of a team's layers for one of the object's team, or for 0 if it has none.</summary>
-        private uint ChangeTeam(uint former, TrackedObject item)
-        {
-            uint team = string.IsNullOrWhiteSpace(item.TeamId) ? 0 : teams.Acquire(item.TeamId);
-            teams.Release(former);
-            return team;
-        }
-
-        private void ApplyRules(TrackedObject item)
-        {
-            tracked.ReadRules(item);
-            ulong formerScope = item.Scope;
-            item.Scope = scopes.Acquire((item.Scene, item.MatchId));
-            scopes.Release(formerScope);
-            item.Team = ChangeTeam(item.Team, item);
-
-            bool isShown = item.Visibility == Visibility.ForceShown, isHidden = item.Visibility == Visibility.ForceHidden;
-            bool isPublic = isShown || (!isHidden && item.IsForAllTeams);
-            World.SetEntityScope(item.Entity, item.Scope);
-            World.SetEntityOwner(item.Entity, ObserverOf(item.Owner));
-            World.SetEntityReach(item.Entity, isShown ? Reach.World : item.Reach);
-            World.SetEntityLayers(item.Entity, isPublic || (!isHidden && item.Team != 0) ? CommonLayer : 0);
-            World.SetEntityRequiredLayers(item.Entity, isPublic ? 0 : item.Team);
-            unsettledObjects.Add(item);
-        }
-
-        private void DropDepartedViewers()
-        {
-            foreach (NetworkConnectionToClient connection in viewers.Keys)
-            {
-                bool isConnected = NetworkServer.connections.TryGetValue(connection.connectionId, out NetworkConnectionToClient current) && current == connection;
-                if (!isConnected || !connection.isReady) departed.Add(connection);
-            }
-            foreach (NetworkConnectionToClient connection in departed)
-            {
-                teams.Release(viewers[connection].Team);
-                viewers.Remove(connection);
-                RemoveClient(connection);
-            }
-            departed.Clear();
-        }
-
-        private void Watch(NetworkConnectionToClient connection)
-        {
-            TrackedObject player = tracked.Find(connection.identity);
-            bool hasPlayer = player != null;
-            if (hasPlayer && player.HasChanged()) ApplyRules(player);
-            if (!viewers.TryGetValue(connection, out Viewer viewer))
-            {
-                // Until it has a player, a client has not prepared its scene objects.
-                if (!hasPlayer) return;
-                viewers.Add(connection, viewer = new Viewer { Id = AddClient(connection, new ObserverOptions { Layers = CommonLayer }), IsFresh = true });
-            }
-            if (viewer.IsFresh || (hasPlayer && !connection.observing.Contains(player.Identity))) Restart(connection, viewer);
-            if (viewer.Budget != host.Budget) World.SetObserverBudget(viewer.Id, viewer.Budget = host.Budget);
-            if (!hasPlayer) return;
-            if (viewer.Player != player.Entity) World.SetFocus(viewer.Id, Focus.Following(viewer.Player = player.Entity));
-            if (viewer.Scope != player.Scope) World.SetObserverScope(viewer.Id, viewer.Scope = player.Scope);
-            if (viewer.Team != player.Team) World.SetObserverLayers(viewer.Id, CommonLayer | (viewer.Team = ChangeTeam(viewer.Team, player)));
-        }
-
-        private void Restart(NetworkConnectionToClient connection, Viewer viewer)
-        {
-            viewer.IsFresh = false;
-            World.Resync(viewer.Id);
-            foreach (NetworkIdentity identity in connection.observing) suspects.Add((connection, identity));
-            foreach (NetworkIdentity identity in connection.owned)
-                if (tracked.Find(identity) is TrackedObject item) ApplyRules(item);
-        }
-
-        private void SettleSuspects()
-        {
-            // Showing may spawn an object, which may add suspects.
-            for (int i = 0; i < suspects.Count; i++)
-            {
-                (NetworkConnectionToClient connection, NetworkIdentity identity) = suspects[i];
-                (ulong observer, ulong entity) = (ObserverOf(connection), EntityOf(identity));
-                if (entity == 0 || World.IsDisposed) continue;
-                if (identity.connectionToClient == connection) host.Show(connection, identity);
-                else if (observer == 0 || !World.Explain(observer, entity).IsIn) host.Hide(connection, identity);
-                // One that waits for the budget may yet go out of range without a leave.
-                else if (!World.Explain(observer, entity).IsHeld) unsettledObjects.Add(tracked.Find(identity));
-            }
-            suspects.Clear();
-        }
-
-        /// <summary>What the world was last told about a connection.</summary>
-        private sealed class Viewer
-        {
-            public ulong Id, Player, Scope;
-            public uint Budget, Team;
-            public bool IsFresh;
-        }
+        private static NetworkIdentity IdentityOf(TrackedObject item) => ((MirrorObject)item).Identity;
     }
 }

@@ -59,16 +59,18 @@ pub fn examples(tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-/// The package's other branches: a player without the editor, and one that links the library statically.
+/// The package's other branches: players without the editor, which link the library only if asked.
 pub fn unity_builds(tally: &mut Tally) -> Result<()> {
-    let player = Assembly::library("IosPlayer", &[csharp::CORE_SOURCES, csharp::ENGINE_SOURCES]);
-    let player = player.define("UNITY_IOS").reference([csharp::unity_stand_ins()?]).build()?;
-    let has = |name: &[u8]| {
-        Ok::<_, anyhow::Error>(fs::read(&player)?.windows(name.len()).any(|bytes| bytes == name))
-    };
-    ensure!(has(b"\0__Internal\0")?, "an iOS player does not import from __Internal");
-    ensure!(!has(b"UnityEditor\0")?, "a player refers to UnityEditor");
-    tally.passed += 1;
+    for (platform, is_static) in [("UNITY_WEBGL", false), ("UNITY_IOS", true)] {
+        let sources = [csharp::CORE_SOURCES, csharp::ENGINE_SOURCES];
+        let player = Assembly::library(platform, &sources).define(platform);
+        let player = if is_static { player.define("NEARCAST_STATIC") } else { player };
+        let player = fs::read(player.reference([csharp::unity_stand_ins()?]).build()?)?;
+        let has = |name: &[u8]| player.windows(name.len()).any(|bytes| bytes == name);
+        ensure!(has(b"\0__Internal\0") == is_static, "{platform} imports from the wrong place");
+        ensure!(!has(b"UnityEditor\0"), "{platform} refers to UnityEditor");
+        tally.passed += 1;
+    }
     Ok(())
 }
 

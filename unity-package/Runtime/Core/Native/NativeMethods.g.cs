@@ -12,7 +12,7 @@ namespace Nearcast.Native
 {
     internal static unsafe partial class NativeMethods
     {
-#if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
+#if (UNITY_IOS || UNITY_WEBGL) && NEARCAST_STATIC && !UNITY_EDITOR
         const string __DllName = "__Internal";
 #else
         const string __DllName = "nearcast";

@@ -170,7 +170,17 @@ namespace Nearcast
         /// <summary>An object's position was refused, or <see cref="Show"/> or <see cref="Hide"/> threw. The tick goes on.</summary>
         protected abstract void Report(Exception problem, TObject item);
 
-        private static int SlotOf(ulong entity) => (int)(entity & SlotMask);
+        /// <summary>A small number that no other object has until a tick has named this one's removal.</summary>
+        internal static int SlotOf(ulong entity) => (int)(entity & SlotMask);
+
+        internal TClient ClientOf(ulong observer) => clients.TryGetValue(observer, out TClient client) ? client : null;
+
+        /// <summary><see cref="SetMoving"/> with no reading, so that a bad position cannot throw.</summary>
+        internal void SetPolled(ulong entity, bool isPolled)
+        {
+            if (isPolled) StartMoving(entity);
+            else StopMoving(entity);
+        }
 
         private ref Entry EntryOf(ulong entity) => ref entries.Values[SlotOf(entity)];
 
@@ -223,7 +233,7 @@ namespace Nearcast
             EntryOf(entity).Row = NotMoving;
         }
 
-        private void SendPositions()
+        internal void SendPositions()
         {
             ReadPositions(movers, positions, moverCount);
             BatchReport report = World.SetPositions(moverIds.AsSpan(0, moverCount), positions.AsSpan(0, moverCount));

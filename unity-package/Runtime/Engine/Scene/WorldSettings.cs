@@ -43,6 +43,9 @@ namespace Nearcast
         /// <summary>How many threads work on a tick, the main one included.</summary>
         public int ThreadCount { get => threadCount; set => threadCount = value; }
 
+        /// <summary>What is wrong with a setting that the world does not check, or null.</summary>
+        internal string Problem => interval is >= 0 and <= 3600 ? null : $"Interval is {interval}, and must be from 0 to 3,600 seconds.";
+
         /// <summary>The same settings, for a <see cref="World"/>.</summary>
         public WorldOptions ToOptions() => new() { Axes = Axes, Radius = Radius, Margin = Margin, Linger = Linger, ThreadCount = ThreadCount };
 
