@@ -32,6 +32,7 @@ namespace Mirror
         {
             connections.Clear();
             foreach (NetworkIdentity identity in spawned.Values.ToArray()) UnSpawn(identity.gameObject);
+            spawned.Clear();
             (active, lastId) = (false, 0);
             if (aoi != null) aoi.ResetState();
         }

@@ -1,6 +1,4 @@
 using System;
-using System.Collections.Generic;
-using System.Linq;
 using Mirror;
 using Nearcast.Samples;
 using NUnit.Framework;
@@ -9,271 +7,248 @@ using UnityStandIns;
 
 namespace Nearcast.Tests
 {
-    /// <summary>The Mirror adapter, against our stand-ins for Unity and Mirror.</summary>
-    public sealed class MirrorTests
+    /// <summary>What Mirror's own managers sent in each case when they were run, and what the adapter adds.</summary>
+    public sealed class MirrorTests : MirrorFixture
     {
-        private NearcastInterestManagement interest;
-
-        [SetUp]
-        public void StartServer()
+        [TestCase(MirrorManager.Combined)]
+        [TestCase(MirrorManager.Distance)]
+        [TestCase(MirrorManager.SpatialHashing)]
+        [TestCase(MirrorManager.Scene)]
+        [TestCase(MirrorManager.SceneDistance)]
+        [TestCase(MirrorManager.Match)]
+        [TestCase(MirrorManager.Team)]
+        public void AJoinBringsAllInItsFirstBatchSoThatReferencesResolve(MirrorManager manager)
         {
-            UnityHost.EnterPlayMode();
-            interest = new GameObject().AddComponent<NearcastInterestManagement>();
-            (interest.Settings.Linger, interest.Settings.Margin, interest.SeparateScenes) = (0, 0, true);
-            NetworkServer.Listen();
-        }
-
-        [TearDown]
-        public void StopServer()
-        {
-            NetworkServer.Shutdown();
-            UnityHost.ExitPlayMode();
-            Assert.IsEmpty(UnityHost.Output);
-        }
-
-        [Test]
-        public void AJoiningClientGetsItsPlayerAtOnceAndTheRestWithinTheBudget()
-        {
-            interest.Budget = 1;
-            Spawn("far", 100);
-            Spawn("near", 50);
-            NetworkConnectionToClient client = Join(1);
-            Assert.AreEqual(("spawn player", "spawn near", "spawn far"), (Messages(client), Tick(client), Tick(client)));
+            Interest.Replaces = manager;
+            NetworkIdentity arrived = Spawn(Make("arrived", 900, match: 1));
+            Spawn(Make("near", 5, match: 1));
+            Interest.Tick();
+            Move(arrived, 10);
+            NetworkConnectionToClient client = Join(Make("player", match: 1));
+            Assert.AreEqual(("[ +arrived +near ] +player", ""), (Messages(client), Tick(client)));
         }
 
         [Test]
-        public void ANewObjectReachesThoseWhoShouldSeeItBeforeAnyTick()
+        public void ABudgetSpreadsAJoinNearestFirst()
         {
-            NetworkConnectionToClient near = Join(1), far = Join(2), leaver = Join(3);
-            far.identity.transform.position = new Vector3(900, 0, 0);
-            interest.Tick();
-            foreach (NetworkConnectionToClient client in new[] { near, far, leaver }) client.Messages.Clear();
-            leaver.identity.GetComponent<NetworkMatch>().matchId = Guid.NewGuid();
-            NetworkIdentity arrow = Spawn("arrow", 50);
-            Spawn("hut", 850);
-            NetworkServer.Spawn(Make("secret", 50, Visibility.ForceHidden));
-            Assert.AreEqual(("spawn arrow", "spawn hut", ""), (Messages(near), Messages(far), Messages(leaver)));
+            Interest.Budget = 1;
+            Spawn(Make("far", 100));
+            Spawn(Make("near", 50));
+            NetworkConnectionToClient client = Join(Make("player"));
+            Assert.AreEqual(("[ ] +player", "+near", "+far"), (Messages(client), Tick(client), Tick(client)));
+        }
 
+        [Test]
+        public void ANewObjectThatWaitsForTheBudgetIsStillHiddenWhenItGoes()
+        {
+            Interest.Budget = 1;
+            NetworkConnectionToClient client = Settled(Make("player"));
+            NetworkIdentity last = null;
+            for (int x = 1; x <= 4; x++) last = Spawn(Make($"{x}", x));
+            Assert.AreEqual("+1 +2 +3 +4", Tick(client));
+            Move(last, 900);
+            Assert.AreEqual("-4", Tick(client));
+        }
+
+        [Test]
+        public void ASpawnGoesByWherePlayersAreNow()
+        {
+            NetworkConnectionToClient client = Settled(Make("player"));
+            Move(client.identity, 1000);
+            Spawn(Make("old"));
+            NetworkIdentity arrow = Spawn(Make("new", 1000));
+            Assert.AreEqual("+new", Messages(client));
             // The world never held it, and so reports no leave.
-            arrow.transform.position = new Vector3(400, 0, 0);
-            StringAssert.Contains("hide arrow", Tick(near));
+            Move(arrow, 400);
+            Assert.AreEqual("-new", Tick(client));
+        }
+
+        [Test]
+        public void AReplacedPlayerGetsItsNewMatchAtOnceAndLosesTheOldWithinTheFrame()
+        {
+            Interest.Replaces = MirrorManager.Match;
+            Spawn(Make("a", match: 1));
+            Spawn(Make("b", match: 2));
+            NetworkConnectionToClient client = Settled(Make("first", match: 1));
+            NetworkServer.ReplacePlayerForConnection(client, Make("second", match: 2), isOldOneKept: false);
+            Assert.AreEqual(("[ +b ] +second xfirst", "-a"), (Messages(client), Frame(client)));
+        }
+
+        [TestCase(MirrorManager.Match, false)]
+        [TestCase(MirrorManager.Match, true)]
+        [TestCase(MirrorManager.Team, false)]
+        [TestCase(MirrorManager.Team, true)]
+        [TestCase(MirrorManager.Distance, true)]
+        [TestCase(MirrorManager.Combined, false)]
+        public void AClientWhosePlayerIsRemovedIsSentNothingMore(MirrorManager manager, bool isKept)
+        {
+            Interest.Replaces = manager;
+            Spawn(Make("board", match: 1, team: "red"));
+            NetworkConnectionToClient client = Settled(Make("player", match: 1, team: "red"));
+            NetworkServer.RemovePlayerForConnection(client, isKept);
+            Spawn(Make("secret", match: 1, team: "red"));
+            Assert.AreEqual(isKept ? "-board -player" : "xplayer -board", Frame(client));
+        }
+
+        [Test]
+        public void RebuildObserversActsAtOnce()
+        {
+            NetworkIdentity spy = Spawn(Make("spy", 5, team: "red"));
+            NetworkConnectionToClient client = Settled(Make("player", team: "red"));
+            string After(Action change)
+            {
+                change();
+                NetworkServer.RebuildObservers(spy, false);
+                return Messages(client);
+            }
+            Assert.AreEqual("-spy", After(() => spy.visibility = Visibility.ForceHidden));
+            Assert.AreEqual("+spy", After(() => spy.visibility = Visibility.Default));
+            Assert.AreEqual("-spy", After(() => spy.GetComponent<NetworkTeam>().teamId = "blue"));
+            // The world has held it all along, and so reports no enter.
+            spy.GetComponent<NetworkTeam>().teamId = "red";
+            Assert.AreEqual("+spy", Frame(client));
+        }
+
+        [TestCase(MirrorManager.Match, "[ ] +player")]
+        [TestCase(MirrorManager.Combined, "[ +plain ] +player +later")]
+        public void ALobbyIsNotSentWhatHasAnEmptyMatch(MirrorManager manager, string expected)
+        {
+            Interest.Replaces = manager;
+            Spawn(Make("plain"));
+            Spawn(Make("empty", match: 0));
+            NetworkConnectionToClient client = Join(Make("player", match: 0));
+            Spawn(Make("card", match: 0)).GetComponent<NetworkMatch>().matchId = Match(1);
+            Spawn(Make("later"));
+            Assert.AreEqual(expected, Frame(client));
+        }
+
+        [TestCase(MirrorManager.Match)]
+        [TestCase(MirrorManager.Team)]
+        [TestCase(MirrorManager.Scene)]
+        public void AnyOwnedObjectMakesAMemberAtAnyDistance(MirrorManager manager)
+        {
+            Interest.Replaces = manager;
+            NetworkConnectionToClient client = Settled(Make("player"));
+            GameObject board = Make("board", 5000, match: 1, team: "red"), unit = Make("unit", -5000, match: 1, team: "red");
+            UnityHost.MoveToScene(board, 7);
+            UnityHost.MoveToScene(unit, 7);
+            Spawn(board);
+            Spawn(unit, client);
+            Assert.AreEqual("+unit +board", Frame(client));
+            NetworkServer.UnSpawn(unit);
+            Assert.AreEqual("xunit -board", Frame(client));
+        }
+
+        [Test]
+        public void DistanceHasThreeAxesNoMarginAndEachObjectsOwnRange()
+        {
+            Interest.Replaces = MirrorManager.Distance;
+            GameObject overhead = Make("overhead");
+            Move(overhead.transform, 0, 1000);
+            foreach (GameObject item in new[] { overhead, Make("inside", 119.9f), Make("edge", 120), Make("zero", range: 0) }) Spawn(item);
+            NetworkIdentity walker = Spawn(Make("walker", 1, range: 5)), stealthy = Spawn(Make("stealthy", 50, range: 100));
+            NetworkConnectionToClient client = Join(Make("player"));
+            Assert.AreEqual("[ +inside +walker +stealthy ] +player", Tick(client));
+            Move(walker, 5.1f);
+            stealthy.GetComponent<DistanceInterestManagementCustomRange>().visRange = 5;
+            Assert.AreEqual("-walker -stealthy", Tick(client));
+        }
+
+        [Test]
+        public void AForceShownObjectWaitsUntilTheClientHasAPlayerAndSoHasLoadedItsScene()
+        {
+            NetworkConnectionToClient client = Settled(Make("first"));
+            NetworkServer.SetClientNotReady(client);
+            NetworkServer.RemovePlayerForConnection(client, isKept: false);
+            Spawn(Make("door", 900, visibility: Visibility.ForceShown));
+            NetworkServer.SetClientReady(client);
+            Assert.AreEqual("", Tick(client));
+            NetworkServer.AddPlayerForConnection(client, Make("second"));
+            Assert.AreEqual("[ +door ] +second", Tick(client));
+        }
+
+        [Test]
+        public void WhatMirrorShowedAClientWithNoPlayerCanBeHiddenAgain()
+        {
+            NetworkConnectionToClient client = Connect(1);
+            NetworkIdentity sign = Spawn(Make("sign", visibility: Visibility.ForceShown));
+            Assert.AreEqual("+sign", Tick(client));
+            sign.visibility = Visibility.ForceHidden;
+            Assert.AreEqual("-sign", Tick(client));
         }
 
         [Test]
         public void TheHostHasIdZeroAndDrawsOnlyWhatItSees()
         {
-            NetworkConnectionToClient host = Join(0);
-            NetworkIdentity near = Spawn("near", 50), far = Spawn("far", 500);
+            NetworkConnectionToClient host = Join(Make("player"), id: 0);
+            NetworkIdentity near = Spawn(Make("near", 50)), far = Spawn(Make("far", 500));
             UnityHost.RunFrame();
             Assert.AreEqual((true, true, false), (host.identity.IsDrawn, near.IsDrawn, far.IsDrawn));
-            CollectionAssert.AreEqual(new[] { interest.ObserverOf(host) }, interest.World.Holders(interest.EntityOf(near)));
+            CollectionAssert.AreEqual(new[] { Interest.ObserverOf(host) }, Interest.World.Holders(Interest.EntityOf(near)));
         }
 
-        [TestCase(0)]
-        [TestCase(1)]
-        public void AClientThatIsReadyAgainStartsAfresh(int ticksBetween)
+        [TestCase(false)]
+        [TestCase(true)]
+        public void AClientThatIsReadyAgainGetsAllAgain(bool hasTickBetween)
         {
-            NetworkConnectionToClient client = Join(1);
-            Spawn("wolf", 50);
+            NetworkConnectionToClient client = Settled(Make("player"));
+            Spawn(Make("wolf", 50));
+            Spawn(Make("diary", visibility: Visibility.ForceHidden), client);
             Tick(client);
             NetworkServer.SetClientNotReady(client);
-            if (ticksBetween > 0) Assert.AreEqual("", Tick(client));
+            if (hasTickBetween) Assert.AreEqual("", Tick(client));
             NetworkServer.SetClientReady(client);
-            Assert.AreEqual("spawn player, spawn wolf", Tick(client));
-        }
-
-        [Test]
-        public void AnObjectThatIsRespawnedWithinATickIsDestroyedAndSpawnedOnce()
-        {
-            NetworkConnectionToClient client = Join(1);
-            NetworkIdentity wolf = Spawn("wolf", 50);
-            Tick(client);
-            NetworkServer.UnSpawn(wolf.gameObject);
-            NetworkServer.Spawn(wolf.gameObject);
-            Assert.AreEqual("destroy wolf, spawn wolf", Tick(client));
+            Assert.AreEqual("[ +player +wolf ] +diary", Tick(client));
         }
 
         [Test]
         public void TheSampleTrapIsSeenByOneTeamOfOneMatchFromNearby()
         {
-            NetworkConnectionToClient client = Join(1);
-            var match = Guid.NewGuid();
-            Arena.LayTrap(Make("trap", 20), match, "red");
-            client.identity.GetComponent<NetworkMatch>().matchId = match;
-            client.identity.GetComponent<NetworkTeam>().teamId = "red";
-            Assert.AreEqual("spawn player", Tick(client));
-            client.identity.transform.position = new Vector3(10, 0, 0);
-            Assert.AreEqual("spawn trap", Tick(client));
+            NetworkConnectionToClient ally = Settled(Make("ally", match: 1, team: "red")), enemy = Settled(Make("enemy", 20, match: 1, team: "blue"), id: 2);
+            Arena.LayTrap(Make("trap", 20, match: 0, team: ""), Match(1), "red");
+            Assert.AreEqual("", Tick(ally));
+            Move(ally.identity, 10);
+            Assert.AreEqual(("+trap", ""), (Tick(ally), Messages(enemy)));
+        }
+
+        [Test]
+        public void AMarginIsKeptOnceItIsTurnedOn()
+        {
+            Interest.Settings.Margin = 16;
+            NetworkIdentity wolf = Spawn(Make("wolf", 100));
+            NetworkConnectionToClient client = Settled(Make("player"));
+            Move(wolf, 130);
+            NetworkServer.RebuildObservers(wolf, false);
+            Assert.AreEqual("", Tick(client));
+            Move(wolf, 140);
+            Assert.AreEqual("-wolf", Tick(client));
         }
 
         [Test]
         public void StoppingTheServerFreesTheWorld()
         {
             long before = Memory.SettledObjectCount();
-            Tick(Join(1));
+            Settled(Make("player"));
             NetworkServer.Shutdown();
             UnityHost.RunFrame();
             Assert.AreEqual(before, NearcastLibrary.LiveObjectCount);
             NetworkServer.Listen();
-            Assert.AreEqual("spawn player", Tick(Join(1)));
+            Assert.AreEqual("[ ] +player", Tick(Join(Make("player"))));
         }
 
         [Test]
-        public void ASteadyTickAllocatesNothing()
+        public void ASteadyTickAllocatesNothingAndNorDoesARebuild()
         {
-            NetworkConnectionToClient client = Join(1);
-            NetworkIdentity wolf = Spawn("wolf", 50);
+            NetworkConnectionToClient client = Settled(Make("player", match: 1, team: "red"));
+            NetworkIdentity wolf = Spawn(Make("wolf", 50, match: 1)), pet = Spawn(Make("pet", match: 1), client);
             Assert.AreEqual(0, Memory.AllocatedBy(() =>
             {
                 client.Messages.Clear();
-                wolf.transform.position = new Vector3(500 - wolf.transform.position.x, 0, 0);
-                interest.Tick();
+                Move(wolf, 500 - wolf.transform.position.x);
+                NetworkServer.RebuildObservers(pet, false);
+                Interest.Tick();
             }));
             Assert.AreEqual(1, client.Messages.Count);
-        }
-
-        [TestCase(1)]
-        [TestCase(2)]
-        [TestCase(3)]
-        public void ObserversFollowEveryRuleAtOnce(int seed)
-        {
-            var random = new Random(seed);
-            T Any<T>(params T[] choices) => choices[random.Next(choices.Length)];
-            var matches = new[] { Guid.Empty, Guid.Empty, Guid.NewGuid() };
-            for (int id = 0; id < 4; id++) Join(id);
-            for (int step = 0; step < 3000; step++)
-            {
-                NetworkIdentity target = Any(NetworkServer.spawned.Values.ToArray());
-                NetworkConnectionToClient client = Any(NetworkServer.connections.Values.ToArray());
-                bool isPlayer = target.connectionToClient?.identity == target;
-                switch (random.Next(13))
-                {
-                    case 0 when NetworkServer.spawned.Count < 20: NetworkServer.Spawn(Make("thing", 0, Any(Visibility.Default, Visibility.ForceShown)), Any(null, null, client)); break;
-                    case 1 when !isPlayer: NetworkServer.UnSpawn(target.gameObject); break;
-                    case 2: target.visibility = Any(Visibility.Default, Visibility.Default, Visibility.ForceHidden, isPlayer ? default : Visibility.ForceShown); break;
-                    case 3: target.GetComponent<NetworkMatch>().matchId = Any(matches); break;
-                    case 4: target.GetComponent<NetworkTeam>().teamId = Any("red", "blue", " "); break;
-                    case 5: target.GetComponent<NetworkTeam>().forceShown ^= true; break;
-                    case 6: UnityHost.MoveToScene(target.gameObject, Any(0, 0, 1)); break;
-                    case 7: NetworkServer.SetClientNotReady(client); break;
-                    case 8 or 9: NetworkServer.SetClientReady(client); break;
-                    case 10 when !isPlayer:
-                        target.connectionToClient?.owned.Remove(target);
-                        (target.connectionToClient = Any(null, client))?.owned.Add(target);
-                        break;
-                    case 11 when random.Next(5) == 0:
-                        foreach (NetworkIdentity owned in client.owned.ToArray()) NetworkServer.UnSpawn(owned.gameObject);
-                        NetworkServer.SetClientNotReady(client);
-                        Join(client.connectionId);
-                        break;
-                    default: target.transform.position = new Vector3(random.Next(250), 0, 0); break;
-                }
-                if (random.Next(3) > 0) continue;
-                interest.Tick();
-                foreach (NetworkIdentity identity in NetworkServer.spawned.Values)
-                    foreach (NetworkConnectionToClient connection in NetworkServer.connections.Values)
-                        if (ShouldSee(connection, identity) != identity.observers.ContainsValue(connection)) Assert.Fail($"step {step}, object {identity.netId}");
-            }
-        }
-
-        [Test]
-        public void AnAdapterNeedsOnlyPositionsAndTwoCallbacks()
-        {
-            using var adapter = new Recorder();
-            (ulong entity, ulong observer) = (adapter.AddObject("ab"), adapter.AddClient("client"));
-            Assert.Throws<ArgumentException>(() => adapter.AddObject("ab"));
-            adapter.World.SetFocus(observer, Focus.At(0, 0, 0));
-            adapter.SetMoving("ab", false);
-            adapter.Tick();
-            Assert.AreEqual((entity, observer, "ab"), (adapter.EntityOf("ab"), adapter.ObserverOf("client"), adapter.ObjectOf(entity)));
-            adapter.RemoveObject("ab");
-            Assert.AreNotEqual(entity, adapter.AddObject("ab"));
-            adapter.Tick();
-            adapter.RemoveClient("client");
-            adapter.Tick();
-            CollectionAssert.AreEqual(new[] { "+ab", "-ab True", "+ab" }, adapter.Calls);
-            Assert.IsNull(adapter.ObjectOf(entity));
-        }
-
-        [Test]
-        public void ScopesAndTeamsLastAsLongAsTheirMembers()
-        {
-            var scopes = new ScopeTable<string>();
-            ulong arena = scopes.Acquire("arena");
-            Assert.AreEqual(arena, scopes.Acquire("arena"));
-            scopes.Release(arena);
-            scopes.Release(arena);
-            Assert.AreNotEqual(arena, scopes.Acquire("arena"));
-
-            }
-
-        
-
-        private static bool ShouldSee(NetworkConnectionToClient client, NetworkIdentity target)
-        {
-            if (!client.isReady) return false;
-            if (target.connectionToClient == client) return true;
-            if (target.visibility != Visibility.Default) return target.visibility == Visibility.ForceShown;
-            NetworkIdentity player = client.identity;
-            NetworkTeam team = target.GetComponent<NetworkTeam>();
-            return Math.Abs(target.transform.position.x - player.transform.position.x) <= 120
-                && target.gameObject.scene.Equals(player.gameObject.scene)
-                && target.GetComponent<NetworkMatch>().matchId == player.GetComponent<NetworkMatch>().matchId
-                && (team.forceShown || (!string.IsNullOrWhiteSpace(team.teamId) && team.teamId == player.GetComponent<NetworkTeam>().teamId));
-        }
-
-        private static GameObject Make(string name, float x, Visibility visibility = Visibility.Default)
-        {
-            var gameObject = new GameObject(name);
-            gameObject.transform.position = new Vector3(x, 0, 0);
-            gameObject.AddComponent<NetworkIdentity>().visibility = visibility;
-            gameObject.AddComponent<NetworkMatch>();
-            gameObject.AddComponent<NetworkTeam>().forceShown = name != "trap";
-            return gameObject;
-        }
-
-        private static NetworkIdentity Spawn(string name, float x)
-        {
-            GameObject gameObject = Make(name, x);
-            NetworkServer.Spawn(gameObject);
-            return gameObject.GetComponent<NetworkIdentity>();
-        }
-
-        private static NetworkConnectionToClient Join(int id)
-        {
-            NetworkConnectionToClient client = NetworkServer.connections[id] = new NetworkConnectionToClient(id);
-            NetworkServer.AddPlayerForConnection(client, Make("player", 0));
-            return client;
-        }
-
-        private static string Messages(NetworkConnectionToClient client)
-        {
-            string messages = string.Join(", ", client.Messages.Select(message => $"{message.Kind} {message.Identity.name}"));
-            client.Messages.Clear();
-            return messages;
-        }
-
-        private string Tick(NetworkConnectionToClient client)
-        {
-            interest.Tick();
-            return Messages(client);
-        }
-
-        private sealed class Recorder : WorldAdapter<string, string>
-        {
-            public readonly List<string> Calls = new();
-
-            public Recorder() : base(null)
-            {
-            }
-
-            protected override Float3 PositionOf(string item) => new(item.Length, 0, 0);
-
-            protected override void Show(string client, string item) => Calls.Add($"+{item}");
-
-            protected override void Hide(string client, string item, bool wasRemoved) => Calls.Add($"-{item} {wasRemoved}");
-
-            protected override void Report(Exception problem, string item) => Calls.Add(problem.Message);
         }
     }
 }

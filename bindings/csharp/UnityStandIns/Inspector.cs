@@ -64,6 +64,8 @@ namespace UnityEngine
 
         public static void LogError(object message, Object context) => Log($"error in {context.name}: {message}");
 
+        public static void LogWarning(object message, Object context) => Log($"warning in {context.name}: {message}");
+
         public static void LogException(Exception exception, Object context) => LogError(exception.Message, context);
     }
 }

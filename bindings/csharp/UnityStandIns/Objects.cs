@@ -9,6 +9,8 @@ namespace UnityEngine
     [Flags]
     public enum HideFlags { None = 0, HideInHierarchy = 1 }
 
+    public enum FindObjectsSortMode { None }
+
     public class Object
     {
         internal bool IsDestroyed;
@@ -36,6 +38,8 @@ namespace UnityEngine
         }
 
         public static T FindObjectOfType<T>() => UnityHost.Objects.SelectMany(gameObject => gameObject.Components).OfType<T>().FirstOrDefault();
+
+        public static T[] FindObjectsByType<T>(FindObjectsSortMode sortMode) => UnityHost.Objects.SelectMany(gameObject => gameObject.Components).OfType<T>().ToArray();
 
         public override bool Equals(object obj) => ReferenceEquals(this, obj);
 

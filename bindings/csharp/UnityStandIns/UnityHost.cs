@@ -44,11 +44,16 @@ namespace UnityStandIns
 
         public static void LoadScene() => Destroy(Objects.Where(gameObject => !gameObject.SurvivesLoads));
 
-        public static void RunFrame(double seconds = 1.0 / 60)
+        public static void PassTime(double seconds)
         {
             Time.timeAsDouble += seconds * Time.timeScale;
             Time.unscaledTimeAsDouble += seconds;
             (Time.unscaledDeltaTime, Time.frameCount) = ((float)seconds, Time.frameCount + 1);
+        }
+
+        public static void RunFrame(double seconds = 1.0 / 60)
+        {
+            PassTime(seconds);
             foreach (string message in new[] { "Update", "LateUpdate" })
                 foreach (Component component in Objects.SelectMany(gameObject => gameObject.Components).ToArray())
                     if (component != null && component is MonoBehaviour { enabled: true }) Send(component, message);

@@ -63,7 +63,7 @@ pub fn examples(tally: &mut Tally) -> Result<()> {
 pub fn unity_builds(tally: &mut Tally) -> Result<()> {
     for (platform, is_static) in [("UNITY_WEBGL", false), ("UNITY_IOS", true)] {
         let sources = [csharp::CORE_SOURCES, csharp::ENGINE_SOURCES];
-        let player = Assembly::library(platform, &sources).define(platform);
+        let player = Assembly::library(&platform.replace('_', "."), &sources).define(platform);
         let player = if is_static { player.define("NEARCAST_STATIC") } else { player };
         let player = fs::read(player.reference([csharp::unity_stand_ins()?]).build()?)?;
         let has = |name: &[u8]| player.windows(name.len()).any(|bytes| bytes == name);

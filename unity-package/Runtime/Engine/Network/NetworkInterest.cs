@@ -97,6 +97,9 @@ namespace Nearcast
             if (scene.Find(connection) is TrackedClient client) client.IsUnsettled = true;
         }
 
+        /// <summary>The same, for all that an object is shown to.</summary>
+        public void Unsettle(TrackedObject item) => scene.Unsettle(item);
+
         /// <summary>Whether a client should see an object right now, for a framework that asks and then acts. The client counts as ready.</summary>
         /// <param name="connection">Who asks.</param>
         /// <param name="item">An object that is not tracked is not seen.</param>

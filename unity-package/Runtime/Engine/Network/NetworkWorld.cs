@@ -10,6 +10,7 @@ namespace Nearcast
     {
         private const uint EveryClient = 1, WithViewpoint = 2, NoEntity = 1u << 31;
         private const double Step = 1.0 / 64;
+        private const float Edge = 16e6f;
 
         // Rounding moves the two ends of a distance by less than two steps between them.
         private const double StrictGap = 2 * Step;
@@ -28,6 +29,8 @@ namespace Nearcast
         private readonly Float3[] onePosition = new Float3[1];
         private ObserverView[] views = new ObserverView[4];
         private ulong[] groups = new ulong[4];
+        private long batch = 1;
+        private bool hasReportedPosition;
 
         public NetworkWorld(WorldSettings settings, DistanceRule distance, Action<TrackedClient, TrackedObject, bool> deliver)
             : base(OptionsOf(settings, distance)) => (this.distance, this.deliver) = (distance, deliver);
@@ -63,6 +66,7 @@ namespace Nearcast
             World.SetEntityScope(entity, item.Scope);
             World.SetEntityGroup(entity, rules.IsForAllTeams ? 0 : item.Team);
             World.SetEntityOwner(entity, item.Owner?.Observer ?? 0);
+            item.Sent = default;
             SendPosition(item);
             SetPolled(entity, !rules.IsStatic && item.Carrier == null);
             if (item.Carrier != null) World.SetCarrier(entity, item.Carrier.Entity);
@@ -96,22 +100,27 @@ namespace Nearcast
             return true;
         }
 
-        /// <summary>A bad position is left for the next tick to report.</summary>
         public void SendPosition(TrackedObject item)
         {
-            (oneId[0], onePosition[0]) = (item.Entity, PositionOf(item.Transform));
+            Float3 position = PositionOf(item.Transform);
+            ref Float3 sent = ref item.Sent.Position;
+            // Each spawn of a frame asks about every player.
+            if (item.Sent.Batch == batch && position.X == sent.X && position.Y == sent.Y && position.Z == sent.Z) return;
+            (oneId[0], onePosition[0], item.Sent) = (item.Entity, position, (batch, position));
             World.SetPositions(oneId, onePosition);
         }
 
         protected override Float3 PositionOf(Transform item)
         {
             Float3 position = item.position.ToFloat3();
+            if (!IsInRange(position.X, position.Y, position.Z)) position = Outside(item);
             if (distance.CellSize > 0) Snap(ref position, distance.CellSize);
             return position;
         }
 
         protected override void ReadPositions(Transform[] items, Float3[] positions, int count)
         {
+            batch++;
             for (int i = 0; i < count; i++)
             {
                 // Field by field, since Mono copies a struct at every step of a conversion.
@@ -120,6 +129,7 @@ namespace Nearcast
                 row.X = position.x;
                 row.Y = position.y;
                 row.Z = position.z;
+                if (!IsInRange(position.x, position.y, position.z)) row = Outside(items[i]);
             }
             float cellSize = distance.CellSize;
             if (cellSize > 0)
@@ -145,11 +155,21 @@ namespace Nearcast
 
         private static double RadiusOf(double radius, DistanceRule distance) => distance.IsStrict && radius > Step ? Math.Max(Step, radius - StrictGap) : radius;
 
+        private static bool IsInRange(float x, float y, float z) => x > -Edge && x < Edge && y > -Edge && y < Edge && z > -Edge && z < Edge;
+
         private static void Snap(ref Float3 position, float cellSize)
         {
             position.X = (float)Math.Round(position.X / cellSize) * cellSize;
             position.Y = (float)Math.Round(position.Y / cellSize) * cellSize;
             position.Z = (float)Math.Round(position.Z / cellSize) * cellSize;
+        }
+
+        /// <summary>A place of its own along the world's edge. Left where it was, an object that a pool parks at infinity would stay shown.</summary>
+        private Float3 Outside(Transform item)
+        {
+            if (!hasReportedPosition) Debug.LogError($"'{item.name}' is at a position that is not finite or is beyond 16,000 km. Such objects are near nobody.", item);
+            hasReportedPosition = true;
+            return new Float3(((item.GetHashCode() & 4095) - 2048) * (Edge / 2048), Edge, Edge);
         }
 
         /// <summary>An observer's own scope is empty, so it looks into just those that its views do.</summary>
@@ -162,12 +182,13 @@ namespace Nearcast
                 AddView(ObserverView.FollowingAnywhere(viewpoint.Entity), viewpoint.Entity);
             }
             // A view that sees no layer makes the client a member of a scope, and shows it nothing by distance.
+            // It follows nothing, since a view aboard would reveal a hidden carrier.
             foreach (TrackedObject item in client.Owned)
             {
                 if (item.Rules.IsViewpoint) continue;
                 TrackedObject root = item;
                 while (root.Carrier != null) root = root.Carrier;
-                if (seen.Add(root.Scope)) AddView(ObserverView.FollowingAnywhere(item.Entity).WithLayers(NoEntity), ~item.Entity);
+                if (seen.Add(root.Scope)) AddView(ObserverView.InScope(root.Scope, 0, 0, 0).WithLayers(NoEntity), ~root.Scope);
             }
             return words.Count;
         }

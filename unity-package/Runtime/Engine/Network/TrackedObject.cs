@@ -25,6 +25,9 @@ namespace Nearcast
         /// <summary>The round of questions that last named it.</summary>
         public long AskedIn;
 
+        /// <summary>The position that was last sent on its own, which stands until the world's next batch.</summary>
+        public (long Batch, Float3 Position) Sent;
+
         public SyncedTransform Synced;
 
         protected TrackedObject(Transform transform) => Transform = transform;

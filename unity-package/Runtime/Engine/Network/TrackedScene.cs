@@ -60,6 +60,7 @@ namespace Nearcast
         /// <summary>Reads the rules of an object and of all that carry it.</summary>
         public void Read(TrackedObject item, bool isNew = false)
         {
+            if (!isNew && item.Carrier == null && IsUnchanged(item)) return;
             // The outermost goes first, or swapping a parent and its child would make a loop.
             for (TrackedObject next = item; next is { IsTracked: true } && chain.Count < Objects.Count;)
             {
@@ -144,6 +145,13 @@ namespace Nearcast
         }
 
         private static bool GivesMembership(in ObjectRules rules) => rules.Scene != 0 || rules.Match != Guid.Empty || rules.Team != null;
+
+        private static bool IsUnchanged(TrackedObject item)
+        {
+            ObjectRules rules = default;
+            item.Read(ref rules);
+            return rules.Matches(item.Rules);
+        }
 
         private void Change(TrackedObject item, in ObjectRules rules)
         {
