@@ -27,7 +27,8 @@ const CASES: [(&str, f64, Option<f64>, Option<f64>); 11] = [
 ];
 
 fn tables(figures: &Figures) -> Vec<Table> {
-    let mut calls = Table::new("core", &["case", "one call", "gain", "in a batch", "its gain"]);
+    let mut calls =
+        Table::new("core", &["case", "one call", "gain, quoted", "in a batch", "its gain, quoted"]);
     for (case, nebula_lookups, single_gain, batch_gain) in CASES {
         let cells = |case: &str, gain| {
             let key = Key::ours(case);

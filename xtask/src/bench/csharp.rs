@@ -124,7 +124,7 @@ fn world_ticks(figures: &Figures) -> Table {
 }
 
 fn index(figures: &Figures) -> Table {
-    let headings = ["case", ".NET", "gain on .NET", "Mono", "gain on Mono"];
+    let headings = ["case", ".NET", "gain on .NET, quoted", "Mono", "gain on Mono, quoted"];
     let mut table = Table::new("csharp-index", &headings);
     let mut row = |case: &str, nebula_lookups: [f64; 2], gain| {
         let cells = HOSTS.iter().zip(nebula_lookups).flat_map(|(host, lookups)| {

@@ -27,13 +27,10 @@ pub fn write(suites: &[Suite], if_not_run: IfNotRun) -> Result<()> {
             println!("Left as it was: {}, which has had no whole run here", suite.name);
             continue;
         };
-        let mut footnote = format!(
-            "\nA lookup took {:.1} ns in this run, on {}.\n",
-            figures.yardstick_ns,
-            processor()
-        );
         for table in (suite.tables)(&figures) {
-            replace(&mut page, table.name, &(table.for_docs() + &std::mem::take(&mut footnote)))?;
+            if page.contains(&marker(table.name)) {
+                replace(&mut page, table.name, &table.for_docs())?;
+            }
         }
         if suite.name == peers::SUITE.name {
             fs::write(files::root().join(CHART), chart::draw(&figures)?)?;
@@ -46,22 +43,26 @@ pub fn write(suites: &[Suite], if_not_run: IfNotRun) -> Result<()> {
     Ok(())
 }
 
-/// Benchmarks are rewritten one at a time, so the page's tables may come from several machines.
-fn processor() -> String {
-    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let name = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-    name.map_or("a processor that was not named", |(_, name)| name.trim()).into()
-}
-
-/// Fails if a table has no place on the page, sooner than after a run of many minutes.
+/// Fails if no benchmark fills some place on the page, whose figures would then go stale unseen.
 pub fn check(suites: &[Suite]) -> Result<()> {
     let mut page = fs::read_to_string(files::root().join(PAGE))?;
-    let mut tables = suites.iter().flat_map(|suite| (suite.tables)(&Figures::new(f64::NAN)));
-    tables.try_for_each(|table| replace(&mut page, table.name, ""))
+    for table in suites.iter().flat_map(|suite| (suite.tables)(&Figures::new(f64::NAN))) {
+        if page.contains(&marker(table.name)) {
+            replace(&mut page, table.name, "")?;
+            page = page.replacen(&marker(table.name), "", 1);
+        }
+    }
+    let unfilled = page.lines().find(|line| line.starts_with("<!-- table"));
+    ensure!(unfilled.is_none(), "no benchmark fills `{}` in {PAGE}", unfilled.unwrap_or_default());
+    Ok(())
+}
+
+fn marker(name: &str) -> String {
+    format!("<!-- table {name} -->")
 }
 
 fn replace(page: &mut String, name: &str, text: &str) -> Result<()> {
-    let marker = format!("<!-- table {name} -->");
+    let marker = marker(name);
     let start =
         page.find(&marker).with_context(|| format!("{PAGE} has no `{marker}`"))? + marker.len();
     let length =

@@ -1,4 +1,5 @@
-//! Tables of figures, with each target beside its figure.
+//! Tables of figures. The terminal shows each target beside its figure, and the docs show neither
+//! targets nor what rests on quoted figures.
 
 use std::fmt;
 use std::iter::once;
@@ -102,7 +103,7 @@ impl fmt::Display for Cell {
 }
 
 pub struct Table {
-    /// Says where it goes in the docs.
+    /// The docs show it if they have a place of this name.
     pub name: &'static str,
     /// The first is that of the rows' names.
     headings: Vec<&'static str>,
@@ -120,7 +121,7 @@ impl Table {
     }
 
     pub fn for_terminal(&self) -> String {
-        let lines = self.texts(str::to_owned);
+        let lines = self.texts(str::to_owned, |cell| cell);
         if lines.len() == 1 {
             return String::new();
         }
@@ -131,19 +132,29 @@ impl Table {
     }
 
     pub fn for_docs(&self) -> String {
-        let mut lines = self.texts(|name| format!("`{name}`"));
+        let mut lines =
+            self.texts(|name| format!("`{name}`"), |cell| Cell { target: None, ..cell });
         lines.insert(1, vec!["---".into(); self.headings.len()]);
+        for line in &mut lines {
+            let mut headings = self.headings.iter();
+            line.retain(|_| headings.next().is_some_and(|heading| !is_quoted(heading)));
+        }
         lines.iter().map(|line| format!("| {} |\n", line.join(" | "))).collect()
     }
 
     /// The headings, and the rows in which something was measured.
-    fn texts(&self, show_name: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+    fn texts(&self, show_name: fn(&str) -> String, shown: fn(Cell) -> Cell) -> Vec<Vec<String>> {
         let rows = self.rows.iter().filter(|(_, cells)| cells.iter().any(|c| !c.value.is_nan()));
         let rows = rows.map(|(name, cells)| {
-            once(show_name(name)).chain(cells.iter().map(Cell::to_string)).collect()
+            once(show_name(name)).chain(cells.iter().map(|&cell| shown(cell).to_string())).collect()
         });
         once(self.headings.iter().map(|&heading| heading.into()).collect()).chain(rows).collect()
     }
+}
+
+/// Lookups serve only to compare with figures from another machine.
+fn is_quoted(heading: &str) -> bool {
+    heading.ends_with("quoted") || heading == "in lookups"
 }
 
 /// Counts the targets, and lists those not met. In a whole run, one without a figure is among them.
