@@ -120,6 +120,7 @@ namespace Unity.Netcode
         {
             if (updateStage == NetworkUpdateStage.EarlyUpdate)
                 while (!ShutdownInProgress && inbox.TryDequeue(out Action<NetworkManager> handle)) handle(this);
+            if (updateStage == NetworkUpdateStage.PostLateUpdate && NetworkObject.OrphanChildren.RemoveWhere(child => !child.IsSpawned) > 0) Debug.Log("A child has no parent.");
             if (updateStage == NetworkUpdateStage.PostLateUpdate && ShutdownInProgress) OnDestroy();
             if (updateStage != NetworkUpdateStage.PreUpdate || !IsServer) return;
             int former = LocalTime.Tick;

@@ -84,6 +84,7 @@ namespace Unity.Netcode
                 foreach ((Type type, Queue<byte> bytes) in behaviours)
                     ((NetworkBehaviour)typeof(GameObject).GetMethod(nameof(GameObject.AddComponent)).MakeGenericMethod(type).Invoke(copy.gameObject, null)).Synchronize(bytes);
                 copy.m_LatestParent = parentId;
+                if (parentId != null) NetworkObject.OrphanChildren.Add(copy);
                 spawns.SpawnLocally(copy, ownerId, isPlayer, id);
                 spawns.AfterSpawn(id);
             };
@@ -117,8 +118,13 @@ namespace Unity.Netcode
 
         private void AfterSpawn(ulong id)
         {
-            foreach (NetworkObject child in SpawnedObjects.Values.ToArray())
-                if (child.m_LatestParent is ulong parentId && child.transform.parent == null && SpawnedObjects.TryGetValue(parentId, out NetworkObject parent)) child.SetParent(parent);
+            foreach (NetworkObject child in SpawnedObjects.Values.Intersect(NetworkObject.OrphanChildren).ToArray())
+            {
+                NetworkObject parent = null;
+                if (child.m_LatestParent is ulong parentId && !SpawnedObjects.TryGetValue(parentId, out parent)) continue;
+                child.SetParent(parent);
+                NetworkObject.OrphanChildren.Remove(child);
+            }
             Action[] retries = deferred.Where(message => message.Id == id && message.Expiry > Time.unscaledTimeAsDouble).Select(message => message.Retry).ToArray();
             deferred.RemoveAll(message => message.Id == id);
             foreach (Action retry in retries) retry();

@@ -12,7 +12,8 @@ namespace Unity.Netcode
         public VisibilityDelegate CheckObjectVisibility;
         public SpawnDelegate IncludeTransformWhenSpawning;
 
-        // The adapter finds these three by name.
+        // The adapter finds these four by name.
+        internal static readonly HashSet<NetworkObject> OrphanChildren = new();
         internal readonly HashSet<ulong> Observers = new();
         internal Transform m_CachedParent;
         internal ulong? m_LatestParent;

@@ -13,10 +13,11 @@ namespace Nearcast.Tests
         {
             Server.StartServer();
             NetworkObject leaver = Spawn("leaver"), comer = Spawn("comer", 900);
+            Spawn("rider").transform.SetParent(leaver.transform);
             NetworkManager client = Connect(Make("player"));
             Move(leaver, 900);
             Move(comer, 0);
-            Assert.AreEqual("spawn leaver, spawn player, despawn leaver", Sent(client));
+            Assert.AreEqual("spawn leaver, spawn rider, spawn player, despawn rider, despawn leaver", Sent(client));
             UnityHost.RunFrame(60);
             client.SceneManager.FinishLoad();
             Assert.AreEqual(("comer player", 10f), (Held(client), client.NetworkConfig.SpawnTimeout));
@@ -109,8 +110,10 @@ namespace Nearcast.Tests
             NetworkManager client = Join(Make("player"));
             coin.transform.SetParent(thief.transform);
             Assert.AreEqual("player", Held(client));
-            Rules(thief).IsHidden = false;
+            Rules(coin).IsHidden = true;
             coin.transform.SetParent(null);
+            Rules(thief).IsHidden = false;
+            Rules(coin).IsHidden = false;
             Assert.AreEqual(("coin player thief", null as string), (Held(client), CopyOf(coin, client).transform.parent?.name));
         }
 

@@ -60,13 +60,13 @@ namespace Nearcast
             if (target.IsSpawned)
             {
                 if (undrawn.Remove(target)) Renderers.Draw(target, true);
+                return;
             }
-            else if (target.IsSceneObject == true && !manager.ShutdownInProgress)
-            {
-                // Without scene management each show makes a new copy, and no hide destroys the old.
-                if (manager.NetworkConfig.EnableSceneManagement) Undraw(target);
-                else Object.Destroy(target.gameObject);
-            }
+            NetcodeInternals.ForgetOrphan(target);
+            if (target.IsSceneObject != true || manager.ShutdownInProgress) return;
+            // Without scene management each show makes a new copy, and no hide destroys the old.
+            if (manager.NetworkConfig.EnableSceneManagement) Undraw(target);
+            else Object.Destroy(target.gameObject);
         }
 
         private void Undraw(NetworkObject target)

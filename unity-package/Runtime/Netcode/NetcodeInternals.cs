@@ -9,16 +9,17 @@ namespace Nearcast
     /// <summary>The few things for which Netcode has no public call.</summary>
     internal static class NetcodeInternals
     {
-        private const BindingFlags AnyField = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+        private const BindingFlags AnyField = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
 
         private static readonly FieldInfo SpawnedField = typeof(NetworkSpawnManager).GetField(nameof(NetworkSpawnManager.SpawnedObjectsList));
         private static readonly FieldInfo ObserversField = typeof(NetworkObject).GetField("Observers", AnyField);
         private static readonly FieldInfo ParentField = typeof(NetworkObject).GetField("m_CachedParent", AnyField);
         private static readonly FieldInfo ParentIdField = typeof(NetworkObject).GetField("m_LatestParent", AnyField);
+        private static readonly FieldInfo OrphansField = typeof(NetworkObject).GetField("OrphanChildren", AnyField);
 
         public static bool AreKnown =>
             SpawnedField?.FieldType == typeof(HashSet<NetworkObject>) && ObserversField?.FieldType == typeof(HashSet<ulong>)
-            && ParentField?.FieldType == typeof(Transform) && ParentIdField?.FieldType == typeof(ulong?);
+            && ParentField?.FieldType == typeof(Transform) && ParentIdField?.FieldType == typeof(ulong?) && OrphansField?.FieldType == typeof(HashSet<NetworkObject>);
 
         /// <summary>The ids that an object's messages go to. Changing the set sends nothing.</summary>
         public static HashSet<ulong> ObserversOf(NetworkObject target) => (HashSet<ulong>)ObserversField.GetValue(target);
@@ -31,6 +32,9 @@ namespace Nearcast
             ParentIdField.SetValue(child, parent == null ? null : parent.NetworkObjectId);
             child.transform.SetParent(above);
         }
+
+        /// <summary>A child that is hidden while it waits for its parent would stay on Netcode's list, with a warning on every frame.</summary>
+        public static void ForgetOrphan(NetworkObject child) => ((HashSet<NetworkObject>)OrphansField.GetValue(null)).Remove(child);
 
         /// <summary>Reports each spawn before Netcode chooses its observers, and each despawn. It may report an object more than once.</summary>
         /// <remarks>Netcode has no such event, but it updates a set at just those moments. So that set is given a comparer that tells us.</remarks>
