@@ -87,6 +87,24 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void ATickAllocatesNothingWhileObjectsMove()
+        {
+            Join(1);
+            SpawnShip(out _)(0);
+            NetworkObject inside = Spawn("inside", 50), between = Spawn("between", 105);
+            NearcastObserverManager interest = Interest;
+            long before = 0;
+            for (int tick = 0; tick < 40; tick++)
+            {
+                if (tick == 10) before = GC.GetAllocatedBytesForCurrentThread();
+                Move(inside, 50 + tick % 3);
+                Move(between, 105 + tick % 3);
+                interest.Tick();
+            }
+            Assert.AreEqual(0, GC.GetAllocatedBytesForCurrentThread() - before);
+        }
+
+        [Test]
         public void OtherConditionsKeepTheLastWordAndActAtOnce()
         {
             NetworkConnection client = Join(1);
