@@ -98,9 +98,11 @@ namespace Nearcast.Tests
         [Test]
         public void ACallbackThatThrowsSendsNoClientAnothersBundle()
         {
-            NetworkObject mine = Spawn("mine", 5), faulty = Make("faulty", 5), gold = Spawn("gold", 900), wolf = Spawn("wolf", 900);
+            NetworkObject mine = Spawn("mine", 5), faulty = Make("faulty", 5), gold = Make("gold", 900), wolf = Spawn("wolf", 900);
             faulty.gameObject.AddComponent<FishNetCallbacks>().Hidden = () => throw new InvalidOperationException("the game's fault");
+            gold.gameObject.AddComponent<NearcastFishNetTransform>();
             Spawn(faulty);
+            Spawn(gold);
             NetworkConnection first = Join(1), second = Join(2, 5000);
             Move(mine, 900);
             Move(faulty, 900);

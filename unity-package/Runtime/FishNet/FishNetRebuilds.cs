@@ -46,8 +46,8 @@ namespace Nearcast
                 while (end < pairs.Count && ReferenceEquals(pairs[end].Connection, connection)) end++;
                 if (!connection.IsActive) continue;
                 for (int i = first; i < end; i++) List(connection, pairs[i].Item, pairs[i].IsHeld);
-                Rebuild(connection);
-                for (int i = first; i < end; i++) Compare(connection, pairs[i].Item, pairs[i].IsHeld);
+                bool askedAll = TryRebuild(connection);
+                for (int i = first; i < end; i++) Compare(connection, pairs[i].Item, askedAll ? pairs[i].IsHeld : null);
             }
             pairs.Clear();
         }
@@ -69,11 +69,12 @@ namespace Nearcast
             }
         }
 
-        private void Rebuild(NetworkConnection connection)
+        private bool TryRebuild(NetworkConnection connection)
         {
             try
             {
                 server.RebuildObservers(bundle, connection);
+                return true;
             }
             catch (Exception problem)
             {
@@ -81,8 +82,12 @@ namespace Nearcast
                 // What FishNet had written would otherwise go to the next client.
                 server.RebuildObservers(Array.Empty<NetworkObject>(), connection);
                 adapter.Unsettle(connection);
+                return false;
             }
-            bundle.Clear();
+            finally
+            {
+                bundle.Clear();
+            }
         }
 
         private void Compare(NetworkConnection connection, FishNetObject item, bool? isHeld)
