@@ -18,6 +18,7 @@ namespace Nearcast
         {
             InterestReason.Scope or InterestReason.Layers or InterestReason.Far when client.Viewpoints.Count == 0 && !item.Rules.IsHidden =>
                 "the connection has no player to look from.",
+            InterestReason.Never => "another of the framework's conditions, or an override, hides it.",
             InterestReason.Scope => "it is in another scene or match.",
             InterestReason.Group => $"it belongs to team '{item.Rules.Team}', and the connection owns nothing in that team.",
             InterestReason.Layers => "only its owner sees it. It is set to hidden, or its match, team or range is empty or impossible.",
