@@ -1,6 +1,7 @@
 //! Nearcast's task runner. Run `cargo xtask` for its commands.
 
 mod api;
+mod archive;
 mod arena;
 mod bench;
 mod bevy;

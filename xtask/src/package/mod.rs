@@ -8,13 +8,13 @@ pub mod platform;
 mod upm;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::generate::{HEADER, declared_functions};
-use crate::{dotnet, files, shell, tools};
+use crate::{archive, dotnet, files, shell, tools};
 use git::Branch;
 use platform::{Libraries, Platform, System};
 
@@ -69,7 +69,7 @@ impl Packages {
         packages.write_notices()?;
         built.iter().try_for_each(|libraries| packages.write_sdk(libraries))?;
         upm::assemble(&packages.unity_package(), built, &packages.version, &packages.notices())?;
-        packages.archive("package", &packages.upm_tarball())?;
+        archive::pack(&packages.unity_package(), &packages.upm_tarball())?;
         packages.write_nuget(built)?;
         packages.write_crate()?;
         Ok(packages)
@@ -133,7 +133,7 @@ impl Packages {
         let sdk = self.stage.join(&name);
         shell::read(cmake()?.arg("--install").arg(build).arg("--prefix").arg(&sdk))?;
         files::copy(&self.notices(), &sdk.join("share/doc/nearcast/THIRD-PARTY-NOTICES.md"))?;
-        self.archive(&name, &self.sdk_archive(platform))
+        archive::pack(&sdk, &self.sdk_archive(platform))
     }
 
     fn write_nuget(&self, built: &[Libraries]) -> Result<()> {
@@ -156,13 +156,6 @@ impl Packages {
         shell::run(package.args(["--allow-dirty", "--no-verify", "--target-dir"]).arg(&folder))?;
         let name = format!("package/nearcast-{}.crate", self.version);
         files::copy(&folder.join(name), &self.crate_file())
-    }
-
-    fn archive(&self, staged_folder: &str, archive: &Path) -> Result<()> {
-        let is_zip = files::has_extension(archive, &["zip"]);
-        let mut tar = cmake()?;
-        tar.current_dir(&self.stage).args(["-E", "tar", if is_zip { "cf" } else { "czf" }]);
-        shell::run(tar.arg(archive).args(is_zip.then_some("--format=zip")).arg(staged_folder))
     }
 }
 

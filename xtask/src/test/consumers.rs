@@ -8,6 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 use super::Tally;
+use crate::archive::unpack;
 use crate::csharp::{Assembly, Runtime};
 use crate::package::git::{Branch, git};
 use crate::package::platform::Platform;
@@ -127,10 +128,6 @@ impl Sandbox {
         shell::run(git()?.current_dir(folder).args(clone))?;
         run_on_mono(folder)
     }
-}
-
-fn unpack(archive: &Path, folder: &Path) -> Result<()> {
-    shell::run(Command::new("tar").current_dir(folder).arg("xzf").arg(archive))
 }
 
 fn build_shared_and_static(project: &Path, options: &[&str]) -> Result<()> {

@@ -4,9 +4,11 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 
-use super::Tally;
+use super::{Step, Tally};
 use crate::native::{self, Profile, Program};
 use crate::{files, shell};
+
+pub const STEPS: &[Step] = &[];
 
 /// Folders whose every source file is compiled and run by some step.
 const EXAMPLE_FOLDERS: &[&str] = &["examples", "unity-package/Samples~"];

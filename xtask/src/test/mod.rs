@@ -108,8 +108,10 @@ const STEPS: &[Step] = &[
 pub fn run(options: &[&str]) -> Result<ExitCode> {
     let all = options.contains(&"--all");
     let named: Vec<&str> = options.iter().copied().filter(|&option| option != "--all").collect();
-    let steps: Vec<&Step> =
-        [STEPS, mesh::STEPS, godot::STEPS, bevy::STEPS].into_iter().flatten().collect();
+    let steps: Vec<&Step> = [STEPS, docs::STEPS, mesh::STEPS, godot::STEPS, bevy::STEPS]
+        .into_iter()
+        .flatten()
+        .collect();
     let names: Vec<&str> = steps.iter().map(|step| step.name).collect();
     if let Some(unknown) = named.iter().find(|name| !names.contains(name)) {
         bail!("`{unknown}` is not a step: {}", names.join(", "));
