@@ -11,13 +11,14 @@ use crate::native::{self, Profile, Program};
 use crate::{files, shell, tools};
 
 const PAGE: &str = "docs/limits.md";
+const TESTS: &str = "tests/guarantees.txt";
 const SHAPES: &str = "tests/faults/shapes.cpp";
 const SMALLEST_SIZE: u64 = 1000;
 
 /// Ten times the size may cost this much more than a power of ten. A sort takes about 1.3.
 const SLACK: f64 = 1.8;
 
-/// Each row of a table whose last column is `test` names tests, and they exist.
+/// Each table row and list item of the page is quoted in [`TESTS`], beside tests that exist.
 pub fn check_named_tests() -> Result<()> {
     let mut sources = files::with_extension("tests", &["rs", "c", "cpp"])?;
     sources.extend(files::with_extension("src", &["rs"])?);
@@ -30,15 +31,23 @@ pub fn check_named_tests() -> Result<()> {
         forms.iter().any(|form| code.contains(form))
     };
 
-    let page = fs::read_to_string(files::root().join(PAGE))?;
-    let tables = page.split("\n\n").filter(|table| table.contains("| test |\n"));
-    let rows: Vec<&str> = tables.flat_map(|table| table.lines().skip(2)).collect();
-    ensure!(!rows.is_empty(), "{PAGE} has no table with a `test` column");
-    for row in rows {
-        let last_cell = row.rsplit('|').nth(1).unwrap_or_default();
-        ensure!(last_cell.contains('`'), "a row of {PAGE} names no test:\n{row}");
-        for name in last_cell.split('`').skip(1).step_by(2) {
-            ensure!(exists(name), "{PAGE} names `{name}`, which is not a test");
+    let page = fs::read_to_string(files::root().join(PAGE))?.replace("\n  ", " ");
+    let list = fs::read_to_string(files::root().join(TESTS))?;
+    let mut quotes = Vec::new();
+    for entry in list.split("\n\n").filter(|entry| !entry.starts_with('#')) {
+        let (quote, names) = entry.trim().split_once('\n').unwrap_or((entry, ""));
+        ensure!(page.contains(quote), "{TESTS} quotes `{quote}`, which {PAGE} does not say");
+        ensure!(!names.is_empty(), "{TESTS} names no test for `{quote}`");
+        for name in names.split_whitespace() {
+            ensure!(exists(name), "{TESTS} names `{name}`, which is not a test");
+        }
+        quotes.push(quote);
+    }
+    for part in page.split("\n\n") {
+        let heading_lines = if part.starts_with('|') { 2 } else { 0 };
+        for line in part.lines().skip(heading_lines).filter(|line| line.starts_with(['|', '-'])) {
+            let is_tested = quotes.iter().any(|quote| line.contains(quote));
+            ensure!(is_tested, "{TESTS} has no test for this line of {PAGE}:\n{line}");
         }
     }
     Ok(())
