@@ -63,10 +63,16 @@ function(nearcast_build_with_cargo triple result)
     list(APPEND environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
   endif()
 
+  # Rust links musl statically by default, and then makes no shared library.
+  set(settings "")
+  if(triple MATCHES "musl")
+    set(settings --config "target.${triple}.rustflags='-Ctarget-feature=-crt-static'")
+  endif()
+
   # It runs at every build: Cargo knows best whether anything changed, and says so in a moment.
   add_custom_target(nearcast_cargo ALL
     COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS ${environment}
-      "${NEARCAST_CARGO}" rustc --locked --package nearcast --lib --crate-type ${crate_types}
+      "${NEARCAST_CARGO}" rustc ${settings} --locked --package nearcast --lib --crate-type ${crate_types}
       --profile ${NEARCAST_CARGO_PROFILE} --target ${triple} --target-dir "${PROJECT_BINARY_DIR}/cargo"
     BYPRODUCTS ${products}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

@@ -31,12 +31,14 @@ if(PROJECT_VERSION_MAJOR EQUAL 0)
 else()
   set(compatibility SameMajorVersion)
 endif()
-write_basic_package_version_file(nearcast-config-version.cmake
-  COMPATIBILITY ${compatibility} ARCH_INDEPENDENT)
+# CMake's own file compares only the versions. Ours includes it, and compares the platforms.
+write_basic_package_version_file(nearcast-version.cmake COMPATIBILITY ${compatibility} ARCH_INDEPENDENT)
+configure_file(bindings/cmake/nearcast-config-version.cmake.in nearcast-config-version.cmake @ONLY)
 
 install(FILES "${PROJECT_BINARY_DIR}/nearcast.pc" DESTINATION ${libdir}/pkgconfig)
 install(FILES
   "${PROJECT_BINARY_DIR}/nearcast-config.cmake"
   "${PROJECT_BINARY_DIR}/nearcast-config-version.cmake"
+  "${PROJECT_BINARY_DIR}/nearcast-version.cmake"
   bindings/cmake/nearcast-targets.cmake
   DESTINATION ${libdir}/cmake/nearcast)

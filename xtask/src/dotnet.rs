@@ -30,7 +30,8 @@ fn find() -> Result<PathBuf> {
     if let Ok(program) = which::which("dotnet") {
         let sdks = Command::new(&program).arg("--list-sdks").output()?.stdout;
         if String::from_utf8_lossy(&sdks).lines().any(|sdk| sdk.starts_with("10.")) {
-            return Ok(program.canonicalize()?);
+            // Windows has no link to follow, and its canonical paths are of a form that MSBuild refuses.
+            return Ok(if cfg!(windows) { program } else { program.canonicalize()? });
         }
     }
     let prefix = tools::conda_prefix("dotnet-10", &["dotnet-sdk=10"], "Install the .NET 10 SDK")?;

@@ -7,6 +7,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use crate::tokens;
+
 pub fn root() -> PathBuf {
     // Read at run time, so that a checkout that was moved or copied still finds itself.
     let xtask = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
@@ -80,14 +82,11 @@ pub fn is_stale(product: &Path, sources: &[PathBuf]) -> Result<bool> {
     Ok(false)
 }
 
-/// The names that source files use outside `//` comments.
+/// The names that source files use outside comments and strings.
 pub fn words_of_code(sources: &[PathBuf]) -> Result<BTreeSet<String>> {
     let mut words = BTreeSet::new();
     for source in sources {
-        for line in fs::read_to_string(source)?.lines() {
-            let code = line.split("//").next().unwrap_or_default();
-            words.extend(code.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned));
-        }
+        words.extend(tokens::names(&fs::read_to_string(source)?).into_iter().map(str::to_owned));
     }
     Ok(words)
 }

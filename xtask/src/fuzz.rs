@@ -8,7 +8,9 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, value_parser};
 
+use crate::native::VALIDATE;
 use crate::test::Tally;
 use crate::{files, native, shell, tools};
 
@@ -17,35 +19,34 @@ const CARGO_FUZZ_VERSION: &str = "0.13.2";
 /// Set while Cargo runs xtask in place of the compiler.
 pub const AS_COMPILER: &str = "NEARCAST_FUZZ_COMPILER";
 
-/// Has a world check its invariants after each tick, in a build with debug assertions.
-const VALIDATE: &str = "NEARCAST_VALIDATE";
+#[derive(Args)]
+pub struct Options {
+    /// Files of fuzz/targets, without the extension. With none, all of them
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// How long each target runs
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..))]
+    seconds: u32,
+    /// Then rewrite fuzz/corpus
+    #[arg(long)]
+    save: bool,
+    /// Only print the calls of one input
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+}
 
-pub fn run(options: &[&str]) -> Result<()> {
+pub fn run(Options { targets, seconds, save: saves, replay }: Options) -> Result<()> {
     let all: Vec<String> = files::under("fuzz/targets")?.iter().map(|f| files::stem(f)).collect();
-    let (mut targets, mut seconds, mut saves, mut replay) = (Vec::new(), 600_u32, false, None);
-    let mut options = options.iter().copied();
-    while let Some(option) = options.next() {
-        match option {
-            "--save" => saves = true,
-            "--replay" => replay = Some(options.next().context("--replay needs a file")?),
-            "--seconds" => {
-                let number = options.next().and_then(|number| number.parse().ok());
-                seconds = number.filter(|&n| n > 0).context("--seconds needs a number above 0")?;
-            }
-            _ if all.iter().any(|target| target == option) => targets.push(option),
-            _ => bail!("`{option}` is not an option or a target: {}", all.join(", ")),
-        }
+    for target in &targets {
+        ensure!(all.contains(target), "`{target}` is not a target: {}", all.join(", "));
     }
     if let Some(file) = replay {
-        let [target] = targets[..] else { bail!("--replay needs one target") };
-        ensure!(Path::new(file).is_file(), "{file} is not a file");
+        let [target] = &targets[..] else { bail!("--replay needs one target") };
+        ensure!(file.is_file(), "{} is not a file", file.display());
         let mut replay = libfuzzer(target, &[&std::path::absolute(file)?])?;
         return shell::run(replay.env("NEARCAST_TRACE", "1"));
     }
-    if targets.is_empty() {
-        targets.extend(all.iter().map(String::as_str));
-    }
-    for target in targets {
+    for target in if targets.is_empty() { &all } else { &targets } {
         let found = unpack(target)?;
         let mut fuzz = libfuzzer(target, &[&found])?;
         fuzz.args(["-max_len=1024", "-len_control=0", "-timeout=60", "-print_final_stats=1"]);
@@ -62,9 +63,9 @@ pub fn run(options: &[&str]) -> Result<()> {
 
 /// Compiles the drivers without instrumentation, which cargo-fuzz cannot be asked for. The models
 /// do most of the work, and their branches would only distract the fuzzer from the library's.
-pub fn compile(command: &[&str]) -> Result<ExitCode> {
+pub fn compile(command: &[String]) -> Result<ExitCode> {
     let (compiler, arguments) = command.split_first().context("no compiler is named")?;
-    let is_drivers = arguments.contains(&"nearcast_drivers");
+    let is_drivers = arguments.iter().any(|argument| argument == "nearcast_drivers");
     let instruments = |flag: &str| {
         ["-Cpasses=sancov", "-Cllvm-args=-sanitizer", "-Zsanitizer"]
             .iter()
@@ -83,24 +84,19 @@ pub fn replay_corpus(tally: &mut Tally) -> Result<()> {
 
 pub fn format(tally: &mut Tally) -> Result<()> {
     tools::rust_component("fmt", "rustfmt")?;
-    tally.check(shell::run(&mut cargo(&["fmt", "--check"])?))
+    tally.check(shell::run(&mut shell::cargo_in("fuzz", &["fmt", "--check"])?))
 }
 
 /// The workspace's own run has seen the drivers already. This adds the targets.
 pub fn clippy(tally: &mut Tally) -> Result<()> {
     tools::rust_component("clippy", "clippy")?;
     native::install_compilers()?;
-    tally.check(shell::run(&mut cargo(&["clippy", "--quiet", "--", "--deny", "warnings"])?))
+    let mut clippy = shell::cargo_in("fuzz", &["clippy", "--quiet", "--", "--deny", "warnings"])?;
+    tally.check(shell::run(&mut clippy))
 }
 
 fn folder() -> Result<PathBuf> {
     Ok(files::target()?.join("fuzz"))
-}
-
-fn cargo(arguments: &[&str]) -> Result<Command> {
-    let mut cargo = shell::cargo(arguments);
-    cargo.current_dir(files::root().join("fuzz")).env("CARGO_TARGET_DIR", folder()?);
-    Ok(cargo)
 }
 
 /// Builds a target with AddressSanitizer and runs it. Further arguments go to libFuzzer.
@@ -119,7 +115,7 @@ fn libfuzzer(target: &str, inputs: &[&Path]) -> Result<Command> {
     Ok(command)
 }
 
-fn cargo_fuzz() -> Result<PathBuf> {
+pub fn cargo_fuzz() -> Result<PathBuf> {
     let root = tools::cache()?.join("cargo-fuzz");
     let find = || which::which("cargo-fuzz").or_else(|_| which::which(root.join("bin/cargo-fuzz")));
     if find().is_err() {

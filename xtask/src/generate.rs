@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use clap::ValueEnum;
 
 use crate::native::{self, Profile};
 use crate::{api, files, shell, tools, unity};
@@ -12,21 +14,26 @@ use crate::{api, files, shell, tools, unity};
 pub const HEADER: &str = "include/nearcast.h";
 pub const IMPORTS: &str = "unity-package/Runtime/Core/Native/NativeMethods.g.cs";
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    /// The C header and the raw C# imports
+    Bindings,
+    /// Unity's .meta files
+    Metas,
+    /// The listings in api/
+    Api,
+}
+
 /// With no part named, all are rewritten.
-pub fn run(parts: &[&str]) -> Result<()> {
-    const PARTS: [&str; 3] = ["bindings", "metas", "api"];
-    for part in parts {
-        ensure!(PARTS.contains(part), "`{part}` is not generated: {}", PARTS.join(", "));
-    }
-    let is_wanted = |part| parts.is_empty() || parts.contains(&part);
-    if is_wanted("bindings") {
-        write_bindings()?;
-    }
-    if is_wanted("metas") {
-        unity::write_metas(&unity::package())?;
-    }
-    if is_wanted("api") {
-        api::extend()?;
+pub fn run(parts: &[Part]) -> Result<()> {
+    for part in
+        Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part))
+    {
+        match part {
+            Part::Bindings => write_bindings(),
+            Part::Metas => unity::write_metas(&unity::package()),
+            Part::Api => api::extend(),
+        }?;
     }
     Ok(())
 }
@@ -56,6 +63,17 @@ pub fn check_exports() -> Result<()> {
         let odd: Vec<_> = exported.symmetric_difference(&declared).collect();
         ensure!(odd.is_empty(), "the library and {file} disagree about {odd:?}");
     }
+    Ok(())
+}
+
+/// Fails unless the code of these sources names every function of the C header.
+pub fn check_reach(language: &str, sources: &[PathBuf]) -> Result<()> {
+    let words = files::words_of_code(sources)?;
+    let header = fs::read_to_string(files::root().join(HEADER))?;
+    let mut missing = declared_functions(&header);
+    ensure!(!missing.is_empty(), "{HEADER} has no functions");
+    missing.retain(|&name| !words.contains(name));
+    ensure!(missing.is_empty(), "{language} has no way to reach {missing:?}");
     Ok(())
 }
 

@@ -17,70 +17,94 @@ mod package;
 mod replay;
 mod shell;
 mod test;
+mod tokens;
 mod tools;
 mod unity;
 
 use std::env;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use clap::{Args, Parser};
 
 use native::Profile;
 
-const USAGE: &str = "\
-Usage: cargo xtask COMMAND
-
-  demo                     build the library and run the demo through the C ABI
-  test [--all] [STEP...]   run the linters and tests; --all adds the slow ones
-  replay SUITE [FILE...]   replay traces through the C ABI; with no file, those in tests/traces
-  bench [--all | NAME [CASE...]]
-                           run the benchmarks; --all adds cliffs, views and peers; CASE is part of a name
-  bench --build [NAME...]  only build them
-  bench --write-docs [NAME...]
-                           rewrite the tables and the chart in docs/performance.md from the last run
-  bench --write-counts     rewrite the instruction counts that `test` compares with
-  fuzz [TARGET...] [--seconds N] [--save] [--replay FILE]
-                           fuzz each object's C calls against a model, by default for 600 seconds;
-                           --save rewrites fuzz/corpus, and --replay prints the calls of one input
-  package [--all | PLATFORM...] [--branch NAME]
-                           write every package to target/dist, by default for this machine alone;
-                           --branch also commits the Unity package to that git branch
-  arena [OPTION...]        run a game server and its bots over lossy UDP; --help lists the options
-  mesh [OPTION...]         run a world on several servers over NATS; --help lists the options
-  generate [PART...]       rewrite what is generated; PART is `bindings` (the C header and the raw C#
-                           imports), `metas` (Unity's .meta files) or `api` (the listings in api/)";
-
-fn main() -> ExitCode {
-    let arguments: Vec<String> = env::args().skip(1).collect();
-    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    match run(&arguments) {
-        Ok(code) => code,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+/// Builds, tests, measures and packs Nearcast.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the library and run the demo through the C ABI
+    Demo,
+    /// Run the linters and tests
+    Test(test::Options),
+    /// Replay traces through the C ABI
+    Replay {
+        suite: String,
+        /// With none, the suite's own in tests/traces
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Run the benchmarks
+    Bench(bench::Options),
+    /// Fuzz each object's C calls against a model
+    Fuzz(fuzz::Options),
+    /// Write packages to target/dist
+    Package(package::request::Options),
+    /// Run a game server and its bots over lossy UDP
+    Arena(PassedOn),
+    /// Run a world on several servers over NATS
+    Mesh(PassedOn),
+    /// Rewrite what is generated
+    Generate {
+        #[arg(value_name = "PART")]
+        parts: Vec<generate::Part>,
+    },
 }
 
-fn run(arguments: &[&str]) -> Result<ExitCode> {
-    match arguments {
-        _ if env::var_os(fuzz::AS_COMPILER).is_some() => return fuzz::compile(arguments),
-        ["demo"] => shell::run(&mut native::demo(Profile::Release)?)?,
-        ["test", options @ ..] => return test::run(options),
-        ["replay", suite, files @ ..] => return replay::run(suite, files),
-        ["bench", "godot"] => godot::bench()?,
-        ["bench", "bevy"] => bevy::bench()?,
-        ["bench", "mesh"] => mesh::bench()?,
-        ["package", "godot"] => godot::package(&files::target()?.join("dist"))?,
-        ["package", "mesh"] => mesh::package(&files::target()?.join("dist"))?,
-        ["bench", selection @ ..] => bench::run(selection)?,
-        ["fuzz", options @ ..] => fuzz::run(options)?,
-        ["package", options @ ..] => package::run(options)?,
-        ["arena", options @ ..] => return arena::run(options),
-        ["mesh", options @ ..] => return mesh::run(options),
-        ["generate", parts @ ..] => generate::run(parts)?,
-        [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
-        _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
+/// The options of another program, `--help` among them.
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct PassedOn {
+    /// For the program itself. --help lists them
+    #[arg(value_name = "OPTION", trailing_var_arg = true, allow_hyphen_values = true)]
+    options: Vec<String>,
+}
+
+fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<ExitCode> {
+    if env::var_os(fuzz::AS_COMPILER).is_some() {
+        return fuzz::compile(&env::args().skip(1).collect::<Vec<_>>());
+    }
+    // Running it bare is how one asks for the commands, and is no mistake.
+    let task = if env::args_os().len() == 1 {
+        Task::parse_from(["xtask", "--help"])
+    } else {
+        Task::parse()
+    };
+    match task {
+        Task::Demo => shell::run(&mut native::demo(Profile::Release)?)?,
+        Task::Test(options) => return test::run(&options),
+        Task::Replay { suite, files } => return replay::run(&suite, &files),
+        Task::Bench(options) => bench::run(&options)?,
+        Task::Fuzz(options) => fuzz::run(options)?,
+        Task::Package(options) => package::run(&options)?,
+        Task::Arena(passed) => return arena::run(&words(&passed.options)),
+        Task::Mesh(passed) => return mesh::run(&words(&passed.options)),
+        Task::Generate { parts } => generate::run(&parts)?,
     }
     Ok(ExitCode::SUCCESS)
 }
+
+fn words(strings: &[String]) -> Vec<&str> {
+    strings.iter().map(String::as_str).collect()
+}
+
+#[cfg(test)]
+mod tests;

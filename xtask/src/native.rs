@@ -9,6 +9,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+use crate::tools::Missing;
 use crate::{files, shell, tools};
 
 /// Headers that programs of any folder may include.
@@ -17,6 +18,9 @@ pub const HEADER_FOLDERS: [&str; 2] = ["include", "benches/support"];
 /// For GCC and Clang. Fused arithmetic would round differently from one processor to the next.
 pub const GCC_OPTIONS: [&str; 6] =
     ["-Wall", "-Wextra", "-Werror", "-pedantic", "-ffp-contract=off", "-pthread"];
+
+/// Has a world check its invariants after each tick, in a build with debug assertions.
+pub const VALIDATE: &str = "NEARCAST_VALIDATE";
 
 /// C++ programs whose names start so are built without exceptions and RTTI.
 const ENGINE_FOLDERS: [&str; 2] = ["tests-c-", "examples-"];
@@ -32,7 +36,18 @@ pub enum Profile {
 /// Builds the library, and returns the path of the shared one.
 pub fn library(profile: Profile) -> Result<PathBuf> {
     static BUILT: Mutex<BTreeSet<Profile>> = Mutex::new(BTreeSet::new());
-    let (mut build, folder) = match profile {
+    let (mut build, product) = library_build(profile);
+    let mut built = BUILT.lock().expect("no build panics");
+    if !built.contains(&profile) {
+        shell::run(&mut build)?;
+        built.insert(profile);
+    }
+    Ok(files::target()?.join(product))
+}
+
+/// The command that builds the shared library, and where in the target folder it leaves that.
+pub fn library_build(profile: Profile) -> (Command, PathBuf) {
+    let (build, folder) = match profile {
         Profile::Debug => (shell::cargo(&["build", "--package", "nearcast"]), "debug"),
         Profile::Release => {
             let mut build = shell::cargo(&["rustc"]);
@@ -40,12 +55,7 @@ pub fn library(profile: Profile) -> Result<PathBuf> {
             (build, "release")
         }
     };
-    let mut built = BUILT.lock().expect("no build panics");
-    if !built.contains(&profile) {
-        shell::run(&mut build)?;
-        built.insert(profile);
-    }
-    Ok(files::target()?.join(folder).join(format!("{DLL_PREFIX}nearcast{DLL_SUFFIX}")))
+    (build, Path::new(folder).join(format!("{DLL_PREFIX}nearcast{DLL_SUFFIX}")))
 }
 
 /// Sets `cargo rustc` to build the library as the packages have it, which is also what we time.
@@ -152,8 +162,8 @@ impl Program {
 pub fn run_rust(source: &Path) -> Result<String> {
     let program = source.with_extension(env::consts::EXE_EXTENSION);
     let library = library(Profile::Debug)?.with_file_name("libnearcast.rlib");
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    rustc.current_dir(files::root()).args(["--edition", "2024", "--extern"]);
+    let mut rustc = shell::rustc();
+    rustc.args(["--edition", "2024", "--extern"]);
     rustc.arg(format!("nearcast={}", library.display()));
     rustc.arg("-L").arg(library.with_file_name("deps"));
     shell::run(rustc.arg(source).arg("-o").arg(&program))?;
@@ -205,7 +215,8 @@ fn compiler(is_cpp: bool, profile: Profile) -> Result<cc::Tool> {
     build
         .opt_level(if profile == Profile::Release { 3 } else { 0 })
         .debug(profile == Profile::Debug);
-    let compiler = build.try_get_compiler().context("no C or C++ compiler was found")?;
+    let compiler =
+        build.try_get_compiler().context(Missing("a C and C++ compiler is missing".into()))?;
     tools::system_program(&compiler.path().to_string_lossy(), &["build-essential"])?;
     Ok(compiler)
 }

@@ -6,12 +6,12 @@ use std::process::{Command, ExitCode};
 use anyhow::{Result, ensure};
 
 use crate::files;
-use crate::native::{Profile, Program};
+use crate::native::{Profile, Program, VALIDATE};
 
 /// The `world` suite reads more than the folder of its own name.
 const WORLD_FOLDERS: [&str; 3] = ["world", "updates", "views"];
 
-pub fn run(suite: &str, traces: &[&str]) -> Result<ExitCode> {
+pub fn run(suite: &str, traces: &[PathBuf]) -> Result<ExitCode> {
     let mut replay = if traces.is_empty() {
         stored_traces(suite, Profile::Debug)?
     } else {
@@ -54,7 +54,7 @@ fn replayer(suite: &str, profile: Profile) -> Result<Command> {
     let mut replay = Program::from_file(format!("tests/replay/{suite}.cpp")).build(profile)?;
     if profile == Profile::Debug {
         // A world then checks its own state after each tick. Only the debug library can.
-        replay.env("NEARCAST_VALIDATE", "1");
+        replay.env(VALIDATE, "1");
     }
     Ok(replay)
 }

@@ -29,6 +29,13 @@ pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
     command
 }
 
+/// The compiler that [`cargo`] uses.
+pub fn rustc() -> Command {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.current_dir(files::root());
+    rustc
+}
+
 /// Cargo in one of the crates outside the workspace, with a folder of its own under ours for output.
 pub fn cargo_in(folder: &str, arguments: &[&str]) -> Result<Command> {
     let mut cargo = cargo(arguments);

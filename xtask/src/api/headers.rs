@@ -8,9 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::Facts;
-use super::tokens::{self, is_word, spell};
 use crate::files;
 use crate::generate::HEADER;
+use crate::tokens::{self, is_word, spell};
 
 /// It rises with each addition, so it is listed with a line for each value that it has reached.
 pub const ABI_VERSION: &str = "NEARCAST_ABI_VERSION";

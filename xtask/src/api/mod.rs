@@ -7,7 +7,6 @@ mod csharp;
 mod headers;
 mod rust;
 mod samples;
-mod tokens;
 
 use std::collections::BTreeSet;
 use std::fs;

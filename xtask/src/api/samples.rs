@@ -9,8 +9,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{ABI_VERSION, Language, Listing, tokens};
-use crate::files;
+use super::{ABI_VERSION, Language, Listing};
+use crate::{files, tokens};
 
 pub fn check(language: &Language) -> Result<()> {
     let name = format!("tests/api/{}.diff", language.name);

@@ -59,8 +59,9 @@ impl Figures {
         Self { rows: Vec::new(), checksums: Vec::new(), yardstick_ns }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+    /// The case of each figure.
+    pub fn cases(&self) -> impl Iterator<Item = &str> + Clone {
+        self.rows.iter().map(|(key, ..)| key.case.as_str())
     }
 
     pub fn get(&self, key: &Key, figure: &str) -> f64 {

@@ -6,18 +6,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::figures::{self, Figures};
 use super::ticks::Entrant;
-use crate::native::{Profile, Program};
+use crate::native::{self, Profile, Program};
+use crate::package::git;
 use crate::test::Tally;
 use crate::{files, shell, tools};
 
 /// Hash seeds and the C library move a count by a little.
 const TOLERANCE: f64 = 0.05;
-/// Another compiler moves it by more, and then only a change of algorithm stands out.
-const TOLERANCE_FOR_ANOTHER_BUILD: f64 = 0.5;
 const REWRITE: &str = "cargo xtask bench --write-counts";
 
 type Counts = Vec<(String, u64)>;
@@ -45,34 +44,28 @@ pub(super) fn count_workloads(entrants: &[Entrant], figures: &mut Figures) -> Re
     })
 }
 
-/// Holds the counts of small workloads against the committed table.
+/// Holds the counts of small workloads against those of the commit that wrote the table.
 pub fn guard(tally: &mut Tally, profile: Profile) -> Result<()> {
-    if !has_avx2() {
-        println!("   skipped, since the counts are those of x86-64 with AVX2");
-        tally.skipped += 1;
-        return Ok(());
-    }
     let table = fs::read_to_string(table_file(profile))?;
     let (recorded_with, rows) = table.split_once('\n').unwrap_or_default();
-    let expected: Option<Counts> = rows.lines().map(parse_row).collect();
-    let expected = expected.with_context(|| format!("the table is damaged: run `{REWRITE}`"))?;
-    let found = median_counts(profile)?;
+    let expected = if recorded_with.trim_end() == build_description()? {
+        let counts: Option<Counts> = rows.lines().map(parse_row).collect();
+        counts.with_context(|| format!("the table is damaged: run `{REWRITE}`"))?
+    } else {
+        // Another compiler moves counts by more than many a regression does.
+        let commit = commit_of_table(profile)?;
+        println!("   the table is from {recorded_with}, so {commit} is counted again here");
+        median_counts(&program_at(&commit, profile)?)?
+    };
+    let found = median_counts(&program(profile)?)?;
     let names = |counts: &Counts| counts.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
     ensure!(names(&found) == names(&expected), "the cases have changed: run `{REWRITE}`");
 
-    // A gain is recorded too, or it could be lost again unnoticed.
-    let mut allowed = -TOLERANCE..=TOLERANCE;
-    if recorded_with.trim_end() != build_description()? {
-        allowed = -TOLERANCE_FOR_ANOTHER_BUILD..=TOLERANCE_FOR_ANOTHER_BUILD;
-        println!(
-            "   allowing {:.0}%, since the table is from {recorded_with}",
-            100.0 * allowed.end()
-        );
-    }
     let failed_before = tally.failed;
     for ((name, found), (_, expected)) in found.iter().zip(&expected) {
         let change = *found as f64 / *expected as f64 - 1.0;
-        if allowed.contains(&change) {
+        // A gain is recorded too, or it could be lost again unnoticed.
+        if change.abs() <= TOLERANCE {
             tally.passed += 1;
         } else {
             println!("   {name}: {found} instructions, {:+.1}% from {expected}", 100.0 * change);
@@ -84,10 +77,10 @@ pub fn guard(tally: &mut Tally, profile: Profile) -> Result<()> {
 }
 
 pub(super) fn write_tables() -> Result<()> {
-    ensure!(cfg!(target_os = "linux") && has_avx2(), "the counts need Linux on x86-64 with AVX2");
+    ensure!(cfg!(target_os = "linux"), "the counts need Linux");
     for profile in [Profile::Debug, Profile::Release] {
         let mut table = build_description()? + "\n";
-        for (name, count) in median_counts(profile)? {
+        for (name, count) in median_counts(&program(profile)?)? {
             writeln!(table, "{name} {count}")?;
         }
         fs::write(table_file(profile), table)?;
@@ -97,16 +90,43 @@ pub(super) fn write_tables() -> Result<()> {
 }
 
 /// Of three runs, since a rare hash seed moves a count by more than the tolerance.
-fn median_counts(profile: Profile) -> Result<Counts> {
-    let program = program(profile)?;
-    let runs = shell::side_by_side(&["guard-1", "guard-2", "guard-3"], |name| {
-        count(&program, name, None)
-    })?;
+fn median_counts(program: &Path) -> Result<Counts> {
+    let runs =
+        shell::side_by_side(&["guard-1", "guard-2", "guard-3"], |name| count(program, name, None))?;
     let [mut counts, second, third] = <[Counts; 3]>::try_from(runs).expect("there are three runs");
     for (((_, first), (_, second)), (_, third)) in counts.iter_mut().zip(second).zip(third) {
         *first = (*first).clamp(second.min(third), second.max(third));
     }
     Ok(counts)
+}
+
+fn commit_of_table(profile: Profile) -> Result<String> {
+    let mut log = git::git()?;
+    log.current_dir(files::root()).args(["log", "-1", "--format=%h %p", "--"]);
+    let answer = String::from_utf8(log.arg(table_file(profile)).output()?.stdout)?;
+    // A shallow clone's oldest commit seems to write every file, and has no parent.
+    let [commit, _parent, ..] = answer.split_whitespace().collect::<Vec<_>>()[..] else {
+        bail!(
+            "the table is another compiler's, and this copy lacks the history to count it again. \
+             Run `git fetch --unshallow`, or take today's code as the standard with `{REWRITE}`"
+        );
+    };
+    Ok(commit.to_owned())
+}
+
+/// The counting program of a commit, beside that commit's library as today's compiler builds it.
+fn program_at(commit: &str, profile: Profile) -> Result<PathBuf> {
+    tools::system_program("valgrind", &["valgrind"])?;
+    // Builds go by dates, which would not tell them that these are another commit's files.
+    let folder = files::target()?.join("counted").join(commit);
+    let tree = git::export(commit, folder.join("tree"))?;
+    let (mut build, library) = native::library_build(profile);
+    shell::run(build.current_dir(&tree).arg("--target-dir").arg(&folder))?;
+
+    let sources = Program::from_folder(tree.join("benches/instructions"))?.with_headers_of(&tree);
+    let program = folder.join(library).with_file_name("instructions");
+    files::copy(sources.build(profile)?.get_program().as_ref(), &program)?;
+    Ok(program)
 }
 
 fn table_file(profile: Profile) -> PathBuf {
@@ -119,10 +139,9 @@ fn parse_row(line: &str) -> Option<(String, u64)> {
     Some((name.into(), count.parse().ok()?))
 }
 
-/// The compiler, and whatever in the environment changes the code that it makes.
+/// The compiler, and whatever else changes the code that runs.
 fn build_description() -> Result<String> {
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let version = shell::read(rustc.arg("--version").current_dir(files::root()))?;
+    let version = shell::read(shell::rustc().arg("--version"))?;
     let mut settings: Vec<String> = env::vars_os()
         .map(|(name, _)| format!(", with {}", name.to_string_lossy()))
         .filter(|name| {
@@ -130,7 +149,8 @@ fn build_description() -> Result<String> {
         })
         .collect();
     settings.sort();
-    Ok(format!("{} on {ARCH}{}", version.trim(), settings.concat()))
+    let kernels = if has_avx2() { "" } else { " without AVX2" };
+    Ok(format!("{} on {ARCH}{kernels}{}", version.trim(), settings.concat()))
 }
 
 /// Valgrind shows every such processor to a program as the same one, so the same kernels are chosen.

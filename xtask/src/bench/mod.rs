@@ -20,11 +20,13 @@ mod world;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args};
 
 use crate::native::{Profile, Program};
 use crate::test::Tally;
-use crate::{dotnet, shell};
+use crate::{bevy, dotnet, godot, mesh, shell};
+use docs::IfNotRun;
 use figures::Figures;
 use table::Table;
 use ticks::Entrant;
@@ -104,19 +106,67 @@ impl Yardstick {
     }
 }
 
-pub fn run(arguments: &[&str]) -> Result<()> {
-    match arguments {
-        [] => measure_all(USUAL, &[]),
-        ["--all"] => measure_all(&SUITES, &[]),
-        ["--build", names @ ..] => build(&named_or_all(names)?, Profile::Release).map(drop),
-        ["--write-docs"] => docs::write(&SUITES, docs::IfNotRun::Leave),
-        ["--write-docs", names @ ..] => docs::write(&named_or_all(names)?, docs::IfNotRun::Fail),
-        ["--write-counts"] => instructions::write_tables(),
-        [flag, ..] if flag.starts_with('-') => bail!(
-            "bench takes NAME [CASE...], --all, --build [NAME...], --write-docs [NAME...] or --write-counts"
-        ),
-        [name, cases @ ..] => measure_all(&[named(name)?], cases),
+#[derive(Args)]
+#[command(group = ArgGroup::new("mode").args(["all", "build", "write_docs", "write_counts", "name"]))]
+pub struct Options {
+    /// One benchmark: world, updates, scaling, core, spawn, owners, csharp, cliffs, views, peers,
+    /// godot, bevy or mesh
+    name: Option<String>,
+    /// Only the cases with these names, or with these in their names
+    #[arg(value_name = "CASE")]
+    cases: Vec<String>,
+    /// Add cliffs, views and peers to the usual ones
+    #[arg(long)]
+    all: bool,
+    /// Only build these benchmarks, or all
+    #[arg(long, value_name = "NAME", num_args = 0..)]
+    build: Option<Vec<String>>,
+    /// Rewrite the tables and the chart in docs/performance.md from the last run of these, or of all
+    #[arg(long, value_name = "NAME", num_args = 0..)]
+    write_docs: Option<Vec<String>>,
+    /// Rewrite the instruction counts that `test` compares with
+    #[arg(long)]
+    write_counts: bool,
+}
+
+type Integration = (&'static str, fn() -> Result<()>);
+
+/// Each prints its own figures, and has no cases.
+const INTEGRATIONS: [Integration; 3] =
+    [("godot", godot::bench), ("bevy", bevy::bench), ("mesh", mesh::bench)];
+
+pub fn run(options: &Options) -> Result<()> {
+    match options {
+        Options { name: Some(name), cases, .. } => {
+            let cases: Vec<&str> = cases.iter().map(String::as_str).collect();
+            match INTEGRATIONS.iter().find(|(other, _)| other == name) {
+                Some((_, bench)) => ensure_each_is_found(name, &cases, []).and_then(|()| bench()),
+                None => measure_all(&[named(name)?], &cases),
+            }
+        }
+        Options { build: Some(names), .. } => {
+            build(&named_or_all(names)?, Profile::Release).map(drop)
+        }
+        Options { write_docs: Some(names), .. } => {
+            let if_not_run = if names.is_empty() { IfNotRun::Leave } else { IfNotRun::Fail };
+            docs::write(&named_or_all(names)?, if_not_run)
+        }
+        Options { write_counts: true, .. } => instructions::write_tables(),
+        Options { all, .. } => measure_all(if *all { &SUITES } else { USUAL }, &[]),
     }
+}
+
+/// A case that chooses nothing is a mistake, even beside one that does.
+fn ensure_each_is_found<'a>(
+    suite: &str,
+    cases: &[&str],
+    names: impl IntoIterator<Item = &'a str> + Clone,
+) -> Result<()> {
+    for case in cases {
+        let is_found = names.clone().into_iter().any(|name| name.contains(case));
+        ensure!(is_found, "no case of `{suite}` matches `{case}`");
+    }
+    Ok(())
 }
 
 fn named(name: &str) -> Result<Suite> {
@@ -125,7 +175,7 @@ fn named(name: &str) -> Result<Suite> {
     })
 }
 
-fn named_or_all(names: &[&str]) -> Result<Vec<Suite>> {
+fn named_or_all(names: &[String]) -> Result<Vec<Suite>> {
     if names.is_empty() {
         Ok(SUITES.to_vec())
     } else {
@@ -190,9 +240,13 @@ fn measure_all(suites: &[Suite], cases: &[&str]) -> Result<()> {
 }
 
 fn measure(suite: &Suite, work: Work, cases: &[&str]) -> Result<Figures> {
+    let entrants = ticks::choose(work.entrants, cases);
+    // Programs keep their cases to themselves, so with any of those only the results can tell.
+    if work.programs.is_empty() {
+        ensure_each_is_found(suite.name, cases, entrants.iter().map(|one| &*one.key.case))?;
+    }
     // The yardstick runs before and after, and keeps its best, so a busy moment cannot flatter us.
     let mut figures = Figures::new(suite.yardstick.nanoseconds()?);
-    let entrants = ticks::choose(work.entrants, cases);
     ticks::take_turns(&entrants, &mut figures, |figures| match work.yardstick_takes_turns {
         true => suite.yardstick.improve(figures),
         false => Ok(()),
@@ -209,7 +263,8 @@ fn measure(suite: &Suite, work: Work, cases: &[&str]) -> Result<Figures> {
         }
     }
     figures.ensure_agreement()?;
-    ensure!(!figures.is_empty(), "no case of `{}` matches {cases:?}", suite.name);
+    ensure_each_is_found(suite.name, cases, figures.cases())?;
+    ensure!(figures.cases().next().is_some(), "`{}` gave no figures", suite.name);
     suite.yardstick.improve(&mut figures)?;
     if work.counts_instructions {
         instructions::count_workloads(&entrants, &mut figures)?;

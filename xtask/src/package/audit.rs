@@ -11,16 +11,19 @@ use crate::shell;
 
 pub fn check(toolchain: &Toolchain, libraries: &Libraries) -> Result<()> {
     let ask = |tool: &str, options: &[&str]| {
-        shell::read(toolchain.program(tool).args(options).arg(libraries.shared()))
+        shell::read(toolchain.llvm(tool)?.args(options).arg(libraries.shared()))
     };
     let system = libraries.platform.system;
     check_needs(&ask("llvm-readobj", &["--needed-libs"])?, system)?;
     match system {
-        System::Linux => {
-            let versions = ask("llvm-readobj", &["--version-info"])?;
-            check_age("glibc", values(&versions, "Name: GLIBC_"), OLDEST_GLIBC)?;
+        System::Linux | System::Musl => {
+            if system == System::Linux {
+                let versions = ask("llvm-readobj", &["--version-info"])?;
+                check_age("glibc", values(&versions, "Name: GLIBC_"), OLDEST_GLIBC)?;
+            }
             let flags = ask("llvm-readobj", &["--dynamic-table"])?;
             ensure!(flags.contains("NODELETE"), "it would not stay loaded after dlclose");
+            ensure!(!flags.contains("STATIC_TLS"), "dlopen could refuse its thread-local storage");
             check_exports(ask("llvm-nm", &["-j", "--defined-only", "--dynamic"])?.lines())
         }
         System::MacOs => {
@@ -46,6 +49,7 @@ fn own_libraries(system: System) -> &'static [&'static str] {
             "ld-linux-x86-64.so.2",
             "ld-linux-aarch64.so.1",
         ],
+        System::Musl => &["libc.so"],
         System::Windows => &[
             "api-ms-win-core-synch-l1-2-0.dll",
             "bcryptprimitives.dll",

@@ -1,9 +1,8 @@
 //! Builds the libraries that ship.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::thread;
 
 use anyhow::{Context, Result};
 
@@ -14,37 +13,27 @@ use crate::{native, shell};
 
 /// With this machine's own Rust and linker, so a Linux library needs this machine's glibc.
 pub fn for_host() -> Result<Libraries> {
-    let platform = Platform::host()?;
-    let folder = compile(shell::cargo(&["rustc"]), platform, "host", "staticlib,cdylib")?;
-    Ok(Libraries { platform, folder })
+    compile(shell::cargo(&["rustc"]), Platform::host()?, "host", "staticlib,cdylib")
 }
 
-/// With the cross toolchain, side by side, since optimising one library keeps one core busy.
+/// Builds them side by side, since optimising one library keeps one core busy.
 pub fn portable(platforms: &[Platform]) -> Result<Vec<Libraries>> {
-    let toolchain = &Toolchain::install()?;
-    if platforms.contains(&Platform::WINDOWS) {
-        cross::mingw("gcc")?;
+    // Windows has its own linker for its own library, and needs nothing else.
+    let is_own = |platform: Platform| cfg!(windows) && platform.is_host();
+    let toolchain = Toolchain::install()?;
+    for &platform in platforms.iter().filter(|&&platform| !is_own(platform)) {
+        toolchain.prepare(platform)?;
     }
-    thread::scope(|scope| {
-        let start = |&platform| scope.spawn(move || cross_build(toolchain, platform));
-        let builds: Vec<_> = platforms.iter().map(start).collect();
-        builds.into_iter().map(|build| build.join().expect("a build panicked")).collect()
+    shell::side_by_side(platforms, |&platform| {
+        if is_own(platform) { for_host() } else { cross_build(&toolchain, platform) }
     })
 }
 
 fn cross_build(toolchain: &Toolchain, platform: Platform) -> Result<Libraries> {
-    let mut cargo = toolchain.cargo();
-    cargo.arg("rustc");
-    let folder = if platform.system == System::Windows {
-        // conda-forge has no standard library for MinGW, so it is compiled from its source.
-        cargo.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std=std,panic_unwind");
-        compile(cargo, platform, "cargo", "staticlib,cdylib")?
-    } else {
-        compile(cargo, platform, "cargo", "staticlib")?
-    };
-
-    let libraries = Libraries { platform, folder };
-    if platform.system == System::Windows {
+    let is_windows = platform.system == System::Windows;
+    let types = if is_windows { "staticlib,cdylib" } else { "staticlib" };
+    let libraries = compile(toolchain.cargo_rustc(platform)?, platform, "cargo", types)?;
+    if is_windows {
         write_msvc_import_library(toolchain, &libraries.folder)?;
     } else {
         toolchain.link_shared(&libraries)?;
@@ -54,22 +43,25 @@ fn cross_build(toolchain: &Toolchain, platform: Platform) -> Result<Libraries> {
     Ok(libraries)
 }
 
-fn compile(mut cargo: Command, platform: Platform, folder: &str, types: &str) -> Result<PathBuf> {
+fn compile(mut cargo: Command, platform: Platform, folder: &str, types: &str) -> Result<Libraries> {
     eprintln!("Building the library for {}", platform.name);
     let folder = platform.work_folder()?.join(folder);
     native::as_shipped(&mut cargo, types);
     if platform.system == System::MacOs {
         cargo.env("MACOSX_DEPLOYMENT_TARGET", cross::OLDEST_MACOS);
+    } else if platform.triple.ends_with("msvc") {
+        // Or the DLL would need the Visual C++ Redistributable on players' machines.
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+crt-static");
     }
     cargo.args(["--quiet", "--locked", "--target", platform.triple]);
     shell::run(cargo.arg("--target-dir").arg(&folder))?;
-    Ok(folder.join(platform.triple).join("release"))
+    Ok(Libraries { platform, folder: folder.join(platform.triple).join("release") })
 }
 
 fn write_msvc_import_library(toolchain: &Toolchain, folder: &Path) -> Result<()> {
     let exports = exported_functions()?.join("\n");
     fs::write(folder.join("nearcast.def"), format!("LIBRARY nearcast.dll\nEXPORTS\n{exports}\n"))?;
-    let mut dlltool = toolchain.program("llvm-dlltool");
-    dlltool.args(["-m", "i386:x86-64", "-d", "nearcast.def", "-l", "nearcast.dll.lib"]);
-    shell::run(dlltool.current_dir(folder))
+    let mut zig = toolchain.zig()?;
+    zig.args(["dlltool", "-m", "i386:x86-64", "-d", "nearcast.def", "-l", "nearcast.dll.lib"]);
+    shell::run(zig.current_dir(folder))
 }

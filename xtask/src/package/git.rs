@@ -5,10 +5,21 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{files, shell, tools};
+use crate::{archive, files, shell, tools};
 
 pub fn git() -> Result<Command> {
     Ok(Command::new(tools::system_program("git", &["git"])?))
+}
+
+/// Writes the files of one of the checkout's commits into `folder`, in place of what is there.
+pub fn export(commit: &str, folder: PathBuf) -> Result<PathBuf> {
+    let folder = files::fresh_folder(folder)?;
+    let packed = folder.with_extension("tar.gz");
+    let mut git = git()?;
+    git.current_dir(files::root()).args(["archive", commit, "--output"]).arg(&packed);
+    shell::run(&mut git).context("this needs a clone with its history")?;
+    archive::unpack(&packed, &folder)?;
+    Ok(folder)
 }
 
 pub struct Branch {

@@ -5,47 +5,56 @@ pub mod build;
 pub mod cross;
 pub mod git;
 pub mod platform;
+pub mod request;
 mod upm;
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::generate::{HEADER, declared_functions};
-use crate::{archive, dotnet, files, shell, tools};
+use crate::{archive, dotnet, files, godot, mesh, shell, tools};
 use git::Branch;
 use platform::{Libraries, Platform, System};
+use request::{Kind, Options, Request};
 
-pub fn run(options: &[&str]) -> Result<()> {
-    let (mut platforms, mut branch) = (Vec::new(), None);
-    let mut options = options.iter().copied();
-    while let Some(option) = options.next() {
-        match option {
-            "--all" => platforms.extend(Platform::ALL),
-            "--branch" => {
-                let name = options.next().context("--branch needs the name of a branch")?;
-                branch = Some((name, Branch::open(&files::root(), name)?));
-            }
-            _ if option.starts_with('-') => bail!("`{option}` is not an option: --all, --branch"),
-            name => platforms.push(Platform::named(name)?),
+pub fn run(options: &Options) -> Result<()> {
+    let Request { kinds, platforms } = options.request()?;
+    let open = |name| Branch::open(&files::root(), name);
+    let branch = options.branch.as_deref().map(open).transpose()?;
+    // A missing tool is better found before the long builds than after them.
+    if kinds.contains(&Kind::Sdk) {
+        cmake()?;
+    }
+    if kinds.contains(&Kind::Nuget) {
+        dotnet::standard_packs()?;
+    }
+
+    let start = SystemTime::now();
+    let holds_libraries = kinds.iter().any(|kind| kind.holds(Platform::LINUX_X64));
+    let built = match (holds_libraries, platforms.is_empty()) {
+        (false, _) => Vec::new(),
+        (true, true) => vec![build::for_host()?],
+        (true, false) => build::portable(&platforms)?,
+    };
+    let packages = Packages::write(&kinds, &built)?;
+    for file in files::under(&packages.folder)? {
+        if file.metadata()?.modified()? >= start {
+            println!("{}", file.display());
         }
     }
-    platforms.sort_by_key(|platform| platform.name);
-    platforms.dedup();
-
-    let built =
-        if platforms.is_empty() { vec![build::for_host()?] } else { build::portable(&platforms)? };
-    let packages = Packages::write(&built)?;
-    files::under(&packages.folder)?.iter().for_each(|file| println!("{}", file.display()));
-    if let Some((name, branch)) = branch {
+    if let Some((name, branch)) = options.branch.as_ref().zip(branch) {
         packages.commit_unity_package(branch)?;
         println!("The Unity package is on the branch `{name}`.");
     }
-    if platforms.is_empty() && built[0].platform.system == System::Linux {
-        let oldest = cross::OLDEST_GLIBC;
-        println!("These may need this machine's glibc. `package linux-x64` builds for {oldest}.");
+    if let ([], [host]) = (&platforms[..], &built[..])
+        && host.platform.system == System::Linux
+    {
+        let (name, oldest) = (host.platform.name, cross::OLDEST_GLIBC);
+        println!("These may need this machine's glibc. Name `{name}` to build for {oldest}.");
     }
     Ok(())
 }
@@ -59,19 +68,28 @@ pub struct Packages {
 }
 
 impl Packages {
-    pub fn write(built: &[Libraries]) -> Result<Self> {
+    /// Packages of other kinds stay, so that they can be made one at a time.
+    pub fn write(kinds: &[Kind], built: &[Libraries]) -> Result<Self> {
         let id = shell::read(&mut shell::cargo(&["pkgid", "--package", "nearcast"]))?;
         let packages = Self {
             version: id.trim().rsplit(['#', '@']).next().unwrap_or_default().to_owned(),
-            folder: files::fresh_folder(files::target()?.join("dist"))?,
+            folder: files::target()?.join("dist"),
             stage: files::fresh_folder(files::target()?.join("platforms/stage"))?,
         };
-        packages.write_notices()?;
-        built.iter().try_for_each(|libraries| packages.write_sdk(libraries))?;
-        upm::assemble(&packages.unity_package(), built, &packages.version, &packages.notices())?;
-        archive::pack(&packages.unity_package(), &packages.upm_tarball())?;
-        packages.write_nuget(built)?;
-        packages.write_crate()?;
+        fs::create_dir_all(&packages.folder)?;
+        if !built.is_empty() {
+            packages.write_notices()?;
+        }
+        for kind in kinds {
+            match kind {
+                Kind::Unity => packages.write_unity(built),
+                Kind::Sdk => built.iter().try_for_each(|libraries| packages.write_sdk(libraries)),
+                Kind::Nuget => packages.write_nuget(built),
+                Kind::Crate => packages.write_crate(),
+                Kind::Godot => godot::package(&packages.folder),
+                Kind::Mesh => mesh::package(&packages.folder),
+            }?;
+        }
         Ok(packages)
     }
 
@@ -122,6 +140,11 @@ impl Packages {
         Ok(fs::write(self.notices(), text)?)
     }
 
+    fn write_unity(&self, built: &[Libraries]) -> Result<()> {
+        upm::assemble(&self.unity_package(), built, &self.version, &self.notices())?;
+        archive::pack(&self.unity_package(), &self.upm_tarball())
+    }
+
     /// An SDK is what `cmake --install` makes.
     fn write_sdk(&self, libraries: &Libraries) -> Result<()> {
         let platform = libraries.platform;
@@ -144,6 +167,11 @@ impl Packages {
         }
         files::copy(&self.notices(), &content.join("THIRD-PARTY-NOTICES.md"))?;
         files::copy(&files::root().join("LICENSE-APACHE"), &content.join("LICENSE-APACHE.txt"))?;
+        // `dotnet pack` keeps a package that is newer than its content, even with other platforms.
+        let package = self.folder.join(format!("Nearcast.{}.nupkg", self.version));
+        if package.exists() {
+            fs::remove_file(package)?;
+        }
         let mut pack = dotnet::bindings_project("pack")?;
         pack.arg(format!("-property:Version={}", self.version));
         pack.arg(format!("-property:PackageContent={}", content.display()));

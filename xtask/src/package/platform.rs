@@ -8,7 +8,10 @@ use crate::files;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum System {
+    /// With glibc.
     Linux,
+    /// Linux with musl, as Alpine is.
+    Musl,
     Windows,
     MacOs,
 }
@@ -25,10 +28,16 @@ impl Platform {
     pub const LINUX_X64: Self = Self::new("linux-x64", "x86_64-unknown-linux-gnu", System::Linux);
     pub const LINUX_ARM64: Self =
         Self::new("linux-arm64", "aarch64-unknown-linux-gnu", System::Linux);
+    pub const MUSL_X64: Self =
+        Self::new("linux-musl-x64", "x86_64-unknown-linux-musl", System::Musl);
+    pub const MUSL_ARM64: Self =
+        Self::new("linux-musl-arm64", "aarch64-unknown-linux-musl", System::Musl);
     pub const WINDOWS: Self = Self::new("win-x64", "x86_64-pc-windows-gnu", System::Windows);
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 7] = [
         Self::LINUX_X64,
         Self::LINUX_ARM64,
+        Self::MUSL_X64,
+        Self::MUSL_ARM64,
         Self::WINDOWS,
         Self::new("osx-arm64", "aarch64-apple-darwin", System::MacOs),
         Self::new("osx-x64", "x86_64-apple-darwin", System::MacOs),
@@ -38,18 +47,18 @@ impl Platform {
         Self { name, triple, system }
     }
 
-    pub fn named(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|platform| platform.name == name).with_context(|| {
-            format!("`{name}` is not a platform: {}", Self::ALL.map(|all| all.name).join(", "))
-        })
+    /// Whether this machine is one. On Windows, either compiler counts.
+    pub fn is_host(self) -> bool {
+        self.triple == env!("HOST_TARGET").replace("windows-msvc", "windows-gnu")
     }
 
+    /// This machine, if its own Rust makes a shared library, which by default musl's does not.
     pub fn host() -> Result<Self> {
         let triple = env!("HOST_TARGET");
-        let listed = triple.replace("windows-msvc", "windows-gnu");
-        let platform = Self::ALL.into_iter().find(|platform| platform.triple == listed);
+        let platform =
+            Self::ALL.into_iter().find(|one| one.is_host() && one.system != System::Musl);
         let platform = platform.with_context(|| {
-            format!("there are no packages for {triple}. Build the library with Cargo or CMake")
+            format!("there are no packages for {triple}. Name a platform, or build with CMake")
         })?;
         Ok(Self { triple, ..platform })
     }
@@ -73,10 +82,15 @@ pub struct Libraries {
 impl Libraries {
     pub fn shared_name(&self) -> &'static str {
         match self.platform.system {
-            System::Linux => "libnearcast.so",
+            System::Linux | System::Musl => "libnearcast.so",
             System::Windows => "nearcast.dll",
             System::MacOs => "libnearcast.dylib",
         }
+    }
+
+    /// Not for MSVC, which has another name for it.
+    pub fn static_library(&self) -> PathBuf {
+        self.folder.join("libnearcast.a")
     }
 
     pub fn shared(&self) -> PathBuf {

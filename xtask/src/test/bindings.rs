@@ -7,7 +7,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use crate::csharp::{Assembly, Runtime};
-use crate::generate::{HEADER, IMPORTS, declared_functions};
+use crate::generate::{self, HEADER, IMPORTS};
 use crate::native::{self, Profile, Program};
 use crate::{files, shell};
 
@@ -19,12 +19,7 @@ pub fn check_reach() -> Result<()> {
     let mut sources = files::with_extension("unity-package/Runtime", &["cs"])?;
     sources.retain(|source| !source.ends_with(IMPORTS));
     sources.push(files::root().join(TWIN_TESTS));
-    let words = files::words_of_code(&sources)?;
-    let header = fs::read_to_string(files::root().join(HEADER))?;
-    let mut missing = declared_functions(&header);
-    missing.retain(|&name| !words.contains(name));
-    ensure!(missing.is_empty(), "C# has no way to reach {missing:?}");
-    Ok(())
+    generate::check_reach("C#", &sources)
 }
 
 /// Each language's compiler prints the size of every struct, and the offset and size of each field.

@@ -12,6 +12,7 @@ use crate::archive::unpack;
 use crate::csharp::{Assembly, Runtime};
 use crate::package::git::{Branch, git};
 use crate::package::platform::Platform;
+use crate::package::request::Kind;
 use crate::package::{Packages, build, cmake};
 use crate::{dotnet, files, native, shell, tools, unity};
 
@@ -21,8 +22,9 @@ const CSHARP_PROGRAM: &str = "examples/csharp/World.cs";
 
 type Consumer = fn(&Sandbox, &Path) -> Result<()>;
 
-const CONSUMERS: [(&str, Consumer); 7] = [
+const CONSUMERS: [(&str, Consumer); 8] = [
     ("sdk-archive", Sandbox::sdk_archive),
+    ("sdk-choice", Sandbox::sdk_choice),
     ("fetch-content", Sandbox::fetch_content),
     ("rust-from-git", Sandbox::rust_from_git),
     ("crate", Sandbox::packaged_crate),
@@ -33,7 +35,7 @@ const CONSUMERS: [(&str, Consumer); 7] = [
 
 pub fn run(tally: &mut Tally) -> Result<()> {
     native::install_compilers()?;
-    let sandbox = Sandbox::new(Packages::write(&build::portable(&Platform::ALL)?)?)?;
+    let sandbox = Sandbox::new(Packages::write(&Kind::USUAL, &build::portable(&Platform::ALL)?)?)?;
     for (name, consumer) in CONSUMERS {
         println!("   {name}");
         let folder = sandbox.folder.join(name);
@@ -78,6 +80,39 @@ impl Sandbox {
         build_shared_and_static(&folder.join("find-package"), &[&prefix])
     }
 
+    /// Offered every SDK, CMake takes the one for its target, or none.
+    fn sdk_choice(&self, folder: &Path) -> Result<()> {
+        let mut prefixes = String::from("-DCMAKE_PREFIX_PATH=");
+        for platform in Platform::ALL {
+            unpack(&self.packages.sdk_archive(platform), folder)?;
+            prefixes += &format!("{};", folder.join(self.packages.sdk_name(platform)).display());
+        }
+        for (system, processor, option, expected) in [
+            ("Linux", "x86_64", None, "linux-x64/"),
+            ("Linux", "aarch64", None, "linux-arm64/"),
+            ("Linux", "riscv64", None, "NOTFOUND"),
+            ("Linux", "x86_64", Some("-DCMAKE_SIZEOF_VOID_P=4"), "NOTFOUND"),
+            ("Windows", "AMD64", None, "win-x64/"),
+            ("Windows", "ARM64", None, "NOTFOUND"),
+            ("Darwin", "arm64", None, "osx-arm64/"),
+            ("Darwin", "arm64", Some("-DCMAKE_OSX_ARCHITECTURES=x86_64"), "osx-x64/"),
+            ("Darwin", "arm64", Some("-DCMAKE_OSX_ARCHITECTURES=x86_64;arm64"), "NOTFOUND"),
+        ] {
+            let build = files::fresh_folder(folder.join("build"))?;
+            let mut configure = cmake()?;
+            configure.arg("-S").arg(files::root().join("tests/platforms/find-package"));
+            configure.arg(format!("-DCMAKE_SYSTEM_NAME={system}")).arg(&prefixes).args(option);
+            configure.arg(format!("-DCMAKE_SYSTEM_PROCESSOR={processor}"));
+            shell::read(configure.arg("-B").arg(&build))?;
+            let found = fs::read_to_string(build.join("found.txt"))?;
+            ensure!(
+                found.contains(expected),
+                "{system} on {processor} with {option:?} got {found}"
+            );
+        }
+        Ok(())
+    }
+
     fn fetch_content(&self, folder: &Path) -> Result<()> {
         let url = format!("-DNEARCAST_URL={}", self.url());
         let options = [&url, "-DNEARCAST_CARGO_PROFILE=dev"];
@@ -107,13 +142,27 @@ impl Sandbox {
     fn nuget(&self, folder: &Path) -> Result<()> {
         let project = folder.join("dotnet");
         files::copy(&files::root().join(CSHARP_PROGRAM), &project.join("Program.cs"))?;
-        let mut build = dotnet::command()?;
-        // An empty cache, or an earlier package of the same version would be taken.
-        build.current_dir(&project).env("NUGET_PACKAGES", folder.join("cache"));
-        build.args(["build", "--disable-build-servers", "--output=out"]);
-        build.args(["-property:NuGetAudit=false", "-property:UseAppHost=false"]);
-        shell::read(build.arg("--source").arg(&self.packages.folder))?;
-        shell::read(Runtime::CoreClr.host()?.current_dir(project).arg("out/Server.dll")).map(drop)
+        let dotnet = |arguments: &[&str]| {
+            let mut dotnet = dotnet::command()?;
+            // An empty cache, or an earlier package of the same version would be taken.
+            dotnet.current_dir(&project).env("NUGET_PACKAGES", folder.join("cache"));
+            dotnet.args(arguments).arg("--disable-build-servers");
+            dotnet.args(["-property:NuGetAudit=false", "-property:UseAppHost=false"]);
+            shell::read(dotnet.arg("--source").arg(&self.packages.folder))
+        };
+        dotnet(&["build", "--output=out"])?;
+        shell::read(Runtime::CoreClr.host()?.current_dir(&project).arg("out/Server.dll"))?;
+
+        // .NET would give Alpine the library for glibc without a word, if the right one were missing.
+        dotnet(&[
+            "publish",
+            "--runtime=linux-musl-x64",
+            "--no-self-contained",
+            "--output=../alpine",
+        ])?;
+        let needs = fs::read(folder.join("alpine/libnearcast.so"))?;
+        ensure!(needs.windows(9).any(|name| name == b"\0libc.so\0"), "Alpine gets glibc's library");
+        Ok(())
     }
 
     fn upm_tarball(&self, folder: &Path) -> Result<()> {

@@ -1,12 +1,11 @@
 //! Holds the C and C++ headers to what engines ask of them.
 
-use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Result, ensure};
 
 use super::Tally;
-use crate::generate::{HEADER, declared_functions};
+use crate::generate::{HEADER, check_reach};
 use crate::{files, native, shell};
 
 /// Code that must not compile, and a word of the compiler's complaint.
@@ -18,22 +17,13 @@ const MISTAKES: [(&str, &str); 4] = [
 ];
 
 pub fn check(tally: &mut Tally) -> Result<()> {
-    tally.check(check_reach())?;
+    tally.check(check_reach("C++", &files::with_extension("include", &["hpp"])?))?;
     let header = files::root().join(HEADER);
     tally.check(shell::run(native::strict_syntax_check(false)?.arg(&header)))?;
     // Each file is compiled alone, so it must include what it needs.
     let all = files::with_extension("include", &["h", "hpp"])?;
     tally.check(shell::run(native::strict_syntax_check(true)?.args(all)))?;
     tally.check(check_mistakes_are_caught())
-}
-
-fn check_reach() -> Result<()> {
-    let words = files::words_of_code(&files::with_extension("include", &["hpp"])?)?;
-    let header = fs::read_to_string(files::root().join(HEADER))?;
-    let missing: BTreeSet<_> =
-        declared_functions(&header).into_iter().filter(|&name| !words.contains(name)).collect();
-    ensure!(missing.is_empty(), "C++ has no way to reach {missing:?}");
-    Ok(())
 }
 
 fn check_mistakes_are_caught() -> Result<()> {

@@ -9,18 +9,13 @@ use anyhow::{Context, Result};
 use super::Tally;
 use crate::csharp::{self, Assembly, Runtime};
 use crate::native::{Profile, Program};
-use crate::package::git::git;
+use crate::package::git;
 use crate::{files, shell};
 
 const COMMIT: &str = "da255ea575479f2661def980019bc278db1801ac";
 
 pub fn examples(tally: &mut Tally) -> Result<()> {
-    let tree = files::fresh_folder(files::target()?.join("last-release"))?;
-    let archive = tree.join("tree.tar");
-    let mut export = git()?;
-    export.current_dir(files::root()).args(["archive", COMMIT, "--output"]).arg(&archive);
-    shell::run(&mut export).context("this step needs a clone with its history")?;
-    shell::run(Command::new("tar").current_dir(&tree).arg("xf").arg(archive))?;
+    let tree = git::export(COMMIT, files::target()?.join("last-release"))?;
     renew_checksums(&tree)?;
 
     let sources = files::with_extension(tree.join("examples/c"), &["c", "cpp"])?;

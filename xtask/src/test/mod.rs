@@ -11,17 +11,22 @@ mod limits;
 mod metas;
 mod native;
 mod platforms;
+mod project;
 mod rust;
 mod sanitizers;
 mod tally;
+mod windows;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
 
 use crate::native::Profile;
 use crate::package::platform::Platform;
+use crate::tools::Missing;
 use crate::{api, bench, bevy, generate, godot, mesh};
 use sanitizers::Sanitizer;
 pub use tally::Tally;
@@ -30,14 +35,14 @@ pub struct Step {
     name: &'static str,
     /// Runs only with `--all`, or when it is named.
     slow: bool,
-    /// Needs tools that only Linux has. Elsewhere it is reported as skipped.
-    linux_only: bool,
+    /// The machine that it needs, if this one is another.
+    lacks: Option<&'static str>,
     run: fn(&mut Tally) -> Result<()>,
 }
 
 impl Step {
     pub const fn new(name: &'static str, run: fn(&mut Tally) -> Result<()>) -> Self {
-        Self { name, slow: false, linux_only: false, run }
+        Self { name, slow: false, lacks: None, run }
     }
 
     pub const fn slow(self) -> Self {
@@ -45,7 +50,20 @@ impl Step {
     }
 
     pub const fn linux_only(self) -> Self {
-        Self { linux_only: true, ..self }
+        if cfg!(target_os = "linux") { self } else { Self { lacks: Some("Linux"), ..self } }
+    }
+
+    /// For steps that use the pinned toolchain, or run what it builds.
+    const fn linux_x64_only(self) -> Self {
+        let is_here = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+        if is_here { self } else { Self { lacks: Some("x86-64 Linux"), ..self } }
+    }
+
+    fn attempt(&self, tally: &mut Tally) -> Result<()> {
+        if let Some(machine) = self.lacks {
+            bail!(Missing(format!("it needs {machine}")));
+        }
+        (self.run)(tally)
     }
 }
 
@@ -56,6 +74,7 @@ const STEPS: &[Step] = &[
     Step::new("clippy", rust::clippy),
     Step::new("rustdoc", rust::documentation),
     Step::new("rust", rust::tests),
+    Step::new("xtask", rust::task_runner),
     Step::new("fuzz-corpus", crate::fuzz::replay_corpus),
     Step::new("exports", |tally| tally.check(generate::check_exports())).linux_only(),
     Step::new("dependent", dependent::shared_library).linux_only(),
@@ -86,58 +105,83 @@ const STEPS: &[Step] = &[
     Step::new("peers-checksums", bench::peers::check_sums).slow(),
     Step::new("release", native::release_build).slow(),
     Step::new("valgrind-traces", native::traces_under_valgrind).slow().linux_only(),
-    Step::new("address-sanitizer", |tally| Sanitizer::ADDRESS.run(tally)).slow().linux_only(),
-    Step::new("thread-sanitizer", |tally| Sanitizer::THREAD.run(tally)).slow().linux_only(),
+    Step::new("address-sanitizer", |tally| Sanitizer::ADDRESS.run(tally)).slow().linux_x64_only(),
+    Step::new("thread-sanitizer", |tally| Sanitizer::THREAD.run(tally)).slow().linux_x64_only(),
     Step::new("unload", limits::unload).slow().linux_only(),
     Step::new("soak", limits::soak).slow(),
     Step::new("shapes", limits::shapes).slow().linux_only(),
     Step::new("csharp-project", csharp::project).slow(),
     Step::new("full-aot", csharp::full_aot).slow().linux_only(),
-    Step::new("packages", consumers::run).slow().linux_only(),
-    Step::new("linux-x64", |t| platforms::traces(t, Platform::LINUX_X64)).slow().linux_only(),
-    Step::new("linux-arm64", |t| platforms::traces(t, Platform::LINUX_ARM64)).slow().linux_only(),
-    Step::new("win-x64", |t| platforms::traces(t, Platform::WINDOWS)).slow().linux_only(),
-    Step::new("oldest-glibc", platforms::oldest_glibc).slow().linux_only(),
-    Step::new("wasm", dependent::webassembly).slow().linux_only(),
+    Step::new("packages", consumers::run).slow().linux_x64_only(),
+    Step::new("linux-x64", |t| platforms::traces(t, Platform::LINUX_X64)).slow().linux_x64_only(),
+    Step::new("linux-arm64", |t| platforms::traces(t, Platform::LINUX_ARM64))
+        .slow()
+        .linux_x64_only(),
+    Step::new("linux-musl-x64", |t| platforms::traces(t, Platform::MUSL_X64))
+        .slow()
+        .linux_x64_only(),
+    Step::new("linux-musl-arm64", |t| platforms::traces(t, Platform::MUSL_ARM64))
+        .slow()
+        .linux_x64_only(),
+    Step::new("win-xtask", windows::task_runner).slow().linux_x64_only(),
+    Step::new("win-x64", |t| platforms::traces(t, Platform::WINDOWS)).slow().linux_x64_only(),
+    Step::new("oldest-glibc", platforms::oldest_glibc).slow().linux_x64_only(),
+    Step::new("wasm", dependent::webassembly).slow().linux_x64_only(),
     Step::new("last-release", last_release::examples).slow(),
     Step::new("arena", crate::arena::check).slow(),
     Step::new("fuzz-clippy", crate::fuzz::clippy).slow(),
-    Step::new("oldest-rust", rust::oldest_supported).slow(),
+    Step::new("workflows", project::workflows).slow(),
+    Step::new("deny", project::dependencies).slow(),
+    Step::new("oldest-rust", rust::oldest_supported).slow().linux_only(),
 ];
 
-pub fn run(options: &[&str]) -> Result<ExitCode> {
-    let all = options.contains(&"--all");
-    let named: Vec<&str> = options.iter().copied().filter(|&option| option != "--all").collect();
-    let steps: Vec<&Step> = [STEPS, docs::STEPS, mesh::STEPS, godot::STEPS, bevy::STEPS]
-        .into_iter()
-        .flatten()
-        .collect();
-    let names: Vec<&str> = steps.iter().map(|step| step.name).collect();
-    if let Some(unknown) = named.iter().find(|name| !names.contains(name)) {
-        bail!("`{unknown}` is not a step: {}", names.join(", "));
-    }
+fn steps() -> impl Iterator<Item = &'static Step> {
+    [STEPS, docs::STEPS, mesh::STEPS, godot::STEPS, bevy::STEPS].into_iter().flatten()
+}
 
+#[derive(Args)]
+pub struct Options {
+    /// Only these steps, slow or not
+    #[arg(value_name = "STEP", value_parser = PossibleValuesParser::new(steps().map(|step| step.name)))]
+    named: Vec<String>,
+    /// Add the slow steps
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(Options { named, all }: &Options) -> Result<ExitCode> {
     let mut tally = Tally::default();
-    let mut failed_steps = Vec::new();
-    for step in steps {
-        if !(named.contains(&step.name) || named.is_empty() && (all || !step.slow)) {
+    let (mut failed_steps, mut left_out) = (Vec::new(), Vec::new());
+    for step in steps() {
+        let is_named = named.iter().any(|name| name == step.name);
+        if !(is_named || named.is_empty() && (*all || !step.slow)) {
             continue;
         }
-        if step.linux_only && !cfg!(target_os = "linux") {
-            println!("== {}: skipped, since it needs Linux", step.name);
-            tally.skipped += 1;
-            continue;
-        }
+        // Linux is where everything must run, so there a missing tool is a failure.
+        let may_skip = !is_named && (step.lacks.is_some() || !cfg!(target_os = "linux"));
         println!("== {}", step.name);
         let (start, failed_before) = (Instant::now(), tally.failed);
-        if let Err(error) = (step.run)(&mut tally) {
-            println!("error: {error:#}");
-            tally.failed = tally.failed.max(failed_before + 1);
-            failed_steps.push(step.name);
+        match step.attempt(&mut tally) {
+            Ok(()) => println!("   {} took {:.0} s", step.name, start.elapsed().as_secs_f64()),
+            Err(error) if may_skip && error.is::<Missing>() => {
+                println!("   skipped: {error}");
+                tally.skipped += 1;
+                left_out.push(format!("   {}: {error}", step.name));
+            }
+            Err(error) => {
+                println!("error: {error:#}");
+                tally.failed = tally.failed.max(failed_before + 1);
+                failed_steps.push(step.name);
+            }
         }
-        println!("   {} took {:.0} s", step.name, start.elapsed().as_secs_f64());
     }
 
+    if !left_out.is_empty() {
+        println!(
+            "Steps that this machine cannot run, or not to their end:\n{}",
+            left_out.join("\n")
+        );
+    }
     if !failed_steps.is_empty() {
         println!("Failed steps: {}", failed_steps.join(", "));
     }

@@ -1,32 +1,30 @@
-//! Runs the libraries that ship: on x86-64 Linux, on arm64 under qemu and on Windows under Wine.
+//! Runs the libraries that ship: with glibc and musl, on arm64 under qemu and on Windows under Wine.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::Tally;
+use super::{Tally, windows};
 use crate::native::{GCC_OPTIONS, HEADER_FOLDERS};
 use crate::package::build;
 use crate::package::cross::{self, Toolchain};
-use crate::package::platform::{Libraries, Platform};
+use crate::package::platform::{Libraries, Platform, System};
 use crate::{files, replay, shell, tools};
 
-/// Replays every suite of traces against one platform's shared library.
+const MUSL_LOADER: &str = "/lib/ld-musl-x86_64.so.1";
+
+/// Replays every suite of traces against one platform's library.
 pub fn traces(tally: &mut Tally, platform: Platform) -> Result<()> {
     let library = &build::portable(&[platform])?[0];
     let machine = Machine::start(platform)?;
     files::copy(&library.shared(), &machine.folder.join(library.shared_name()))?;
-    // The import library that MSVC would take, so that it too is put to work.
-    let linked = match platform {
-        Platform::WINDOWS => library.folder.join("nearcast.dll.lib"),
-        _ => library.shared(),
-    };
 
-    let simd = machine.compile("tests/platforms/simd.cpp", &linked)?;
+    let simd = machine.compile("tests/platforms/simd.cpp", library)?;
     tally.check(shell::run(&mut machine.run(&simd)?).context("the SIMD kernels are not in use"))?;
     for suite in replay::suites()? {
-        let replayer = machine.compile(&format!("tests/replay/{suite}.cpp"), &linked)?;
+        let replayer = machine.compile(&format!("tests/replay/{suite}.cpp"), library)?;
         tally.count(machine.run(&replayer)?.args(replay::traces_of(&suite)?))?;
     }
     if platform != Platform::WINDOWS {
@@ -39,14 +37,27 @@ pub fn traces(tally: &mut Tally, platform: Platform) -> Result<()> {
 /// the ABI panics, so a stand-in that does is linked in the same way.
 fn catch_panic(machine: &Machine) -> Result<()> {
     let (toolchain, platform) = (Toolchain::install()?, machine.platform);
+    let source = files::root().join("tests/platforms/unwind.rs");
+    // With the library's own profile and folder, it finds the standard library built already.
+    let manifest = format!(
+        "package = {{ name = 'stand_in', edition = '2024' }}\n\
+         lib = {{ path = {source:?}, crate-type = ['staticlib'] }}\n\
+         profile.release = {{ lto = true, codegen-units = 1 }}\n\
+         lints.rust.warnings = 'deny'\n\
+         [workspace]\n"
+    );
+    fs::write(machine.folder.join("Cargo.toml"), manifest)?;
+    let folder = platform.work_folder()?.join("cargo");
+    let mut cargo = toolchain.cargo_rustc(platform)?;
+    cargo.current_dir(&machine.folder).env("CARGO_ENCODED_RUSTFLAGS", "");
+    cargo.args(["--quiet", "--release", "--target", platform.triple, "--target-dir"]);
+    shell::run(cargo.arg(&folder))?;
+
     let stand_in = Libraries { platform, folder: machine.folder.clone() };
-    let mut rustc = toolchain.program("rustc");
-    rustc.args(["--edition=2024", "--deny=warnings", "--crate-type=staticlib", "-Clto"]);
-    rustc.args(["--crate-name=nearcast", "--target", platform.triple]);
-    rustc.arg(files::root().join("tests/platforms/unwind.rs"));
-    shell::run(rustc.arg("--out-dir").arg(&stand_in.folder))?;
+    let built = folder.join(platform.triple).join("release/libstand_in.a");
+    files::copy(&built, &stand_in.static_library())?;
     toolchain.link_shared(&stand_in)?;
-    let caller = machine.compile("tests/platforms/unwind.cpp", &stand_in.shared())?;
+    let caller = machine.compile("tests/platforms/unwind.cpp", &stand_in)?;
     shell::run(&mut machine.run(&caller)?).context("a panic was not caught")
 }
 
@@ -55,7 +66,7 @@ pub fn oldest_glibc(tally: &mut Tally) -> Result<()> {
     let (toolchain, platform) = (Toolchain::install()?, Platform::LINUX_X64);
     let library = &build::portable(&[platform])?[0];
     let folder = files::fresh_folder(platform.work_folder()?.join("oldest-glibc"))?;
-    let mut zig = toolchain.zig(platform);
+    let mut zig = toolchain.linux_compiler("cc", platform)?;
     zig.current_dir(files::root()).args(HEADER_FOLDERS.map(|headers| format!("-I{headers}")));
     zig.args(files::with_extension("examples/demo", &["c"])?).arg(library.shared());
     shell::run(zig.arg("-o").arg(folder.join("demo")))?;
@@ -78,29 +89,30 @@ struct Machine {
 impl Machine {
     fn start(platform: Platform) -> Result<Self> {
         let folder = files::fresh_folder(platform.work_folder()?.join("programs"))?;
-        if platform == Platform::WINDOWS {
-            let mut gcc = Command::new(cross::mingw("gcc")?);
-            gcc.args(GCC_OPTIONS).arg(files::root().join("tests/platforms/bcryptprimitives.c"));
-            gcc.args(["-shared", "-static", "-ladvapi32", "-o", "bcryptprimitives.dll"]);
-            shell::run(gcc.current_dir(&folder))?;
-        }
         Ok(Self { platform, folder })
     }
 
-    fn compile(&self, source: &str, library: &Path) -> Result<PathBuf> {
-        let mut program = self.folder.join(files::stem(Path::new(source)));
-        let mut compiler = Command::new(match self.platform {
-            Platform::WINDOWS => cross::mingw("g++")?,
-            Platform::LINUX_ARM64 => {
-                tools::system_program("aarch64-linux-gnu-g++", &["g++-aarch64-linux-gnu"])?
+    fn compile(&self, source: &str, libraries: &Libraries) -> Result<PathBuf> {
+        let debian = |name, package| tools::system_program(name, &[package]).map(Command::new);
+        let mut compiler = match self.platform {
+            Platform::WINDOWS => Command::new(windows::mingw("g++")?),
+            Platform::LINUX_ARM64 => debian("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")?,
+            Platform { system: System::Musl, .. } => {
+                Toolchain::install()?.linux_compiler("c++", self.platform)?
             }
-            _ => tools::system_program("g++", &["build-essential"])?,
-        });
-        if self.platform == Platform::WINDOWS {
-            program.set_extension("exe");
-            compiler.arg("-static");
-        }
-        compiler.current_dir(files::root()).arg("-std=c++17").args(GCC_OPTIONS);
+            _ => debian("g++", "build-essential")?,
+        };
+        let (library, linking) = match self.platform {
+            // The import library that MSVC would take, so that it too is put to work.
+            Platform::WINDOWS => (libraries.folder.join("nearcast.dll.lib"), Some("-static")),
+            // Debian has musl's loader only for its own processor.
+            Platform::MUSL_ARM64 => (libraries.static_library(), Some("-static")),
+            Platform::MUSL_X64 => (libraries.shared(), Some("-dynamic")),
+            _ => (libraries.shared(), None),
+        };
+        let extension = if self.platform == Platform::WINDOWS { "exe" } else { "" };
+        let program = self.folder.join(files::stem(Path::new(source))).with_extension(extension);
+        compiler.current_dir(files::root()).arg("-std=c++17").args(GCC_OPTIONS).args(linking);
         compiler.args(HEADER_FOLDERS.map(|headers| format!("-I{headers}")));
         shell::run(compiler.arg(source).arg(library).arg("-o").arg(&program))?;
         Ok(program)
@@ -108,17 +120,16 @@ impl Machine {
 
     fn run(&self, program: &Path) -> Result<Command> {
         let mut command = match self.platform {
-            Platform::WINDOWS => {
-                let mut wine = Command::new(tools::system_program("wine", &["wine", "wine64"])?);
-                wine.env("WINEPREFIX", tools::cache()?.join("wine")).env("WINEDEBUG", "-all");
-                // Or its first start would offer to download Mono and Gecko.
-                wine.env("WINEDLLOVERRIDES", "mscoree,mshtml=").arg(program);
-                wine
-            }
-            Platform::LINUX_ARM64 => {
+            Platform::WINDOWS => return windows::wine(program, &[]),
+            Platform::LINUX_ARM64 | Platform::MUSL_ARM64 => {
                 let mut qemu = Command::new(tools::system_program("qemu-aarch64", &["qemu-user"])?);
                 qemu.args(["-L", "/usr/aarch64-linux-gnu"]).arg(program);
                 qemu
+            }
+            Platform::MUSL_X64 => {
+                let mut loader = Command::new(tools::system_program(MUSL_LOADER, &["musl"])?);
+                loader.arg(program);
+                loader
             }
             _ => Command::new(program),
         };

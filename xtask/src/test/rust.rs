@@ -29,6 +29,10 @@ pub fn tests(tally: &mut Tally) -> Result<()> {
     tally.count(&mut cargo(&["test", "--quiet", "--package", "nearcast", "--no-fail-fast"]))
 }
 
+pub fn task_runner(tally: &mut Tally) -> Result<()> {
+    tally.count(&mut cargo(&["test", "--quiet", "--package", "xtask"]))
+}
+
 /// Checks the library with the `rust-version` that Cargo.toml promises.
 pub fn oldest_supported(tally: &mut Tally) -> Result<()> {
     let version = env!("CARGO_PKG_RUST_VERSION");

@@ -50,14 +50,20 @@ impl Sanitizer {
             tally.passed += 1;
         }
         for source in files::with_extension("tests/c", &["c", "cpp"])? {
-            tally.count(&mut Command::new(build(&source)?))?;
+            let mut test = Command::new(build(&source)?);
+            // That program ticks too often for a check by brute force after each tick.
+            match files::stem(&source).as_str() {
+                "threads" => test.env_remove(native::VALIDATE),
+                _ => test.env(native::VALIDATE, "1"),
+            };
+            tally.count(&mut test)?;
         }
         Ok(())
     }
 
     /// Returns the sanitizer's runtime and the static library.
     fn build_libraries(&self, folder: &Path) -> Result<[PathBuf; 2]> {
-        let toolchain = Toolchain::install()?;
+        let toolchain = Toolchain::pinned()?;
         let mut cargo = toolchain.cargo();
         cargo.env("RUSTC_BOOTSTRAP", "1");
         cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("-Zsanitizer={}", self.name));
@@ -68,8 +74,8 @@ impl Sanitizer {
         cargo.args(["--target", TRIPLE, "--crate-type", "staticlib", "--target-dir"]);
         shell::run(cargo.arg(folder))?;
 
-        let rust = shell::read(toolchain.program("rustc").args(["--print", "target-libdir"]))?;
-        let runtime = Path::new(rust.trim()).join(format!("librustc-stable_rt.{}.a", self.runtime));
+        let runtime = format!("librustc-stable_rt.{}.a", self.runtime);
+        let runtime = toolchain.rust_libraries(TRIPLE)?.join(runtime);
         Ok([runtime, folder.join(TRIPLE).join("debug/libnearcast.a")])
     }
 

@@ -14,7 +14,8 @@ use syn::{
     TypeParamBound, Visibility,
 };
 
-use super::{Facts, tokens};
+use super::Facts;
+use crate::tokens;
 use crate::{files, native};
 use tree::{Place, Tree, arguments, is_promised};
 

@@ -1,0 +1,6 @@
+# Says which of the SDKs in CMAKE_PREFIX_PATH a project for some system and processor would get.
+cmake_minimum_required(VERSION 3.21)
+project(probe LANGUAGES NONE)
+
+find_package(nearcast QUIET NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH)
+file(WRITE "${PROJECT_BINARY_DIR}/found.txt" "${nearcast_DIR}")
