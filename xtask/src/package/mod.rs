@@ -9,9 +9,8 @@ pub mod request;
 mod upm;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
@@ -33,7 +32,6 @@ pub fn run(options: &Options) -> Result<()> {
         dotnet::standard_packs()?;
     }
 
-    let start = SystemTime::now();
     let holds_libraries = kinds.iter().any(|kind| kind.holds(Platform::LINUX_X64));
     let built = match (holds_libraries, platforms.is_empty()) {
         (false, _) => Vec::new(),
@@ -41,11 +39,6 @@ pub fn run(options: &Options) -> Result<()> {
         (true, false) => build::portable(&platforms)?,
     };
     let packages = Packages::write(&kinds, &built)?;
-    for file in files::under(&packages.folder)? {
-        if file.metadata()?.modified()? >= start {
-            println!("{}", file.display());
-        }
-    }
     if let Some((name, branch)) = options.branch.as_ref().zip(branch) {
         packages.commit_unity_package(branch)?;
         println!("The Unity package is on the branch `{name}`.");
@@ -142,7 +135,8 @@ impl Packages {
 
     fn write_unity(&self, built: &[Libraries]) -> Result<()> {
         upm::assemble(&self.unity_package(), built, &self.version, &self.notices())?;
-        archive::pack(&self.unity_package(), &self.upm_tarball())
+        archive::pack(&self.unity_package(), &self.upm_tarball())?;
+        announce(&self.upm_tarball())
     }
 
     /// An SDK is what `cmake --install` makes.
@@ -156,7 +150,8 @@ impl Packages {
         let sdk = self.stage.join(&name);
         shell::read(cmake()?.arg("--install").arg(build).arg("--prefix").arg(&sdk))?;
         files::copy(&self.notices(), &sdk.join("share/doc/nearcast/THIRD-PARTY-NOTICES.md"))?;
-        archive::pack(&sdk, &self.sdk_archive(platform))
+        archive::pack(&sdk, &self.sdk_archive(platform))?;
+        announce(&self.sdk_archive(platform))
     }
 
     fn write_nuget(&self, built: &[Libraries]) -> Result<()> {
@@ -170,12 +165,13 @@ impl Packages {
         // `dotnet pack` keeps a package that is newer than its content, even with other platforms.
         let package = self.folder.join(format!("Nearcast.{}.nupkg", self.version));
         if package.exists() {
-            fs::remove_file(package)?;
+            fs::remove_file(&package)?;
         }
         let mut pack = dotnet::bindings_project("pack")?;
         pack.arg(format!("-property:Version={}", self.version));
         pack.arg(format!("-property:PackageContent={}", content.display()));
-        shell::read(pack.arg("--output").arg(&self.folder)).map(drop)
+        shell::read(pack.arg("--output").arg(&self.folder))?;
+        announce(&package)
     }
 
     fn write_crate(&self) -> Result<()> {
@@ -183,8 +179,15 @@ impl Packages {
         let mut package = shell::cargo(&["package", "--quiet", "--package", "nearcast"]);
         shell::run(package.args(["--allow-dirty", "--no-verify", "--target-dir"]).arg(&folder))?;
         let name = format!("package/nearcast-{}.crate", self.version);
-        files::copy(&folder.join(name), &self.crate_file())
+        files::copy(&folder.join(name), &self.crate_file())?;
+        announce(&self.crate_file())
     }
+}
+
+fn announce(package: &Path) -> Result<()> {
+    ensure!(package.is_file(), "{} was not written", package.display());
+    println!("{}", package.display());
+    Ok(())
 }
 
 pub fn cmake() -> Result<Command> {

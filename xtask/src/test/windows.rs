@@ -42,8 +42,8 @@ fn in_wine(path: &Path) -> String {
     format!("Z:{}", path.display()).replace('/', "\\")
 }
 
-/// The Windows build of the task runner, with Rust for Windows. That Rust needs Microsoft's linker,
-/// which Wine lacks, so these are the tasks that compile nothing.
+/// The Windows build of the task runner, with Rust for Windows. Wine lacks Microsoft's linker, so
+/// that Rust gets no standard library either, and these are the tasks that compile nothing.
 pub fn task_runner(tally: &mut Tally) -> Result<()> {
     let (toolchain, platform) = (Toolchain::pinned()?, Platform::WINDOWS);
     toolchain.prepare(platform)?;
@@ -53,7 +53,7 @@ pub fn task_runner(tally: &mut Tally) -> Result<()> {
     build.args(["--quiet", "--locked", "--package", "xtask", "--target", platform.triple]);
     shell::run(build.arg("--target-dir").arg(&folder).args(["--", "--deny", "warnings"]))?;
     // It will have no network.
-    shell::run(&mut toolchain.cargo().args(["fetch", "--quiet", "--locked"]))?;
+    shell::run(toolchain.cargo().args(["fetch", "--quiet", "--locked"]))?;
 
     let packages = ["--platform=win-64", "--no-deps", "rust=1.93.1"];
     let rust = tools::conda_prefix("rust-windows", &packages, "Leave out this step")?;
