@@ -1,9 +1,9 @@
 //! Builds the manual as a site in `target/book`, and checks links there and between the files.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
@@ -18,7 +18,7 @@ pub fn build_and_check() -> Result<()> {
     let source = files::fresh_folder(files::target()?.join("book-source"))?;
     write_summary(&source, &copy_with_links(&source)?)?;
     let site = files::target()?.join("book");
-    let mut mdbook = tool("mdbook")?;
+    let mut mdbook = Command::new(tools::conda_program("mdbook", "0.5")?);
     mdbook.env("MDBOOK_BOOK__SRC", &source).env("MDBOOK_LOG", "warn");
     shell::run(mdbook.arg("build").arg(files::root()).arg("--dest-dir").arg(&site))?;
     // mdBook makes anchors in its own way, so a link can hold in the files and fail in the site.
@@ -66,17 +66,7 @@ fn write_summary(source: &Path, pages: &BTreeSet<String>) -> Result<()> {
 
 /// Checks files and anchors. Links to other sites are left out, so that no network is needed.
 fn check_links(pages: &[PathBuf]) -> Result<()> {
-    let mut lychee = tool("lychee")?;
+    let mut lychee = Command::new(tools::conda_program("lychee", "0.23")?);
     lychee.args(["--offline", "--include-fragments", "--no-progress"]).args(pages);
     shell::read(&mut lychee).map(drop).ok().context("the links above are broken")
-}
-
-fn tool(name: &str) -> Result<Command> {
-    if let Ok(program) = which::which(name) {
-        return Ok(Command::new(program));
-    }
-    let by_hand = "Run `cargo install mdbook@0.5.2 lychee@0.23.0`";
-    let prefix = tools::conda_prefix("mdbook-0.5", &["mdbook=0.5", "lychee=0.23"], by_hand)?;
-    let folders = env::join_paths([prefix.join("bin"), prefix.join("Library/bin")])?;
-    Ok(Command::new(which::which_in(name, Some(folders), prefix)?))
 }
