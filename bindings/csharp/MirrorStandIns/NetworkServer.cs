@@ -48,13 +48,20 @@ namespace Mirror
             else connections.Values.Where(connection => connection.isReady).ToList().ForEach(connection => connection.Gain(identity));
         }
 
-        public static void UnSpawn(GameObject obj)
+        /// <summary>The object keeps its id and owner, and Unity destroys it only when the frame ends.</summary>
+        public static void Destroy(GameObject obj)
         {
             NetworkIdentity identity = obj.GetComponent<NetworkIdentity>();
             if (aoi != null) aoi.OnDestroyed(identity);
             spawned.Remove(identity.netId);
             identity.connectionToClient?.owned.Remove(identity);
             foreach (NetworkConnectionToClient connection in identity.observers.Values.ToArray()) connection.Lose(identity, "destroy");
+        }
+
+        public static void UnSpawn(GameObject obj)
+        {
+            Destroy(obj);
+            NetworkIdentity identity = obj.GetComponent<NetworkIdentity>();
             (identity.netId, identity.connectionToClient) = (0, null);
         }
 

@@ -42,16 +42,18 @@ namespace Nearcast.Tests
             StringAssert.IsMatch($"^error in manager: Nearcast shows each client only what it owns[^\n]*{setting}[^\n]*$", Console());
         }
 
-        [Test]
-        public void AnImpossibleRadiusHidesThatObjectUntilItIsMended()
+        [TestCase(MirrorManager.Combined, float.NaN)]
+        [TestCase(MirrorManager.SpatialHashing, 15)]
+        public void AnImpossibleRadiusHidesThatObjectUntilItIsMended(MirrorManager manager, float radius)
         {
+            Interest.Replaces = manager;
             NetworkConnectionToClient client = Settled(Make("player"));
             NearcastNetworkObject settings = Make("trap").AddComponent<NearcastNetworkObject>();
-            settings.Radius = float.NaN;
+            settings.Radius = radius;
             Spawn(settings.gameObject);
             Assert.AreEqual(("", ""), (Tick(client), Tick(client)));
             StringAssert.IsMatch("^error in trap: 'trap' is hidden[^\n]*radius[^\n]*$", Console());
-            settings.Radius = 5;
+            settings.Radius = 0;
             Assert.AreEqual("+trap", Tick(client));
         }
 

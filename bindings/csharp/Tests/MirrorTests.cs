@@ -45,9 +45,12 @@ namespace Nearcast.Tests
             NetworkConnectionToClient client = Settled(Make("player"));
             NetworkIdentity last = null;
             for (int x = 1; x <= 4; x++) last = Spawn(Make($"{x}", x));
-            Assert.AreEqual("+1 +2 +3 +4", Tick(client));
+            Assert.AreEqual(("+1 +2 +3 +4", ""), (Tick(client), Tick(client)));
+            Assert.AreEqual(5, Interest.World.Held(Interest.ObserverOf(client)).Count);
+            for (int x = 5; x <= 7; x++) last = Spawn(Make($"{x}", x));
+            Assert.AreEqual("+5 +6 +7", Tick(client));
             Move(last, 900);
-            Assert.AreEqual("-4", Tick(client));
+            Assert.AreEqual("-7", Tick(client));
         }
 
         [Test]
@@ -199,6 +202,37 @@ namespace Nearcast.Tests
             if (hasTickBetween) Assert.AreEqual("", Tick(client));
             NetworkServer.SetClientReady(client);
             Assert.AreEqual("[ +player +wolf ] +diary", Tick(client));
+        }
+
+        [Test]
+        public void ADestroyedPlayerIsNotSpawnedAgainBeforeTheFrameEnds()
+        {
+            NetworkConnectionToClient other = Settled(Make("other")), client = Settled(Make("player"), id: 2);
+            NetworkServer.Destroy(client.identity.gameObject);
+            Assert.AreEqual("+player xplayer", Tick(other));
+        }
+
+        [Test]
+        public void AnUnspawnedPlayerIsStillLookedFromByTheDistanceManagers()
+        {
+            Interest.Replaces = MirrorManager.Distance;
+            NetworkIdentity wolf = Spawn(Make("wolf", 5));
+            NetworkConnectionToClient client = Settled(Make("player"));
+            NetworkServer.UnSpawn(client.identity.gameObject);
+            Assert.AreEqual("xplayer", Tick(client));
+            Spawn(client.identity.gameObject);
+            Move(wolf, 900);
+            Assert.AreEqual("+player -wolf", Tick(client));
+        }
+
+        [Test]
+        public void AConnectionThatLeavesItsBodyBehindStopsObservingAndItsIdCanReturn()
+        {
+            NetworkIdentity wolf = Spawn(Make("wolf", 5, range: int.MaxValue));
+            Settled(Make("body"));
+            NetworkServer.connections.Remove(1);
+            NetworkConnectionToClient again = Join(Make("player"));
+            Assert.AreEqual(("[ +wolf +body ] +player", again), (Tick(again), wolf.observers[1]));
         }
 
         [Test]

@@ -64,6 +64,8 @@ namespace UnityEngine
 
         public Transform transform { get; }
 
+        public bool activeSelf { get; set; } = true;
+
         public SceneManagement.Scene scene { get; internal set; }
 
         public T AddComponent<T>() where T : Component

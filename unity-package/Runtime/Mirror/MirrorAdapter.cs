@@ -37,13 +37,13 @@ namespace Nearcast
         public MirrorObject Find(NetworkIdentity identity) => objects.Find(identity);
 
         /// <summary>Adds an object, or looks for its components again.</summary>
-        public MirrorObject Track(NetworkIdentity identity)
+        public MirrorObject Track(NetworkIdentity identity, NetworkConnectionToClient playerOf = null)
         {
             MirrorObject item = objects.Find(identity);
             if (item == null) objects.Add(item = new MirrorObject(identity, rules, objects));
+            item.PlayerOf = playerOf ?? item.PlayerOf;
             item.FindComponents();
             Track(item);
-            objects.Note(item);
             if (identity.netId != 0 && identity.TryGetComponent(out NearcastMirrorTransform synced)) Transforms?.Add(item, identity.netId, synced.Weight);
             return item;
         }
@@ -52,7 +52,18 @@ namespace Nearcast
         public void TrackPlayer(NetworkConnectionToClient connection)
         {
             NetworkIdentity player = connection.identity;
-            if (player != null && player.connectionToClient == connection && !ReferenceEquals(Find(player)?.Viewer, connection)) Track(player);
+            if (player == null || ReferenceEquals(Find(player)?.Viewer, connection)) return;
+            // A destroyed player stays the connection's until the frame ends.
+            if (player.netId != 0 && !NetworkServer.spawned.ContainsKey(player.netId)) return;
+            if (player.connectionToClient == connection || (player.connectionToClient == null && rules.LooksFromAnyPlayer)) Track(player, connection);
+        }
+
+        public bool SeesAtJoin(NetworkConnectionToClient connection, NetworkIdentity identity)
+        {
+            // It may have the id of one that has only just left.
+            if (ObserverOf(connection) == 0) SyncClients();
+            TrackPlayer(connection);
+            return Sees(connection, Find(identity), isJoining: true);
         }
 
         public override void Forget(TrackedObject item)
@@ -81,7 +92,7 @@ namespace Nearcast
             foreach (MirrorObject item in changed)
             {
                 Track(item);
-                objects.Note(item);
+                if (item.Identity.netId == 0 && item.Viewer == null) Forget(item);
             }
             changed.Clear();
             if (!isTick) return;
@@ -96,7 +107,20 @@ namespace Nearcast
         protected override void Show(object connection, TrackedObject item)
         {
             var client = (NetworkConnectionToClient)connection;
-            if (client.isReady && IdentityOf(item).netId != 0) host.Show(client, IdentityOf(item));
+            NetworkIdentity identity = IdentityOf(item);
+            // Mirror sends these at a join. A client with no player has not prepared its scene objects, and would drop one for good.
+            bool isLeftToMirror = identity.visibility == Visibility.ForceShown && identity.connectionToClient != client
+                && (client.identity == null || !identity.gameObject.activeSelf);
+            if (client.isReady && identity.netId != 0 && !isLeftToMirror) host.Show(client, identity);
+        }
+
+        /// <summary>A game that keeps a body for a reconnect skips the call that would do this.</summary>
+        protected override void OnDropped(object connection)
+        {
+            var client = (NetworkConnectionToClient)connection;
+            foreach (NetworkIdentity identity in client.observing)
+                if (identity.observers.TryGetValue(client.connectionId, out NetworkConnectionToClient observer) && observer == client) identity.observers.Remove(client.connectionId);
+            client.observing.Clear();
         }
 
         protected override void Hide(object connection, TrackedObject item)

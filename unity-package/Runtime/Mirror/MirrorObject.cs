@@ -8,6 +8,9 @@ namespace Nearcast
     {
         public readonly NetworkIdentity Identity;
 
+        /// <summary>The last connection that was found to have it as its player.</summary>
+        public NetworkConnectionToClient PlayerOf;
+
         /// <summary>Its place in <see cref="MirrorObjects"/>.</summary>
         public int PolledRow;
 
@@ -17,18 +20,20 @@ namespace Nearcast
         private NetworkTeam team;
         private DistanceInterestManagementCustomRange range;
         private NearcastNetworkObject settings;
+        private Values read;
+        private bool hasNewComponents;
 
         public MirrorObject(NetworkIdentity identity, MirrorRules manager, MirrorObjects all) : base(identity.transform) =>
             (Identity, this.manager, this.all) = (identity, manager, all);
 
         /// <summary>Whether Mirror's own manager would act within the frame on a change of its rules.</summary>
-        public bool IsUrgent => match is not null || team is not null || (manager.HasScenes && !Rules.IsStatic);
+        public bool IsUrgent => match is not null || team is not null || (manager.HasScenes && !read.IsStatic);
 
         /// <summary>Whether more than its owner and visibility can change its rules.</summary>
-        public bool HasOtherRules => IsUrgent || range is not null || settings is not null || Rules.IsViewpoint;
+        public bool HasOtherRules => IsUrgent || range is not null || settings is not null || read.Viewer != null;
 
-        /// <summary>The connection whose player it was when it was last read, or null.</summary>
-        public object Viewer => Rules.IsViewpoint ? Rules.Owner : null;
+        /// <summary>The connection that looked from it when it was last read, or null.</summary>
+        public NetworkConnectionToClient Viewer => read.Viewer;
 
         public void FindComponents()
         {
@@ -36,52 +41,68 @@ namespace Nearcast
             team = manager.HasTeams && Identity.TryGetComponent(out NetworkTeam foundTeam) ? foundTeam : null;
             range = manager.HasRanges && Identity.TryGetComponent(out DistanceInterestManagementCustomRange foundRange) ? foundRange : null;
             settings = Identity.TryGetComponent(out NearcastNetworkObject foundSettings) ? foundSettings : null;
+            hasNewComponents = true;
         }
 
-        public override void OnRulesChanged() => all.Note(this);
+        public override bool MayHaveChanged() =>
+            hasNewComponents || Identity.connectionToClient != read.Owner || Identity.visibility != read.Visibility
+            || (read.Viewer != null && !ReferenceEquals(read.Viewer.identity, Identity))
+            || (match is not null && match.matchId != read.Match)
+            || (team is not null && (!ReferenceEquals(team.teamId, read.Team) || team.forceShown != read.IsForAllTeams))
+            || (range is not null && range.visRange != read.Range)
+            || (settings is not null && (settings.IsStatic != read.IsStatic || settings.Reach != read.Reach || !settings.Radius.Equals(read.Radius)))
+            || (manager.HasScenes && Scene != read.Scene);
 
-        public bool HasChanged()
-        {
-            ObjectRules now = default;
-            Read(ref now);
-            return !now.Matches(Rules);
-        }
+        // A scene's hash code is its handle, whose own type differs between versions of Unity.
+        private int Scene => Identity.gameObject.scene.GetHashCode();
 
         public override void Read(ref ObjectRules rules)
         {
-            NetworkConnectionToClient owner = Identity.connectionToClient;
-            rules.Owner = owner;
-            rules.IsViewpoint = owner != null && ReferenceEquals(owner.identity, Identity);
-            rules.IsHidden = Identity.visibility == Visibility.ForceHidden;
-            // A scene's hash code is its handle, whose own type differs between versions of Unity.
-            if (manager.HasScenes) rules.Scene = Identity.gameObject.scene.GetHashCode();
-            ReadRange(ref rules);
+            ReadValues();
+            (rules.Owner, rules.IsViewpoint, rules.IsStatic) = (read.Owner ?? read.Viewer, read.Viewer != null, read.IsStatic);
+            (rules.Scene, rules.Match, rules.Reach, rules.Radius) = (read.Scene, read.Match, read.Reach, read.Radius);
+            (rules.Team, rules.IsForAllTeams) = (string.IsNullOrWhiteSpace(read.Team) ? null : read.Team, read.IsForAllTeams);
+            rules.IsHidden = read.Visibility == Visibility.ForceHidden
+                || ((match is not null || manager.NeedsMatch) && rules.Match == Guid.Empty)
+                || (team is not null && rules.Team == null && !rules.IsForAllTeams);
 
-            if (match is not null) rules.Match = match.matchId;
-            if (match is not null || manager.NeedsMatch) rules.IsHidden |= rules.Match == Guid.Empty;
-            if (team is not null)
+            if (rules.Reach == Reach.Near && rules.Radius == 0)
             {
-                (rules.Team, rules.IsForAllTeams) = (string.IsNullOrWhiteSpace(team.teamId) ? null : team.teamId, team.forceShown);
-                rules.IsHidden |= rules.Team == null && !rules.IsForAllTeams;
+                if (!manager.HasDistance) rules.Reach = Reach.Scope;
+                rules.Radius = Math.Abs((double)read.Range);
+                rules.IsHidden |= range is not null && read.Range == 0;
             }
             // Mirror shows a scene, match or team to all who own something in it, with a player or not.
-            rules.NeedsViewpoint = manager.HasDistance || !(manager.HasScenes || manager.HasMatches || (rules.Team != null && !rules.IsForAllTeams));
+            bool isForMembers = manager.HasScenes || manager.HasMatches || (rules.Team != null && !rules.IsForAllTeams);
+            rules.NeedsViewpoint = manager.HasDistance || !isForMembers || rules.Reach == Reach.World;
 
-            if (Identity.visibility == Visibility.ForceShown) (rules.Reach, rules.IsHidden, rules.IsForAllTeams) = (Reach.World, false, true);
-            // A client with no player has not prepared its scene objects, and would drop one for good.
-            rules.NeedsViewpoint |= rules.Reach == Reach.World;
+            if (read.Visibility == Visibility.ForceShown) (rules.Reach, rules.IsHidden, rules.IsForAllTeams, rules.NeedsViewpoint) = (Reach.World, false, true, false);
         }
 
-        private void ReadRange(ref ObjectRules rules)
+        private void ReadValues()
         {
-            if (settings is not null) (rules.IsStatic, rules.Reach, rules.Radius) = (settings.IsStatic, settings.Reach, settings.Radius);
-            if (rules.Reach != Reach.Near || rules.Radius != 0) return;
-            if (!manager.HasDistance) rules.Reach = Reach.Scope;
-            else if (range is not null)
-            {
-                rules.Radius = Math.Abs((double)range.visRange);
-                rules.IsHidden |= range.visRange == 0;
-            }
+            read = new Values { Owner = Identity.connectionToClient, Visibility = Identity.visibility, Scene = manager.HasScenes ? Scene : 0 };
+            NetworkConnectionToClient viewer = read.Owner ?? (manager.LooksFromAnyPlayer ? PlayerOf : null);
+            if (viewer != null && ReferenceEquals(viewer.identity, Identity)) read.Viewer = viewer;
+            if (match is not null) read.Match = match.matchId;
+            if (team is not null) (read.Team, read.IsForAllTeams) = (team.teamId, team.forceShown);
+            if (range is not null) read.Range = range.visRange;
+            if (settings is not null) (read.IsStatic, read.Reach, read.Radius) = (settings.IsStatic, settings.Reach, settings.Radius);
+            hasNewComponents = false;
+            all.Note(this);
+        }
+
+        /// <summary>What the components said at the last reading, which is quicker to compare than the rules are to work out.</summary>
+        private struct Values
+        {
+            public NetworkConnectionToClient Owner, Viewer;
+            public Visibility Visibility;
+            public Guid Match;
+            public string Team;
+            public int Scene, Range;
+            public float Radius;
+            public Reach Reach;
+            public bool IsForAllTeams, IsStatic;
         }
     }
 }

@@ -46,7 +46,7 @@ namespace Nearcast
                 ref Row row = ref all[i];
                 if (!isTick && !row.IsUrgent) continue;
                 NetworkIdentity identity = row.Identity;
-                if (identity.visibility != row.Visibility || identity.connectionToClient != row.Owner || (row.HasOtherRules && row.Item.HasChanged()))
+                if (identity.visibility != row.Visibility || identity.connectionToClient != row.Owner || (row.HasOtherRules && row.Item.MayHaveChanged()))
                     into.Add(row.Item);
             }
         }

@@ -9,6 +9,9 @@ namespace Nearcast
         /// <summary>What is wrong with the settings, or null.</summary>
         public readonly string Problem;
 
+        /// <summary>The distance managers look from a connection's player even while that is unspawned, or has no owner.</summary>
+        public bool LooksFromAnyPlayer => HasDistance && !HasTeams;
+
         public MirrorRules(NearcastInterestManagement host)
         {
             MirrorManager manager = host.Replaces;

@@ -86,11 +86,7 @@ namespace Nearcast
         }
 
         /// <summary>Whether a client that joins gets an object in its first batch.</summary>
-        public override bool OnCheckObserver(NetworkIdentity identity, NetworkConnectionToClient newObserver)
-        {
-            Adapter.TrackPlayer(newObserver);
-            return adapter.Sees(newObserver, Find(identity), isJoining: true);
-        }
+        public override bool OnCheckObserver(NetworkIdentity identity, NetworkConnectionToClient newObserver) => Adapter.SeesAtJoin(newObserver, identity);
 
         /// <summary>Shows and hides an object at once, and looks for its components again.</summary>
         public override void Rebuild(NetworkIdentity identity, bool initialize)

@@ -9,7 +9,7 @@ namespace Nearcast
         [SerializeField, Tooltip("It never moves, so its position and scene are not read again.")]
         private bool isStatic;
 
-        [SerializeField, Min(0), Tooltip("From how far it is seen, whichever manager is replaced. 0 leaves that to the manager.")]
+        [SerializeField, Min(0), Tooltip("From how far it is seen. 0 leaves that to the manager, and is the only value for Spatial Hashing.")]
         private float radius;
 
         [SerializeField, Tooltip("Near: by distance. Scope: from its whole scene and match. World: from everywhere.")]
@@ -18,7 +18,7 @@ namespace Nearcast
         /// <summary>Whether it never moves, so that its position and scene are not read again.</summary>
         public bool IsStatic { get => isStatic; set => isStatic = value; }
 
-        /// <summary>From how far it is seen, whichever manager is replaced. 0 leaves that to the manager.</summary>
+        /// <summary>From how far it is seen. 0 leaves that to the manager, and is the only value for spatial hashing.</summary>
         public float Radius { get => radius; set => radius = value; }
 
         /// <summary>Whether it is seen by distance, from its whole scene and match, or from everywhere.</summary>

@@ -14,7 +14,7 @@ namespace Nearcast
         private readonly WorldSettings settings;
         private readonly TrackedScene scene;
         private readonly List<object> listed = new();
-        private readonly List<(TrackedClient Client, TrackedObject Item)> toShow = new(), toCheck = new();
+        private readonly List<(TrackedClient Client, TrackedObject Item)> toShow = new(), toCheck = new(), waiting = new();
 
         // Showing runs the game's own code, which may call back. So each call uses the end of this list, and then cuts that off.
         private readonly List<TrackedObject> stack = new();
@@ -150,15 +150,7 @@ namespace Nearcast
         public void Update()
         {
             if (IsDisposed || isTicking) return;
-            if (!settings.IsTickDue(ref nextTick))
-            {
-                SyncClients();
-                Poll(isTick: false);
-                foreach (TrackedClient client in scene.Clients) scene.Describe(client);
-                lastAsker = null;
-                if (!scene.IsTickWanted) return;
-            }
-            Tick();
+            if (settings.IsTickDue(ref nextTick) || HasUrgentChange()) Tick();
         }
 
         public void Tick()
@@ -169,6 +161,7 @@ namespace Nearcast
             try
             {
                 Prepare();
+                AdmitWaiting();
                 scene.World?.Tick();
                 if (!IsDisposed) Settle();
                 if (!IsDisposed) Flush();
@@ -177,6 +170,7 @@ namespace Nearcast
             catch (Exception) when (HasDestroyedObjects())
             {
                 // The framework did not say so. Nothing has been delivered, since positions are read first.
+                EndAdmitting();
                 ForgetDestroyedObjects();
                 scene.IsTickWanted = true;
             }
@@ -222,7 +216,58 @@ namespace Nearcast
         {
         }
 
+        /// <summary>A connection is no longer listed.</summary>
+        protected virtual void OnDropped(object connection)
+        {
+        }
+
+        protected void SyncClients()
+        {
+            listing++;
+            ListClients(listed);
+            foreach (object connection in listed) scene.Join(connection).ListedIn = listing;
+            listed.Clear();
+            for (int i = scene.Clients.Count - 1; i >= 0; i--)
+            {
+                TrackedClient client = scene.Clients[i];
+                if (client.ListedIn == listing) continue;
+                scene.Leave(client);
+                OnDropped(client.Connection);
+            }
+        }
+
         private bool IsIn(TrackedClient client, TrackedObject item) => World?.Explain(client.Observer, item.Entity).IsIn ?? item.Owner == client;
+
+        private bool HasUrgentChange()
+        {
+            try
+            {
+                SyncClients();
+                Poll(isTick: false);
+            }
+            catch (Exception) when (HasDestroyedObjects())
+            {
+                ForgetDestroyedObjects();
+            }
+            foreach (TrackedClient client in scene.Clients) scene.Describe(client);
+            lastAsker = null;
+            return scene.IsTickWanted;
+        }
+
+        /// <summary>What a client already has must not wait for the budget, or it would get no transforms meanwhile.</summary>
+        private void AdmitWaiting()
+        {
+            foreach ((TrackedClient client, TrackedObject item) in waiting)
+                if (client.IsReady && item.IsTracked && IsIn(client, item)) World.SetOverride(client.Observer, item.Entity, OverrideRule.Always);
+        }
+
+        /// <summary>Before anything is delivered, since those overrides would outrank every rule.</summary>
+        private void EndAdmitting()
+        {
+            foreach ((TrackedClient client, TrackedObject item) in waiting)
+                if (client.IsReady && item.IsTracked) World.SetOverride(client.Observer, item.Entity, OverrideRule.None);
+            waiting.Clear();
+        }
 
         private bool HasDestroyedObjects() => scene.Objects.Exists(item => item.Transform == null);
 
@@ -247,16 +292,6 @@ namespace Nearcast
             }
         }
 
-        private void SyncClients()
-        {
-            listing++;
-            ListClients(listed);
-            foreach (object connection in listed) scene.Join(connection).ListedIn = listing;
-            listed.Clear();
-            for (int i = scene.Clients.Count - 1; i >= 0; i--)
-                if (scene.Clients[i].ListedIn != listing) scene.Leave(scene.Clients[i]);
-        }
-
         private void Prepare()
         {
             SyncClients();
@@ -272,6 +307,7 @@ namespace Nearcast
 
         private void Deliver(TrackedClient client, TrackedObject item, bool isEnter)
         {
+            if (waiting.Count > 0) EndAdmitting();
             if (isEnter && item.Synced != null && IsShown(client.Connection, item)) item.Synced.IsOutOfDate = true;
             // The game's code may have changed the answer since the tick began.
             if (item.IsUnsettled || client.IsUnsettled) isEnter = IsIn(client, item);
@@ -280,6 +316,7 @@ namespace Nearcast
 
         private void Settle()
         {
+            EndAdmitting();
             // Lists first, since showing may unsettle more, which then waits for the next tick.
             foreach (TrackedObject item in scene.UnsettledObjects)
             {
@@ -298,8 +335,12 @@ namespace Nearcast
                 if (IsDisposed || !client.IsReady || !item.IsTracked) continue;
                 Explanation answer = World?.Explain(client.Observer, item.Entity) ?? default;
                 if (World == null ? item.Owner != client : !answer.IsIn) Set(client, item, false);
-                // One that waits for the budget may yet go out of range, with no leave.
-                else if (World != null && !answer.IsHeld) scene.Unsettle(item);
+                else if (World != null && !answer.IsHeld)
+                {
+                    // It waits for the budget, and may yet go out of range with no leave.
+                    scene.Unsettle(item);
+                    waiting.Add((client, item));
+                }
             }
             foreach ((TrackedClient client, TrackedObject item) in toShow)
                 if (!IsDisposed && client.IsReady && item.IsTracked && IsIn(client, item)) Set(client, item, true);

@@ -72,6 +72,8 @@ namespace Nearcast
             if (item.Carrier != null) World.SetCarrier(entity, item.Carrier.Entity);
             try
             {
+                if (distance.CellSize > 0 && rules.Reach == Reach.Near && rules.Radius != 0)
+                    throw new ArgumentException("Spatial hashing knows only cells, so an object cannot have a radius of its own.");
                 World.SetEntityReach(entity, rules.Reach);
                 World.SetEntityRadius(entity, RadiusOf(rules.Radius, distance));
                 World.SetEntityLayers(entity, rules.IsHidden ? 0 : rules.NeedsViewpoint ? WithViewpoint : EveryClient);
@@ -153,7 +155,8 @@ namespace Nearcast
             return options;
         }
 
-        private static double RadiusOf(double radius, DistanceRule distance) => distance.IsStrict && radius > Step ? Math.Max(Step, radius - StrictGap) : radius;
+        private static double RadiusOf(double radius, DistanceRule distance) =>
+            Math.Min(Edge, distance.IsStrict && radius > Step ? Math.Max(Step, radius - StrictGap) : radius);
 
         private static bool IsInRange(float x, float y, float z) => x > -Edge && x < Edge && y > -Edge && y < Edge && z > -Edge && z < Edge;
 

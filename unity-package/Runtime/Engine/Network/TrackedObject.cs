@@ -34,12 +34,20 @@ namespace Nearcast
 
         public bool IsTracked => Row >= 0;
 
-        /// <summary>Reads its rules from the framework, as they are now. It must change nothing.</summary>
+        /// <summary>Reads its rules from the framework, as they are now.  It must not call the adapter.</summary>
         public abstract void Read(ref ObjectRules rules);
 
         /// <summary>Follows each change of <see cref="Rules"/>, whatever call read them.</summary>
         public virtual void OnRulesChanged()
         {
+        }
+
+        /// <summary>False only if <see cref="Read"/> would give the same rules again. Each spawn asks it of many objects.</summary>
+        public virtual bool MayHaveChanged()
+        {
+            ObjectRules rules = default;
+            Read(ref rules);
+            return !rules.Matches(Rules);
         }
     }
 }

@@ -60,7 +60,7 @@ namespace Nearcast
         /// <summary>Reads the rules of an object and of all that carry it.</summary>
         public void Read(TrackedObject item, bool isNew = false)
         {
-            if (!isNew && item.Carrier == null && IsUnchanged(item)) return;
+            if (!isNew && item.Carrier == null && !item.MayHaveChanged()) return;
             // The outermost goes first, or swapping a parent and its child would make a loop.
             for (TrackedObject next = item; next is { IsTracked: true } && chain.Count < Objects.Count;)
             {
@@ -101,7 +101,7 @@ namespace Nearcast
             if (withMemberships && objectsWithMembers > 0 && client.Owned.Count > client.Viewpoints.Count)
             {
                 foreach (TrackedObject item in client.Owned)
-                    if (!item.Rules.IsViewpoint && item.Transform != null) scratch.Add(item);
+                    if (!item.Rules.IsViewpoint && item.Transform != null && (item.Carrier != null || item.MayHaveChanged())) scratch.Add(item);
                 foreach (TrackedObject item in scratch) Read(item);
                 scratch.Clear();
             }
@@ -145,13 +145,6 @@ namespace Nearcast
         }
 
         private static bool GivesMembership(in ObjectRules rules) => rules.Scene != 0 || rules.Match != Guid.Empty || rules.Team != null;
-
-        private static bool IsUnchanged(TrackedObject item)
-        {
-            ObjectRules rules = default;
-            item.Read(ref rules);
-            return rules.Matches(item.Rules);
-        }
 
         private void Change(TrackedObject item, in ObjectRules rules)
         {

@@ -16,6 +16,10 @@ namespace Nearcast
         // Bytes that a long frame left unused are not all sent at once.
         private const double MostSecondsSaved = 1;
 
+        // Clients ignore old ticks, so a sender that takes over from another goes on from its numbers.
+        private static long latestTick;
+
+        private readonly long ticksBefore = latestTick;
         private readonly NetworkInterest interest;
         private readonly TrackedScene scene;
         private readonly TransformSettings settings;
@@ -29,7 +33,7 @@ namespace Nearcast
         private byte[] packets = Array.Empty<byte>();
         private WorldUpdates<PoseFields> updates;
         private double lastTime, secondsPerTick = 0.1, savedBytes;
-        private long tick;
+        private long tick = latestTick;
 
         public TransformSender(NetworkInterest interest, TrackedScene scene, TransformSettings settings) =>
             (this.interest, this.scene, this.settings) = (interest, scene, settings);
@@ -83,7 +87,7 @@ namespace Nearcast
             }
             if (latest > tick || latest <= client.Link.Answered) return;
             int count = (int)Math.Min(acks.Length, latest - client.Link.Answered);
-            for (int age = 0; age < count; age++) acks[age] = new UpdateAck(client.Observer, latest - age, isLost: age > 0 && (earlier >> (age - 1) & 1) == 0);
+            for (int age = 0; age < count; age++) acks[age] = new UpdateAck(client.Observer, latest - age - ticksBefore, isLost: age > 0 && (earlier >> (age - 1) & 1) == 0);
             updates.Acknowledge(acks.AsSpan(0, count));
             client.Link.Answered = latest;
         }
@@ -91,7 +95,8 @@ namespace Nearcast
         /// <summary>Before a tick: says what has changed, and how many bytes each client has earned since the last.</summary>
         public void Prepare()
         {
-            tick = interest.World.Stats.Ticks + 1;
+            tick = ticksBefore + interest.World.Stats.Ticks + 1;
+            latestTick = Math.Max(latestTick, tick);
             if (updates == null) return;
             Buffers.Reserve(ref touchedIds, all.Count);
             Buffers.Reserve(ref touchedFields, all.Count);
