@@ -22,6 +22,9 @@ namespace Unity.Netcode
 
         internal NetworkSpawnManager(NetworkManager manager) => this.manager = manager;
 
+        public Dictionary<ulong, Dictionary<ulong, NetworkObject>> OwnershipToObjectsTable =>
+            SpawnedObjects.Values.GroupBy(target => target.OwnerClientId).ToDictionary(owned => owned.Key, owned => owned.ToDictionary(target => target.NetworkObjectId));
+
         internal void SpawnLocally(NetworkObject target, ulong ownerId, bool isPlayer, ulong id = 0)
         {
             (target.IsSpawned, target.OwnerClientId, target.IsPlayerObject, target.NetworkObjectId) = (true, ownerId, isPlayer, id == 0 ? ++lastId : id);

@@ -14,6 +14,7 @@ namespace Nearcast
 
         // The shows whose spawns wait for Netcode's next tick.
         private readonly HashSet<(NetworkObject Target, ulong ClientId)> queuedShows = new();
+        private readonly List<NetcodeObject> changed = new();
         private int lastNetworkTick;
         private bool isShowing, isTickWanted, hasReportedRival;
 
@@ -78,14 +79,11 @@ namespace Nearcast
 
         protected override void Poll(bool isTick)
         {
-            IReadOnlyList<TrackedObject> all = Objects;
-            for (int i = 0, count = all.Count; i < count; i++)
-            {
-                var item = (NetcodeObject)all[i];
-                if (!item.HasChanged && !(SeparatesScenes && !item.Rules.IsStatic && item.Scene != item.Rules.Scene)) continue;
-                Read(item);
-                isTickWanted |= !isTick;
-            }
+            if (isTick || SeparatesScenes) ListChanged();
+            else ListNewOwners();
+            foreach (NetcodeObject item in changed) Read(item);
+            isTickWanted |= !isTick && changed.Count > 0;
+            changed.Clear();
         }
 
         protected override void Show(object connection, TrackedObject tracked)
@@ -107,6 +105,30 @@ namespace Nearcast
             {
                 item.Target.NetworkHide(peer.Id);
                 if (queuedShows.Count > 0) queuedShows.Remove((item.Target, peer.Id));
+            }
+        }
+
+        private void ListChanged()
+        {
+            IReadOnlyList<TrackedObject> all = Objects;
+            for (int i = 0, count = all.Count; i < count; i++)
+            {
+                var item = (NetcodeObject)all[i];
+                if (item.HasChanged || (SeparatesScenes && !item.Rules.IsStatic && item.Scene != item.Rules.Scene)) changed.Add(item);
+            }
+        }
+
+        /// <summary>Most objects stay the server's, so this looks only at what clients owned and what they own now.</summary>
+        private void ListNewOwners()
+        {
+            for (int i = 0; i < Clients.Count; i++)
+            {
+                var peer = (NetcodePeer)Clients[i].Connection;
+                foreach (NetcodeObject item in Clients[i].Owned)
+                    if (item.HasChanged) changed.Add(item);
+                if (peer.IsHost || !manager.SpawnManager.OwnershipToObjectsTable.TryGetValue(peer.Id, out Dictionary<ulong, NetworkObject> owned)) continue;
+                foreach (NetworkObject target in owned.Values)
+                    if (Find(target) is { HasChanged: true } item) changed.Add(item);
             }
         }
 
