@@ -124,6 +124,16 @@
 #define NEARCAST_ERROR_PANICKED 13
 
 /**
+ * Height is y, as in Unity, Godot and Bevy.
+ */
+#define NEARCAST_UP_AXIS_Y 0
+
+/**
+ * Height is z, as in Unreal and Source.
+ */
+#define NEARCAST_UP_AXIS_Z 1
+
+/**
  * The most rows that one input array may have: 2^26.
  */
 #define NEARCAST_MAX_BATCH_ROWS 67108864
@@ -659,7 +669,7 @@ typedef struct nearcast_double3 {
    */
   double x;
   /**
-   * Height.
+   * The second axis.
    */
   double y;
   /**
@@ -684,7 +694,8 @@ typedef struct nearcast_grid {
    */
   struct nearcast_double3 offset;
   /**
-   * 1 if regions are columns of endless height, and no y is ever read. Otherwise 0.
+   * 1 if regions are columns of endless height, and no height is ever read. Otherwise 0. Height
+   * is y, or z if `edge.z` is infinite: see `nearcast_grid_set_up_axis`.
    */
   uint32_t planar;
   /**
@@ -722,7 +733,7 @@ typedef struct nearcast_coord {
    */
   int32_t x;
   /**
-   * Likewise. It is 0 on a planar grid.
+   * Likewise. It is 0 on a planar grid where y is up.
    */
   int32_t y;
   /**
@@ -1247,6 +1258,10 @@ typedef struct nearcast_resolver_options {
    * What a difference in height is multiplied by in a distance: 0 to 1, by default 0.001.
    */
   float y_scale;
+  /**
+   * The `NEARCAST_UP_AXIS_*` that `y_scale` applies to, by default Y.
+   */
+  uint32_t up_axis;
 } nearcast_resolver_options;
 
 /**
@@ -2070,7 +2085,7 @@ typedef struct nearcast_picture_options {
    */
   uint64_t scope;
   /**
-   * The middle of the overview, as x and z (or y, in a world of x and y). Needs a `span`.
+   * The middle of the overview, as x and z (or y, where the ground is x and y). Needs a `span`.
    */
   double center[2];
   /**
@@ -2119,6 +2134,15 @@ nearcast_status nearcast_grid_resolve(struct nearcast_grid *grid,
                                       double world_cell_y,
                                       double world_cell_z,
                                       uint32_t cells_centred);
+
+/**
+ * Stands a planar grid's columns along a `NEARCAST_UP_AXIS_*`. A new grid has y up. One that is not
+ * planar treats all axes alike, and does not change.
+ *
+ * A grid says that z is up by an infinite `edge.z`, so whatever carries its fields carries its up
+ * axis too. When y becomes up again, z takes the edge of y.
+ */
+nearcast_status nearcast_grid_set_up_axis(struct nearcast_grid *grid, uint32_t up_axis);
 
 /**
  * The edge near `wanted` that divides `world_cell` evenly, or `wanted` if the cell is 0 or less.
@@ -2189,14 +2213,14 @@ nearcast_status nearcast_grid_coord_of(const struct nearcast_grid *grid,
                                        struct nearcast_coord *coord);
 
 /**
- * The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+ * The box of an unsalted key. On a planar grid, height runs from minus to plus infinity.
  */
 nearcast_status nearcast_grid_bounds_of(const struct nearcast_grid *grid,
                                         uint64_t region,
                                         struct nearcast_bounds *bounds);
 
 /**
- * The middle of an unsalted key's box. On a planar grid, y is 0.
+ * The middle of an unsalted key's box. On a planar grid, its height is 0.
  */
 nearcast_status nearcast_grid_center_of(const struct nearcast_grid *grid,
                                         uint64_t region,

@@ -43,9 +43,11 @@ mod sort;
 pub mod spawn;
 mod storage;
 mod system;
+mod up_axis;
 pub mod world;
 
 pub use error::{BatchReport, Error, ErrorKind, Result};
 pub use id::EntityId;
 pub use memory::MAX_BATCH_ROWS;
 pub use pool::MAX_THREADS;
+pub use up_axis::UpAxis;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <new>
 
+#include "containers.hpp"
 #include "result.hpp"
 
 namespace nearcast {
@@ -37,7 +38,7 @@ constexpr T *as(Item *items) noexcept {
 
 }  // namespace detail
 
-/// Items that belong to someone else: an array, a vector, a List, or a pointer and a count.
+/// Items that belong to someone else: an array, a vector, a TArray, a List, or a pointer and a count.
 ///
 /// Any 64-bit integer of the right sign will do for `uint64_t` or `int64_t`. Such a span is for the
 /// library to use: C++ does not let you read one type through the other.
@@ -46,7 +47,7 @@ class Span {
     template <class Item>
     using IfFits = std::enable_if_t<detail::fits<Item, T>>;
     template <class Items>
-    using ItemOf = std::remove_pointer_t<decltype(std::data(std::declval<Items &>()))>;
+    using ItemOf = detail::ItemOf<Items>;
 
 public:
     constexpr Span() noexcept = default;
@@ -57,7 +58,7 @@ public:
         : items_(detail::as<T>(items)), count_(count) {}
 
     template <class Items, class = IfFits<ItemOf<Items>>>
-    constexpr Span(Items &&items) noexcept : Span(std::data(items), std::size(items)) {}
+    constexpr Span(Items &&items) noexcept : Span(detail::data_of(items), detail::size_of(items)) {}
 
     /// For an argument only: the items last until the end of the statement.
     constexpr Span(std::initializer_list<std::remove_const_t<T>> items) noexcept
@@ -117,12 +118,17 @@ private:
         std::swap(count_, other.count_);
         std::swap(capacity_, other.capacity_);
         std::swap(is_borrowed_, other.is_borrowed_);
+        std::swap(container_, other.container_);
+        std::swap(resize_, other.resize_);
     }
 
     T *items_ = nullptr;
     size_t count_ = 0;
     size_t capacity_ = 0;
     bool is_borrowed_ = false;
+    /// Set if the items are a container's. The function resizes that, and points the list at it.
+    void *container_ = nullptr;
+    bool (*resize_)(List &, size_t) = nullptr;
 };
 
 namespace detail {
@@ -132,6 +138,7 @@ struct Reader {
     template <class Call, class... T>
     static Result<> until_it_fits(Call call, List<T> &...lists) noexcept {
         clear(lists...);
+        (widen_container(lists), ...);
         Result<> outcome = call();
         while (outcome.status() == NEARCAST_ERROR_BUFFER_TOO_SMALL &&
                !(is_stuck(lists) || ...) && (is_short(lists) || ...)) {
@@ -140,7 +147,35 @@ struct Reader {
                           : Result<>(NEARCAST_ERROR_OUT_OF_MEMORY, "no memory for a longer list");
         }
         if (!outcome) clear(lists...);
+        (trim_container(lists), ...);
         return outcome;
+    }
+
+    template <class T, class Items>
+    static List<T> list_in(Items &container) noexcept {
+        List<T> list;
+        list.is_borrowed_ = true;
+        list.container_ = &container;
+        list.resize_ = [](List<T> &self, size_t count) noexcept {
+            Items &items = *static_cast<Items *>(self.container_);
+            const bool has_room = detail::resize(items, count);
+            self.items_ = as<T>(detail::data_of(items));
+            self.capacity_ = detail::size_of(items);
+            return has_room;
+        };
+        list.capacity_ = detail::size_of(container);
+        return list;
+    }
+
+    /// Room to spare saves a second call when there are a few more items than last time.
+    template <class T>
+    static void widen_container(List<T> &list) noexcept {
+        if (list.container_) list.resize_(list, list.capacity_ + list.capacity_ / 2);
+    }
+
+    template <class T>
+    static void trim_container(List<T> &list) noexcept {
+        if (list.container_) list.resize_(list, list.count_);
     }
 
     /// Calls a C function whose last arguments are (items, capacity, count).
@@ -174,7 +209,7 @@ struct Reader {
 
     template <class T>
     static bool is_stuck(const List<T> &list) noexcept {
-        return list.is_borrowed_ && is_short(list);
+        return list.is_borrowed_ && !list.container_ && is_short(list);
     }
 
     template <class T>
@@ -182,6 +217,7 @@ struct Reader {
         if (!is_short(list)) return true;
         if (list.count_ > SIZE_MAX / 4 / sizeof(T)) return false;
         const size_t capacity = list.count_ + list.count_ / 2;
+        if (list.container_) return list.resize_(list, capacity);
         T *const items = new (std::nothrow) T[capacity];
         if (!items) return false;
         delete[] std::exchange(list.items_, items);
@@ -206,7 +242,29 @@ constexpr T *or_null(Span<T> column) noexcept {
     return column.empty() ? nullptr : column.data();
 }
 
+/// The library's own name for a type of item.
+template <class Item>
+using Stored = std::conditional_t<is_same_integer<Item, uint64_t>(), uint64_t,
+                                  std::conditional_t<is_same_integer<Item, int64_t>(), int64_t, Item>>;
+
+/// Lets a temporary be passed as a `List &`.
+template <class T>
+struct Into {
+    operator List<T> &() && noexcept { return list; }
+
+    List<T> list;
+};
+
 }  // namespace detail
+
+/// Has a vector or a TArray receive a call's items, where a List would: `held(player, into(ids))`.
+///
+/// The container is resized to fit and keeps its memory. After a refusal it is empty.
+template <class Items>
+auto into(Items &container) noexcept {
+    using T = detail::Stored<detail::ItemOf<Items>>;
+    return detail::Into<T>{detail::Reader::list_in<T>(container)};
+}
 
 }  // namespace nearcast
 

@@ -48,6 +48,24 @@ constexpr nearcast_search search_around(Point position, double radius, uint64_t 
     return {scope, {position.x, position.y, position.z}, radius, 0, 0, 0};
 }
 
+// The same, for an engine's vectors.
+
+template <class Vector, class = detail::IfVector<Vector>>
+constexpr nearcast_focus fixed_at(const Vector &position, double radius = 0) noexcept {
+    return fixed_at(detail::axes_of(position), radius);
+}
+
+template <class Vector, class = detail::IfVector<Vector>>
+constexpr nearcast_view fixed_in(uint64_t scope, const Vector &position, double radius = 0) noexcept {
+    return fixed_in(scope, detail::axes_of(position), radius);
+}
+
+template <class Vector, class = detail::IfVector<Vector>>
+constexpr nearcast_search search_around(const Vector &position, double radius,
+                                        uint64_t scope = 0) noexcept {
+    return search_around(detail::axes_of(position), radius, scope);
+}
+
 }  // namespace nearcast
 
 #endif

@@ -137,6 +137,11 @@ public:
         return detail::get<uint64_t>(nearcast_publisher_wide_mask, handle_, &grid, salt, position.x,
                                      position.y, position.z, radius);
     }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<uint64_t> wide_mask(const nearcast_grid &grid, uint64_t salt, const Vector &position,
+                               double radius) const noexcept {
+        return wide_mask(grid, salt, detail::axes_of(position), radius);
+    }
     Result<uint64_t> explicit_mask(uint64_t id) const noexcept {
         return detail::get<uint64_t>(nearcast_publisher_explicit_mask, handle_, id);
     }

@@ -29,6 +29,11 @@ struct Grid : nearcast_grid {
         return detail::get<double>(nearcast_grid_snap_edge, wanted, world_cell);
     }
 
+    /// Stands a planar grid's columns along a `NEARCAST_UP_AXIS_*`. A new grid has y up.
+    Result<> set_up_axis(uint32_t up_axis) noexcept {
+        return nearcast_grid_set_up_axis(this, up_axis);
+    }
+
     Result<bool> is_valid() const noexcept { return detail::ask(nearcast_grid_is_valid, this); }
     Result<bool> matches(const nearcast_grid &other,
                          double tolerance = NEARCAST_GRID_TOLERANCE) const noexcept {
@@ -57,6 +62,14 @@ struct Grid : nearcast_grid {
                                                   positions, stride, regions.size(),
                                                   regions.data());
     }
+    /// Fills `regions`, from an array of as many positions.
+    template <class Positions>
+    Result<nearcast_batch_report> region_of_batch(uint64_t salt, const Positions &positions,
+                                                  Span<uint64_t> regions) const noexcept {
+        return detail::with_positions(positions, regions.size(), [&](auto *axes, size_t stride) {
+            return region_of_batch(salt, axes, stride, regions);
+        });
+    }
     Result<nearcast_coord> coord_of(Point position) const noexcept {
         return detail::get<nearcast_coord>(nearcast_grid_coord_of, this, position.x, position.y,
                                            position.z);
@@ -78,6 +91,36 @@ struct Grid : nearcast_grid {
     Result<> collect_disc(Point center, double radius, List<uint64_t> &regions) const noexcept {
         return detail::Reader::read(regions, nearcast_grid_collect_disc, this, center.x, center.y,
                                     center.z, radius);
+    }
+
+    // The same, for an engine's vectors.
+
+    template <class Vector, class = detail::IfVector<Vector>>
+    static Result<Grid> resolve(float cell_size, bool is_planar, const Vector &world_cell,
+                                bool cells_centred) noexcept {
+        return resolve(cell_size, is_planar, detail::axes_of(world_cell), cells_centred);
+    }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<uint64_t> region_of(const Vector &position) const noexcept {
+        return region_of(detail::axes_of(position));
+    }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<nearcast_coord> coord_of(const Vector &position) const noexcept {
+        return coord_of(detail::axes_of(position));
+    }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<double> sqr_distance_to_region(uint64_t region, const Vector &position) const noexcept {
+        return sqr_distance_to_region(region, detail::axes_of(position));
+    }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<> collect_box(const Vector &low, const Vector &high,
+                         List<uint64_t> &regions) const noexcept {
+        return collect_box(detail::axes_of(low), detail::axes_of(high), regions);
+    }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<> collect_disc(const Vector &center, double radius,
+                          List<uint64_t> &regions) const noexcept {
+        return collect_disc(detail::axes_of(center), radius, regions);
     }
 };
 

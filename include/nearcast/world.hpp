@@ -31,6 +31,11 @@ public:
         return nearcast_world_add_entity(handle_, entity, position.x, position.y, position.z,
                                          &options);
     }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<> add_entity(uint64_t entity, const Vector &position,
+                        const EntityOptions &options = {}) noexcept {
+        return add_entity(entity, detail::axes_of(position), options);
+    }
     Result<> remove_entity(uint64_t entity) noexcept {
         return nearcast_world_remove_entity(handle_, entity);
     }
@@ -39,12 +44,20 @@ public:
     template <class Units, class IdOwner, class Id, class PositionOwner, class Position>
     Result<> add_entities(const Units &units, Id IdOwner::*id, Position PositionOwner::*position,
                           Span<const EntityOptions> options = {}) noexcept {
-        const auto *first = std::data(units);
-        const bool any = std::size(units) != 0;
+        const auto *first = detail::data_of(units);
+        const bool any = detail::size_of(units) != 0;
         const auto *axes = any ? detail::first_axis(first->*position) : nullptr;
         if (any && !axes) return detail::axes_out_of_order();
         return add_entities(any ? &(first->*id) : nullptr, sizeof *first, axes, sizeof *first,
-                            static_cast<size_t>(std::size(units)), options);
+                            detail::size_of(units), options);
+    }
+    /// From two arrays of the same length.
+    template <class Positions>
+    Result<> add_entities(Ids ids, const Positions &positions,
+                          Span<const EntityOptions> options = {}) noexcept {
+        return detail::with_positions(positions, ids.size(), [&](auto *axes, size_t stride) {
+            return add_entities(ids.data(), sizeof(uint64_t), axes, stride, ids.size(), options);
+        });
     }
     /// Strides are in bytes. A position is three floats or three doubles.
     template <class Id, class Number>
@@ -110,12 +123,19 @@ public:
     template <class Units, class IdOwner, class Id, class PositionOwner, class Position>
     Result<nearcast_batch_report> set_positions(const Units &units, Id IdOwner::*id,
                                                 Position PositionOwner::*position) noexcept {
-        const auto *first = std::data(units);
-        const bool any = std::size(units) != 0;
+        const auto *first = detail::data_of(units);
+        const bool any = detail::size_of(units) != 0;
         const auto *axes = any ? detail::first_axis(first->*position) : nullptr;
         if (any && !axes) return detail::axes_out_of_order();
         return set_positions(any ? &(first->*id) : nullptr, sizeof *first, axes, sizeof *first,
-                             static_cast<size_t>(std::size(units)));
+                             detail::size_of(units));
+    }
+    /// From two arrays of the same length.
+    template <class Positions>
+    Result<nearcast_batch_report> set_positions(Ids ids, const Positions &positions) noexcept {
+        return detail::with_positions(positions, ids.size(), [&](auto *axes, size_t stride) {
+            return set_positions(ids.data(), sizeof(uint64_t), axes, stride, ids.size());
+        });
     }
     /// Strides are in bytes.
     template <class Id>
@@ -136,6 +156,10 @@ public:
     }
     Result<> set_origin(Point origin) noexcept {
         return nearcast_world_set_origin(handle_, origin.x, origin.y, origin.z);
+    }
+    template <class Vector, class = detail::IfVector<Vector>>
+    Result<> set_origin(const Vector &origin) noexcept {
+        return set_origin(detail::axes_of(origin));
     }
 
     Result<> add_observer(uint64_t observer, const ObserverOptions &options = {}) noexcept {
@@ -236,11 +260,11 @@ public:
     template <class Units, class IdOwner, class Id, class FieldsOwner, class Fields>
     Result<nearcast_batch_report> touch(const Units &units, Id IdOwner::*id,
                                         Fields FieldsOwner::*fields) noexcept {
-        const auto *first = std::data(units);
-        const bool any = std::size(units) != 0;
+        const auto *first = detail::data_of(units);
+        const bool any = detail::size_of(units) != 0;
         return touch(any ? &(first->*id) : nullptr, sizeof *first,
                      any ? &(first->*fields) : nullptr, sizeof *first,
-                     static_cast<size_t>(std::size(units)));
+                     detail::size_of(units));
     }
     /// Strides are in bytes.
     template <class Id, class Fields>

@@ -4,7 +4,7 @@ use super::boundary::{
     Buffer, Out, Outcome, buffer, call, column, flag, optional_out, out, strided, value,
 };
 use super::keys::nearcast_coord;
-use super::library::{nearcast_batch_report, nearcast_status};
+use super::library::{nearcast_batch_report, nearcast_status, up_axis_of};
 use crate::region::{Cover, InterestGrid, InterestSettings, RegionKey, Salt};
 use crate::system::with_default_floats;
 
@@ -23,7 +23,7 @@ const _: () = assert!(NEARCAST_GRID_TOLERANCE == InterestGrid::DEFAULT_TOLERANCE
 pub struct nearcast_double3 {
     /// The first axis.
     pub x: f64,
-    /// Height.
+    /// The second axis.
     pub y: f64,
     /// The third axis.
     pub z: f64,
@@ -40,7 +40,8 @@ pub struct nearcast_grid {
     pub edge: nearcast_double3,
     /// Where region 0 starts.
     pub offset: nearcast_double3,
-    /// 1 if regions are columns of endless height, and no y is ever read. Otherwise 0.
+    /// 1 if regions are columns of endless height, and no height is ever read. Otherwise 0. Height
+    /// is y, or z if `edge.z` is infinite: see `nearcast_grid_set_up_axis`.
     pub planar: u32,
     /// Padding, never read.
     pub reserved: u32,
@@ -128,6 +129,24 @@ pub unsafe extern "C" fn nearcast_grid_resolve(
             InterestGrid::resolve(settings, world_cell, flag("cells_centred", cells_centred)?)?
                 .into(),
         );
+        Ok(())
+    })
+}
+
+/// Stands a planar grid's columns along a `NEARCAST_UP_AXIS_*`. A new grid has y up. One that is not
+/// planar treats all axes alike, and does not change.
+///
+/// A grid says that z is up by an infinite `edge.z`, so whatever carries its fields carries its up
+/// axis too. When y becomes up again, z takes the edge of y.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_grid_set_up_axis(
+    grid: *mut nearcast_grid,
+    up_axis: u32,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules. The grid is copied before it is borrowed for writing.
+        let (before, after) = unsafe { (*value("grid", grid)?, out("grid", grid)?) };
+        after.set(before.to_core()?.with_up_axis(up_axis_of(up_axis)?).into());
         Ok(())
     })
 }
@@ -271,7 +290,7 @@ pub unsafe extern "C" fn nearcast_grid_coord_of(
     unsafe { ask_grid(grid, ("coord", coord), |grid| Ok(grid.coord_of([x, y, z])?.into())) }
 }
 
-/// The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+/// The box of an unsalted key. On a planar grid, height runs from minus to plus infinity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_grid_bounds_of(
     grid: *const nearcast_grid,
@@ -286,7 +305,7 @@ pub unsafe extern "C" fn nearcast_grid_bounds_of(
     unsafe { ask_grid(grid, ("bounds", bounds), bounds_of) }
 }
 
-/// The middle of an unsalted key's box. On a planar grid, y is 0.
+/// The middle of an unsalted key's box. On a planar grid, its height is 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_grid_center_of(
     grid: *const nearcast_grid,

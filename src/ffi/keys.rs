@@ -10,7 +10,7 @@ use crate::region::{ContainerRef, RegionKey, Salt};
 pub struct nearcast_coord {
     /// From -2^20 to 2^20 - 1.
     pub x: i32,
-    /// Likewise. It is 0 on a planar grid.
+    /// Likewise. It is 0 on a planar grid where y is up.
     pub y: i32,
     /// Likewise.
     pub z: i32,

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 
 use super::boundary::{buffer, live_handles, with_message};
+use crate::{Error, Result, UpAxis};
 
 /// `NEARCAST_OK`, or a `NEARCAST_ERROR_*`. Later releases may add errors.
 pub type nearcast_status = i32;
@@ -38,6 +39,19 @@ pub const NEARCAST_ERROR_HANDLE: i32 = 11;
 pub const NEARCAST_ERROR_BUFFER_TOO_SMALL: i32 = 12;
 /// Nearcast hit a fault of its own. The call's objects now refuse everything but destroy.
 pub const NEARCAST_ERROR_PANICKED: i32 = 13;
+
+/// Height is y, as in Unity, Godot and Bevy.
+pub const NEARCAST_UP_AXIS_Y: u32 = 0;
+/// Height is z, as in Unreal and Source.
+pub const NEARCAST_UP_AXIS_Z: u32 = 1;
+
+pub(super) fn up_axis_of(value: u32) -> Result<UpAxis> {
+    match value {
+        NEARCAST_UP_AXIS_Y => Ok(UpAxis::Y),
+        NEARCAST_UP_AXIS_Z => Ok(UpAxis::Z),
+        _ => Err(Error::invalid("up_axis", "must be y or z")),
+    }
+}
 
 /// The most rows that one input array may have: 2^26.
 pub const NEARCAST_MAX_BATCH_ROWS: u32 = 67108864;

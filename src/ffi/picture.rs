@@ -32,7 +32,7 @@ pub struct nearcast_picture_options {
     pub observer: u64,
     /// For a world: the scope to show, by default 0. A chosen observer's own scope beats it.
     pub scope: u64,
-    /// The middle of the overview, as x and z (or y, in a world of x and y). Needs a `span`.
+    /// The middle of the overview, as x and z (or y, where the ground is x and y). Needs a `span`.
     pub center: [f64; 2],
     /// The overview's width. The default, 0, fits everything but far outliers.
     pub span: f64,

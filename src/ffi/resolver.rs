@@ -6,7 +6,8 @@ use super::boundary::{
     Kind, Options, Table, array, buffer, call, init_options, optional_out, options_or_defaults,
     out, read_options,
 };
-use super::library::nearcast_status;
+use super::library::{NEARCAST_UP_AXIS_Y, nearcast_status, up_axis_of};
+use crate::Result;
 use crate::owners::{
     OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, Resolver, ResolverOptions,
 };
@@ -47,6 +48,8 @@ pub struct nearcast_resolver_options {
     pub threads: u32,
     /// What a difference in height is multiplied by in a distance: 0 to 1, by default 0.001.
     pub y_scale: f32,
+    /// The `NEARCAST_UP_AXIS_*` that `y_scale` applies to, by default Y.
+    pub up_axis: u32,
 }
 
 /// Something that can own parts: a transform, such as a building, or a curve, such as a road.
@@ -128,14 +131,15 @@ unsafe impl Options for nearcast_resolver_options {
     const FIRST_SIZE: usize = 12;
 
     fn defaults() -> Self {
-        let ResolverOptions { y_scale, threads } = ResolverOptions::default();
-        Self { size: 0, threads: threads as u32, y_scale }
+        let ResolverOptions { y_scale, threads, .. } = ResolverOptions::default();
+        Self { size: 0, threads: threads as u32, y_scale, up_axis: NEARCAST_UP_AXIS_Y }
     }
 }
 
-impl From<nearcast_resolver_options> for ResolverOptions {
-    fn from(options: nearcast_resolver_options) -> Self {
-        Self { y_scale: options.y_scale, threads: options.threads as usize }
+impl nearcast_resolver_options {
+    fn to_core(self) -> Result<ResolverOptions> {
+        let Self { y_scale, threads, up_axis, .. } = self;
+        Ok(ResolverOptions { y_scale, up_axis: up_axis_of(up_axis)?, threads: threads as usize })
     }
 }
 
@@ -170,8 +174,8 @@ pub unsafe extern "C" fn nearcast_resolver_create(
     call(|| {
         // SAFETY: the pointer rules.
         let (options, resolver) =
-            unsafe { (options_or_defaults(options)?, out("resolver", resolver)?) };
-        resolver.set(nearcast_resolver { bits: TABLE.create(|| Resolver::new(&options.into()))? });
+            unsafe { (options_or_defaults(options)?.to_core()?, out("resolver", resolver)?) };
+        resolver.set(nearcast_resolver { bits: TABLE.create(|| Resolver::new(&options))? });
         Ok(())
     })
 }
@@ -191,7 +195,7 @@ pub unsafe extern "C" fn nearcast_resolver_configure(
     call(|| {
         // SAFETY: the pointer rules.
         let options = unsafe { read_options(options)? };
-        Ok(TABLE.lock("resolver", resolver.bits)?.configure(&options.into())?)
+        Ok(TABLE.lock("resolver", resolver.bits)?.configure(&options.to_core()?)?)
     })
 }
 

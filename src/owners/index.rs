@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::exact::ExactTable;
 use super::nearest::Nearest;
-use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, empty_with_capacity};
+use super::{
+    OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, ResolverOptions, empty_with_capacity,
+};
 use crate::pool::{Pool, exclusive};
 use crate::{Result, system};
 
@@ -42,14 +44,14 @@ impl Index {
         &mut self,
         owners: &[OwnerCandidate],
         definitions: &[OwnerDefinition],
-        y_scale: f32,
+        options: &ResolverOptions,
         pool: &mut Pool,
     ) -> Result<&[OwnerResult]> {
         // All memory is reserved here, for the worst batch of this size, so nothing fails later.
         self.exact.reset(owners.len())?;
         empty_with_capacity(&mut self.curve_rows, owners.len())?;
         empty_with_capacity(&mut self.results, definitions.len())?;
-        exclusive(&mut self.nearest).reset(owners.len(), definitions.len(), pool, y_scale)?;
+        exclusive(&mut self.nearest).reset(owners.len(), definitions.len(), pool, options)?;
 
         self.match_exactly(owners, definitions);
         exclusive(&mut self.nearest).add_curves(owners, &self.curve_rows);

@@ -1,11 +1,16 @@
 //! The distance between curves, and the order of candidates for `Nearest`.
 
-/// A curve's start and end, as one point in six dimensions.
+use crate::UpAxis;
+
+/// A curve's start and end, as one point in six dimensions. Each has its height in the middle.
 pub(super) type Ends = [f32; 6];
 
 #[inline(always)]
-pub(super) fn ends([x, y, z]: [f32; 3], rotation: [f32; 4]) -> Ends {
-    [x, y, z, rotation[0], rotation[1], rotation[2]]
+pub(super) fn ends([x, y, z]: [f32; 3], rotation: [f32; 4], up_axis: UpAxis) -> Ends {
+    match up_axis {
+        UpAxis::Y => [x, y, z, rotation[0], rotation[1], rotation[2]],
+        UpAxis::Z => [x, z, y, rotation[0], rotation[2], rotation[1]],
+    }
 }
 
 /// The order of these operations is part of the contract: it decides which distances tie.

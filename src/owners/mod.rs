@@ -38,7 +38,7 @@ use std::fmt;
 use crate::memory::{check_rows, reserve};
 use crate::pool::Pool;
 use crate::system::with_default_floats;
-use crate::{Error, Result};
+use crate::{Error, Result, UpAxis};
 use index::Index;
 pub use rows::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
 
@@ -48,6 +48,8 @@ pub use rows::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
 pub struct ResolverOptions {
     /// What a difference in height is multiplied by in a distance: 0 to 1, by default 0.001.
     pub y_scale: f32,
+    /// The axis that `y_scale` applies to. The default is [`UpAxis::Y`].
+    pub up_axis: UpAxis,
     /// How many threads work on a large batch, the caller's included: 1 to
     /// [`MAX_THREADS`](crate::MAX_THREADS). The default, 1, starts none. Never changes an answer.
     pub threads: usize,
@@ -55,7 +57,7 @@ pub struct ResolverOptions {
 
 impl Default for ResolverOptions {
     fn default() -> Self {
-        Self { y_scale: 0.001, threads: 1 }
+        Self { y_scale: 0.001, up_axis: UpAxis::Y, threads: 1 }
     }
 }
 
@@ -137,14 +139,13 @@ impl Resolver {
             }
             check::definitions(definitions)?;
 
-            let y_scale = self.options.y_scale;
             if scan::is_faster(owners.len(), definitions.len()) {
                 self.index.note_demand(0);
-                return scan::find(owners, definitions, y_scale, append);
+                return scan::find(owners, definitions, &self.options, append);
             }
             check::owners(owners)?;
             self.index.note_demand(owners.len() + definitions.len());
-            append(self.index.find(owners, definitions, y_scale, &mut self.pool)?);
+            append(self.index.find(owners, definitions, &self.options, &mut self.pool)?);
             Ok(())
         })
     }

@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::metric::{Curve, Ends, Rank, distance, ends};
 use super::split::Splitter;
 use super::tree::{LEAF, Tree, Trees};
-use super::{OwnerCandidate, OwnerDefinition};
-use crate::Result;
+use super::{OwnerCandidate, OwnerDefinition, ResolverOptions};
 use crate::memory::HashMap;
 use crate::pool::{Job, Pool, exclusive};
+use crate::{Result, UpAxis};
 
 /// Building a tree costs about as much as this many scans of its curves.
 const QUERIES_FOR_A_TREE: u32 = 32;
@@ -57,6 +57,7 @@ enum Stage {
 #[derive(Default)]
 pub(super) struct Nearest {
     y_scale: f32,
+    up_axis: UpAxis,
     stage: Stage,
     group_of: HashMap<(u64, u32), u32>,
     groups: Vec<Group>,
@@ -76,9 +77,9 @@ impl Nearest {
         owners: usize,
         definitions: usize,
         pool: &Pool,
-        y_scale: f32,
+        options: &ResolverOptions,
     ) -> Result<()> {
-        self.y_scale = y_scale;
+        (self.y_scale, self.up_axis) = (options.y_scale, options.up_axis);
         self.group_of.clear();
         self.group_of.try_reserve(definitions)?;
         super::empty_with_capacity(&mut self.groups, definitions)?;
@@ -98,7 +99,7 @@ impl Nearest {
             self.groups.len() as u32 - 1
         });
         self.groups[group as usize].queries += 1;
-        let wanted = ends(wanted.position, wanted.rotation);
+        let wanted = ends(wanted.position, wanted.rotation, self.up_axis);
         self.queries.push(Query { wanted, definition, group, answer: AtomicU32::new(NO_ROW) });
     }
 
@@ -121,7 +122,7 @@ impl Nearest {
         for &(row, group) in &self.members {
             let (owner, group) = (&owners[row as usize], &mut self.groups[group as usize]);
             self.curves[group.range().end] =
-                Curve { ends: ends(owner.position, owner.rotation), row };
+                Curve { ends: ends(owner.position, owner.rotation, self.up_axis), row };
             group.curves += 1;
         }
     }

@@ -5,10 +5,10 @@
 use super::check::QuickCheck;
 use super::exact::{CURVE, TRANSFORM, matches};
 use super::metric::{distance, ends};
-use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult};
-use crate::Result;
+use super::{OwnerCandidate, OwnerDefinition, OwnerMatch, OwnerResult, ResolverOptions};
 use crate::mix::GOLDEN_GAMMA;
 use crate::simd::prefetch;
+use crate::{Result, UpAxis};
 
 const DEFINITIONS_PER_PASS: usize = u64::BITS as usize;
 /// With no more owners than this, repeated passes cost less than hashing each definition.
@@ -29,15 +29,20 @@ pub(super) fn is_faster(owners: usize, definitions: usize) -> bool {
 pub(super) fn find(
     owners: &[OwnerCandidate],
     definitions: &[OwnerDefinition],
-    y_scale: f32,
+    options: &ResolverOptions,
     append: &mut dyn FnMut(&[OwnerResult]),
 ) -> Result<()> {
     if definitions.is_empty() {
         return super::check::owners(owners);
     }
     for definitions in definitions.chunks(DEFINITIONS_PER_PASS) {
-        let mut pass = Pass::new(definitions, y_scale);
-        pass.read(owners).check_owners(owners)?;
+        let mut pass = Pass::new(definitions, options.y_scale);
+        // A copy of the loop for each axis, so that no comparison has to ask.
+        let check = match options.up_axis {
+            UpAxis::Y => pass.read(owners, UpAxis::Y),
+            UpAxis::Z => pass.read(owners, UpAxis::Z),
+        };
+        check.check_owners(owners)?;
         append(&pass.results[..definitions.len()]);
     }
     Ok(())
@@ -97,13 +102,16 @@ impl<'a> Pass<'a> {
         &mut self.interested[bucket(wanted.prefab, wanted.flags | kind, wanted.position[0])]
     }
 
-    fn read(&mut self, owners: &[OwnerCandidate]) -> QuickCheck {
+    #[inline(always)]
+    fn read(&mut self, owners: &[OwnerCandidate], up_axis: UpAxis) -> QuickCheck {
         let mut check = QuickCheck::default();
         for (number, block) in owners.chunks(BLOCK).enumerate() {
             let next_block =
                 owners.get((number + 1) * BLOCK..(number + 2) * BLOCK).unwrap_or(block);
             for owner in set_bits(self.filter(block, next_block, &mut check)).map(|at| &block[at]) {
-                set_bits(self.interested_in(owner)).for_each(|at| self.compare(owner, at));
+                for at in set_bits(self.interested_in(owner)) {
+                    self.compare(owner, at, up_axis);
+                }
             }
         }
         check
@@ -132,7 +140,7 @@ impl<'a> Pass<'a> {
     }
 
     #[inline(always)]
-    fn compare(&mut self, owner: &OwnerCandidate, at: usize) {
+    fn compare(&mut self, owner: &OwnerCandidate, at: usize, up_axis: UpAxis) {
         // An exact match of either kind has a distance of 0, so these tests serve every rule.
         // No distance is less than its first term, which alone rejects most owners.
         let wanted = &self.definitions[at];
@@ -140,8 +148,9 @@ impl<'a> Pass<'a> {
         if x * x > self.distances[at] {
             return;
         }
-        let wanted_ends = ends(wanted.position, wanted.rotation);
-        let gap = distance(ends(owner.position, owner.rotation), wanted_ends, self.y_scale);
+        let wanted_ends = ends(wanted.position, wanted.rotation, up_axis);
+        let gap =
+            distance(ends(owner.position, owner.rotation, up_axis), wanted_ends, self.y_scale);
         if gap <= self.distances[at] {
             self.consider(owner, at, gap);
         }

@@ -47,7 +47,7 @@ pub struct PictureOptions {
     pub gateway: Option<i32>,
     /// For an index: the salt of the scope to show.
     pub salt: Salt,
-    /// The middle of the overview, as x and z (or y, in a world of x and y). Needs a `span`.
+    /// The middle of the overview, as x and z (or y, where the ground is x and y). Needs a `span`.
     pub center: [f64; 2],
     /// The overview's width. The default, 0, fits everything but far outliers.
     pub span: f64,

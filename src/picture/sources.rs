@@ -9,7 +9,7 @@ use crate::publish::{GatewayMask, RegionPublisher};
 use crate::region::{InterestGrid, RegionKey};
 use crate::system::with_default_floats;
 use crate::world::{ObserverId, World};
-use crate::{Error, Result, memory};
+use crate::{Error, Result, UpAxis, memory};
 
 /// Ample for the text and the shapes that go into it, in strings that double as they grow.
 const DRAWING_BYTES: usize = 4 * MAX_BYTES;
@@ -83,7 +83,12 @@ fn draw_index<T: Copy>(
     if options.gateway.is_some_and(|gateway| GatewayMask::of(gateway).is_empty()) {
         return Err(Error::invalid("gateway", "must be from 0 to 63, or none"));
     }
-    let (edge, offset) = ([grid.edge[0], grid.edge[2]], [grid.offset[0], grid.offset[2]]);
+    let (height, depth, upward_axis) = match grid.up_axis() {
+        UpAxis::Y => (1, 2, 'z'),
+        UpAxis::Z => (2, 1, 'y'),
+    };
+    let on_ground = |point: [f64; 3]| [point[0], point[depth]];
+    let (edge, offset) = (on_ground(grid.edge), on_ground(grid.offset));
     if edge.iter().chain(&offset).any(|number| number.abs() > MAX_COORDINATE) {
         return Err(Error::invalid(
             "grid",
@@ -94,13 +99,13 @@ fn draw_index<T: Copy>(
     let mut marks = Vec::new();
     let mut add = |key: RegionKey, load: usize, riders: usize| {
         let region = key.unsalted(options.salt);
-        if grid.planar && region.unpack()[1] != 0 {
+        if grid.planar && region.unpack()[height] != 0 {
             return Ok(());
         }
-        let ([x, _, z], gateways) = (grid.center_of(region)?, publisher.mask_of(key));
+        let (at, gateways) = (on_ground(grid.center_of(region)?), publisher.mask_of(key));
         let is_chosen = options.gateway.is_some_and(|gateway| gateways.contains(gateway));
         let (load, riders) = (load as u32, riders as u32);
-        memory::push(&mut marks, Mark { at: [x, z], load, riders, gateways, is_chosen })
+        memory::push(&mut marks, Mark { at, load, riders, gateways, is_chosen })
     };
     for (key, bucket) in index.regions() {
         add(key, bucket.len(), bucket.len() - bucket.roots().count())?;
@@ -122,8 +127,7 @@ fn draw_index<T: Copy>(
         format!("Gateway {gateway} wants {regions}, with {}", entities(wanted()))
     });
     let regions = Some(Lattice { edge, offset });
-    let chart =
-        Chart { title, close_up_title, upward_axis: 'z', regions, marks, rings: Vec::new() };
+    let chart = Chart { title, close_up_title, upward_axis, regions, marks, rings: Vec::new() };
     page::draw(&chart, options)
 }
 

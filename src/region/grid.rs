@@ -7,9 +7,10 @@ use super::key::{clamp, far_coordinate};
 use super::{RegionKey, Salt};
 use crate::memory::check_column;
 use crate::system::with_default_floats;
-use crate::{BatchReport, Error, Result};
+use crate::{BatchReport, Error, Result, UpAxis};
 
 const Y: usize = 1;
+const Z: usize = 2;
 const DEFAULT_EDGE: f32 = 64.0;
 
 /// What [`InterestGrid::resolve`] aims for.
@@ -47,7 +48,8 @@ pub struct InterestGrid {
     pub edge: [f64; 3],
     /// Where region 0 starts.
     pub offset: [f64; 3],
-    /// Whether regions are columns of endless height. Then no y is ever read.
+    /// Whether regions are columns of endless height. Then no height is ever read. That is y, or z
+    /// if the edge along z is infinite: see [`Self::with_up_axis`].
     pub planar: bool,
 }
 
@@ -58,6 +60,29 @@ impl InterestGrid {
     /// A grid with one edge for all axes, and region 0 at the origin.
     pub const fn new(edge: f64, planar: bool) -> Self {
         Self { edge: [edge; 3], offset: [0.0; 3], planar }
+    }
+
+    /// The same grid, with its columns standing along `up_axis`. One that is not planar treats all
+    /// axes alike, and does not change.
+    ///
+    /// A grid says that z is up by an infinite edge along z, so whatever carries its fields carries
+    /// its up axis too. When y becomes up again, z takes the edge of y.
+    #[must_use]
+    pub const fn with_up_axis(mut self, up_axis: UpAxis) -> Self {
+        match (self.up_axis(), up_axis) {
+            (UpAxis::Y, UpAxis::Z) if self.planar => self.edge[Z] = f64::INFINITY,
+            (UpAxis::Z, UpAxis::Y) => self.edge[Z] = self.edge[Y],
+            _ => {}
+        }
+        self
+    }
+
+    /// The axis along which the columns stand. It is y for a grid that is not planar.
+    #[inline]
+    pub const fn up_axis(&self) -> UpAxis {
+        // Bits are compared, so that the host's floating-point traps do not matter.
+        let is_endless = self.edge[Z].to_bits() == f64::INFINITY.to_bits();
+        if self.planar && is_endless { UpAxis::Z } else { UpAxis::Y }
     }
 
     /// A grid that lines up with the cells in which a game streams its world.
@@ -107,7 +132,7 @@ impl InterestGrid {
     pub fn matches(&self, other: &Self, tolerance: f64) -> bool {
         with_default_floats(|| {
             let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= tolerance;
-            self.planar == other.planar
+            (self.planar, self.up_axis()) == (other.planar, other.up_axis())
                 && self.on_each_axis(|axis| {
                     close(self.edge[axis], other.edge[axis])
                         && close(self.offset[axis], other.offset[axis])
@@ -145,7 +170,7 @@ impl InterestGrid {
         })
     }
 
-    /// The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+    /// The box of an unsalted key. On a planar grid, height runs from minus to plus infinity.
     pub fn bounds_of(&self, region: RegionKey) -> Result<Bounds> {
         with_default_floats(|| {
             self.check()?;
@@ -155,7 +180,7 @@ impl InterestGrid {
         })
     }
 
-    /// The middle of an unsalted key's box. On a planar grid, y is 0.
+    /// The middle of an unsalted key's box. On a planar grid, its height is 0.
     pub fn center_of(&self, region: RegionKey) -> Result<[f64; 3]> {
         with_default_floats(|| {
             let Bounds { min, max } = self.bounds_of(region)?;
@@ -272,7 +297,10 @@ impl InterestGrid {
 
     #[inline]
     fn uses(&self, axis: usize) -> bool {
-        axis != Y || !self.planar
+        match self.up_axis() {
+            UpAxis::Y => axis != Y || !self.planar,
+            UpAxis::Z => axis != Z,
+        }
     }
 
     #[inline]

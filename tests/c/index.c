@@ -108,6 +108,13 @@ static void a_disc_fits_a_buffer_smaller_than_its_box(void) {
     CHECK(count == 3 && regions[2] == nearcast_keys_pack(1, 0, 0));
     CHECK_REFUSED(nearcast_grid_collect_disc(&grid, 0, 0, 0, 1e9, regions, 3, &count), NEARCAST_ERROR_LIMIT, "`radius`");
 
+    CHECK_OK(nearcast_grid_init(&grid, 64, 1));
+    CHECK_OK(nearcast_grid_set_up_axis(&grid, NEARCAST_UP_AXIS_Z));
+    CHECK_REFUSED(nearcast_grid_set_up_axis(&grid, 2), NEARCAST_ERROR_INVALID, "`up_axis`");
+    grid.reserved = 0xDEAD; /* Programs that fill a grid in themselves may leave anything here. */
+    CHECK_OK(nearcast_grid_region_of(&grid, 64, 128, 999, regions));
+    CHECK_EQUAL(regions[0], nearcast_keys_pack(1, 2, 0));
+
     grid.planar = 2;
     CHECK_REFUSED(nearcast_grid_region_of(&grid, 0, 0, 0, regions), NEARCAST_ERROR_INVALID, "`planar` must be 0 or 1");
     CHECK_REFUSED(nearcast_grid_region_of(NULL, 0, 0, 0, regions), NEARCAST_ERROR_NULL, "`grid`");

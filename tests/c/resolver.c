@@ -121,11 +121,12 @@ static void check_options_refused(nearcast_resolver_options options, nearcast_st
 static void options_out_of_range_are_refused(void) {
     const uint32_t size = sizeof(nearcast_resolver_options);
     const nearcast_status invalid = NEARCAST_ERROR_INVALID;
-    check_options_refused((nearcast_resolver_options){0, 1, 1}, invalid, "`options.size`");
-    check_options_refused((nearcast_resolver_options){size, 1, NAN}, invalid, "`y_scale`");
-    check_options_refused((nearcast_resolver_options){size, 1, 1.5f}, invalid, "`y_scale`");
-    check_options_refused((nearcast_resolver_options){size, 0, 1}, invalid, "`threads`");
-    check_options_refused((nearcast_resolver_options){size, NEARCAST_MAX_THREADS + 1, 1}, NEARCAST_ERROR_LIMIT,
+    check_options_refused((nearcast_resolver_options){0, 1, 1, 0}, invalid, "`options.size`");
+    check_options_refused((nearcast_resolver_options){size, 1, NAN, 0}, invalid, "`y_scale`");
+    check_options_refused((nearcast_resolver_options){size, 1, 1.5f, 0}, invalid, "`y_scale`");
+    check_options_refused((nearcast_resolver_options){size, 0, 1, 0}, invalid, "`threads`");
+    check_options_refused((nearcast_resolver_options){size, 1, 1, 2}, invalid, "`up_axis`");
+    check_options_refused((nearcast_resolver_options){size, NEARCAST_MAX_THREADS + 1, 1, 0}, NEARCAST_ERROR_LIMIT,
                           "`threads`");
 }
 
@@ -146,6 +147,23 @@ static void dead_handles_are_refused(void) {
     CHECK_OK(nearcast_resolver_destroy(successor));
 }
 
+static void height_is_z_only_if_the_options_are_long_enough_to_say_so(void) {
+    const nearcast_owner_candidate roads[] = {{1, ROAD, {0, 9, 0}, {8, 9, 0, 0}, NEARCAST_OWNER_CURVE},
+                                              {2, ROAD, {0, 0, 9}, {8, 0, 9, 0}, NEARCAST_OWNER_CURVE}};
+    nearcast_resolver resolver = create(1);
+    nearcast_resolver_options options = defaults();
+    nearcast_owner_result result = untouched;
+    options.up_axis = NEARCAST_UP_AXIS_Z;
+    CHECK_OK(nearcast_resolver_configure(resolver, &options));
+    CHECK_OK(nearcast_resolver_find(resolver, roads, 2, &lamp, 1, &result, 1, NULL));
+    CHECK_EQUAL(result.owner, 2);
+    options.size = offsetof(nearcast_resolver_options, up_axis);
+    CHECK_OK(nearcast_resolver_configure(resolver, &options));
+    CHECK_OK(nearcast_resolver_find(resolver, roads, 2, &lamp, 1, &result, 1, NULL));
+    CHECK_EQUAL(result.owner, 1);
+    CHECK_OK(nearcast_resolver_destroy(resolver));
+}
+
 int main(void) {
     RUN(layouts_and_defaults_are_fixed);
     RUN(only_the_results_asked_for_are_written);
@@ -153,6 +171,7 @@ int main(void) {
     RUN(impossible_counts_are_refused_before_a_row_is_read);
     RUN(a_bad_row_is_named_and_the_resolver_lives_on);
     RUN(options_out_of_range_are_refused);
+    RUN(height_is_z_only_if_the_options_are_long_enough_to_say_so);
     RUN(dead_handles_are_refused);
     return finish_tests();
 }

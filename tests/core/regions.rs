@@ -1,13 +1,16 @@
 //! The cases in which Nebula is weak, which no trace covers.
 
-use nearcast::publish::RegionPublisher;
+use nearcast::publish::{
+    Applied, RegionPublisher, RegionSubscriptionReceiver, RegionSubscriptionSender, Rejection,
+};
 use nearcast::region::{InterestGrid, InterestSettings, RegionKey, Salt};
-use nearcast::{ErrorKind, Result};
+use nearcast::{ErrorKind, Result, UpAxis};
 
 const NAN: f64 = f64::NAN;
 const INFINITY: f64 = f64::INFINITY;
 const SOLID: InterestGrid = InterestGrid::new(64.0, false);
 const PLANAR: InterestGrid = InterestGrid::new(64.0, true);
+const Z_UP: InterestGrid = PLANAR.with_up_axis(UpAxis::Z);
 
 #[track_caller]
 fn refused<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &str) {
@@ -131,4 +134,55 @@ fn a_grid_prints_as_nebula_prints_it() {
     assert_eq!(PLANAR.to_string(), "grid(64x64x64 @ 0,0,0, planar)");
     let grid = InterestGrid { edge: [1.5, 2.0, 3.0], offset: [-4.0, 5.0, 6.0], planar: false };
     assert_eq!(grid.to_string(), "grid(1.5x2x3 @ -4,5,6)");
+}
+
+fn swap<T>([x, y, z]: [T; 3]) -> [T; 3] {
+    [x, z, y]
+}
+
+#[test]
+fn a_grid_with_z_up_answers_as_one_with_y_up_does_for_swapped_positions() -> Result<()> {
+    let y_up = InterestGrid { edge: [50.0, NAN, 70.0], offset: [-5.0, NAN, 9.0], planar: true };
+    let z_up = InterestGrid { edge: swap(y_up.edge), offset: swap(y_up.offset), planar: true }
+        .with_up_axis(UpAxis::Z);
+    let cell = |key: RegionKey| (key.is_far(), key.unpack());
+    let swapped_cell = |key: RegionKey| (key.is_far(), swap(key.unpack()));
+    let mut random = fastrand::Rng::with_seed(1);
+    for reach in [300.0, 1e9].repeat(100) {
+        let [x, z, other] = [(); 3].map(|()| (random.f64() - 0.5) * reach);
+        let at = [x, random.choice([NAN, INFINITY, other]).unwrap(), z];
+        let (key, z_key) = (y_up.region_of(at)?, z_up.region_of(swap(at))?);
+        assert_eq!(cell(key), swapped_cell(z_key));
+        assert_eq!(y_up.center_of(key)?, swap(z_up.center_of(z_key)?));
+        assert_eq!(y_up.bounds_of(key)?.min, swap(z_up.bounds_of(z_key)?.min));
+        assert_eq!(
+            y_up.sqr_distance_to_region(key, [z, NAN, other])?,
+            z_up.sqr_distance_to_region(z_key, [z, other, NAN])?
+        );
+        let around: Vec<_> = disc(&y_up, at, 200.0)?.into_iter().map(cell).collect();
+        assert!(disc(&z_up, swap(at), 200.0)?.into_iter().map(swapped_cell).eq(around));
+    }
+    refused(z_up.region_of([0.0, NAN, 0.0]), ErrorKind::Invalid, "NaN");
+    Ok(())
+}
+
+#[test]
+fn only_a_planar_grid_has_an_up_axis() {
+    assert_eq!([PLANAR, Z_UP].map(|grid| grid.up_axis()), [UpAxis::Y, UpAxis::Z]);
+    assert_eq!([UpAxis::Y, UpAxis::Z].map(|up| Z_UP.with_up_axis(up)), [PLANAR, Z_UP]);
+    assert_eq!(SOLID.with_up_axis(UpAxis::Z), SOLID);
+    assert!(!InterestGrid { planar: false, ..Z_UP }.is_valid());
+}
+
+#[test]
+fn a_receiver_rejects_a_grid_with_another_up_axis() -> Result<()> {
+    for (ours, theirs) in [(Z_UP, Z_UP), (Z_UP, PLANAR), (PLANAR, Z_UP)] {
+        let mut sender = RegionSubscriptionSender::new(theirs, 0)?;
+        sender.update(&[RegionKey(1)], &[], &[])?;
+        let mut receiver = RegionSubscriptionReceiver::new();
+        receiver.set_grid(ours);
+        let applied = receiver.apply(&sender.messages().next().unwrap())?;
+        assert_eq!(applied == Applied::Rejected(Rejection::Grid), ours != theirs);
+    }
+    Ok(())
 }

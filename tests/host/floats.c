@@ -91,6 +91,10 @@ static void use_regions(double d, float f) {
     ASK(nearcast_grid_init(&grid, d, 1), grid);
     ASK(nearcast_grid_resolve(&grid, f, 1, 100, 100, 100, 1), grid);
     ASK(nearcast_grid_resolve(&grid, 30, 1, d, 100, 100, 1), grid);
+    nearcast_grid z_up = {{64, 64, d}, {0, 0, 0}, 1, 0};
+    use_grid(&z_up, d, f);
+    CALL(nearcast_grid_set_up_axis(&z_up, NEARCAST_UP_AXIS_Z));
+    use_grid(&z_up, d, f);
     ASK(nearcast_grid_snap_edge(d, 100, &edge), edge);
     ASK(nearcast_grid_snap_edge(30, d, &edge), edge);
     for (int at = 0; at < 3; at++) use_grid(&grids[at], d, f), use_gateways(&grids[at], d);
@@ -155,7 +159,7 @@ static void use_world(double d, float f) {
 
 static void use_resolver(float f) {
     const nearcast_resolver resolver = make_resolver(1);
-    const nearcast_resolver_options options = {sizeof options, 1, f};
+    const nearcast_resolver_options options = {sizeof options, 1, f, NEARCAST_UP_AXIS_Y};
     const nearcast_owner_candidate owners[] = {{1, 1, {0.1f}, {1}, NEARCAST_OWNER_CURVE},
                                                {2, 1, {f}, {1}, NEARCAST_OWNER_CURVE}};
     const nearcast_owner_definition parts[] = {{0, 1, {0.2f, 0.3f}, {1}, 0}, {0, 1, {f}, {f}, 0}};

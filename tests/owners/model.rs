@@ -1,16 +1,21 @@
 //! The rules as a plain scan in input order.
 
-use nearcast::EntityId;
 use nearcast::owners::{OwnerCandidate, OwnerDefinition, OwnerMatch};
+use nearcast::{EntityId, UpAxis};
 
 pub(crate) type Answer = (EntityId, OwnerMatch);
 
-fn gap(a: &[f32], b: &[f32], y_scale: f32) -> f32 {
-    let (x, y, z) = (a[0] - b[0], (a[1] - b[1]) * y_scale, a[2] - b[2]);
-    (x * x + y * y) + z * z
+fn gap(a: &[f32], b: &[f32], (y_scale, up_axis): (f32, UpAxis)) -> f32 {
+    let (x, y, z) = (a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+    let (height, depth) = if up_axis == UpAxis::Z { (z * y_scale, y) } else { (y * y_scale, z) };
+    (x * x + height * height) + depth * depth
 }
 
-pub(crate) fn resolve(owners: &[OwnerCandidate], wanted: &OwnerDefinition, y_scale: f32) -> Answer {
+pub(crate) fn resolve(
+    owners: &[OwnerCandidate],
+    wanted: &OwnerDefinition,
+    height: (f32, UpAxis),
+) -> Answer {
     let candidates = |kind: u32| {
         owners.iter().filter(move |o| o.prefab == wanted.prefab && o.flags == wanted.flags | kind)
     };
@@ -24,8 +29,8 @@ pub(crate) fn resolve(owners: &[OwnerCandidate], wanted: &OwnerDefinition, y_sca
         return (owner.entity, OwnerMatch::Curve);
     }
     let distances = candidates(OwnerCandidate::CURVE).map(|owner| {
-        let start = gap(&owner.position, &wanted.position, y_scale);
-        (start + gap(&owner.rotation, &wanted.rotation, y_scale), owner.entity)
+        let start = gap(&owner.position, &wanted.position, height);
+        (start + gap(&owner.rotation, &wanted.rotation, height), owner.entity)
     });
     // `min_by` keeps the first of equals.
     match (wanted.current_owner, distances.min_by(|a, b| a.0.total_cmp(&b.0))) {

@@ -4,8 +4,8 @@ use std::array;
 use std::ops::Range;
 
 use fastrand::Rng;
-use nearcast::EntityId;
 use nearcast::owners::{OwnerCandidate, OwnerDefinition, OwnerMatch, Resolver};
+use nearcast::{EntityId, UpAxis};
 
 use crate::{find, model, options};
 
@@ -64,7 +64,7 @@ impl Batches {
 fn assert_agrees_with_model(seeds: Range<u64>, owners: Range<usize>, definitions: Range<usize>) {
     let mut resolvers = [1, 2, 5].map(|threads| Resolver::new(&options(0.0, threads)).unwrap());
     let mut rules_seen = [false; 4];
-    for seed in seeds {
+    for (seed, up_axis) in seeds.flat_map(|seed| [(seed, UpAxis::Y), (seed, UpAxis::Z)]) {
         let mut rng = Rng::with_seed(seed);
         let y_scale = rng.choice([0.0, 0.001, 0.3, 1.0]).unwrap();
         let prefabs = (0..rng.choice([1, 1, 3, 40]).unwrap()).map(|_| rng.u64(..)).collect();
@@ -80,14 +80,17 @@ fn assert_agrees_with_model(seeds: Range<u64>, owners: Range<usize>, definitions
             let repeat = wanted.last().map(|&last| OwnerDefinition { flags: fresh.flags, ..last });
             wanted.push(repeat.filter(|_| rng.u8(..10) == 0).unwrap_or(fresh));
         }
-        let expected: Vec<_> = wanted.iter().map(|w| model::resolve(&rows, w, y_scale)).collect();
+        let expected: Vec<_> =
+            wanted.iter().map(|w| model::resolve(&rows, w, (y_scale, up_axis))).collect();
         expected.iter().for_each(|&(_, rule)| rules_seen[rule as usize] = true);
 
         for resolver in &mut resolvers {
             let threads = resolver.options().threads;
-            resolver.configure(&options(y_scale, threads)).unwrap();
+            let mut options = options(y_scale, threads);
+            options.up_axis = up_axis;
+            resolver.configure(&options).unwrap();
             for (row, answer) in find(resolver, &rows, &wanted).into_iter().enumerate() {
-                assert_eq!(answer, expected[row], "seed {seed}, {threads} threads, row {row}");
+                assert_eq!(answer, expected[row], "seed {seed}, {options:?}, row {row}");
             }
         }
     }

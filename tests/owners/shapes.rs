@@ -1,7 +1,7 @@
 //! Shapes that break naive indexes. At this size a quadratic call would run for minutes.
 
-use nearcast::EntityId;
 use nearcast::owners::{OwnerCandidate, OwnerDefinition, Resolver};
+use nearcast::{EntityId, UpAxis};
 
 use crate::{find, model, options};
 
@@ -23,7 +23,7 @@ fn assert_resolves(
         wanted.map(|(p, start, end)| OwnerDefinition::for_curve(p, start, end)).collect();
     let answers = find(&mut Resolver::new(&options(y_scale, 2)).unwrap(), &owners, &wanted);
     for (wanted, &answer) in wanted.iter().zip(&answers).step_by(4999) {
-        assert_eq!(answer, model::resolve(&owners, wanted, y_scale));
+        assert_eq!(answer, model::resolve(&owners, wanted, (y_scale, UpAxis::Y)));
     }
 }
 

@@ -5,7 +5,7 @@ use nearcast::picture::{self, MAX_BYTES, PictureOptions};
 use nearcast::publish::RegionPublisher;
 use nearcast::region::{InterestGrid, RegionKey};
 use nearcast::world::{EntityOptions, Focus, MAX_VIEWS, ObserverId, View, World, WorldOptions};
-use nearcast::{EntityId, ErrorKind, Result};
+use nearcast::{EntityId, ErrorKind, Result, UpAxis};
 
 #[test]
 fn a_crowd_stays_small_and_an_outlier_does_not_shrink_it() -> Result<()> {
@@ -123,5 +123,21 @@ fn a_bad_span_is_refused() -> Result<()> {
         options.span = span;
         assert_eq!(picture::of_world(&world, &options).unwrap_err().kind(), ErrorKind::Invalid);
     }
+    Ok(())
+}
+
+#[test]
+fn a_grid_with_z_up_is_drawn_from_above() -> Result<()> {
+    let mut options = PictureOptions::default();
+    options.gateway = Some(1);
+    let draw = |up_axis, cell| {
+        let mut publisher = RegionPublisher::new();
+        publisher.subscribe(1, RegionKey::pack(cell))?;
+        let grid = InterestGrid::new(64.0, true).with_up_axis(up_axis);
+        picture::of_index(&InterestIndex::<u64>::new(), &publisher, &grid, &options)
+    };
+    let (y_up, z_up) = (draw(UpAxis::Y, [3, 0, 7])?, draw(UpAxis::Z, [3, 7, 0])?);
+    assert!(z_up.contains("Gateway 1 wants 1 region"));
+    assert_eq!(z_up, y_up.replace(", z ", ", y "));
     Ok(())
 }

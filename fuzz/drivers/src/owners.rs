@@ -5,9 +5,10 @@ mod model;
 
 use std::array;
 
-use nearcast::EntityId;
+use nearcast::ffi::library::{NEARCAST_UP_AXIS_Y, NEARCAST_UP_AXIS_Z};
 use nearcast::ffi::resolver::*;
 use nearcast::owners::{OwnerCandidate, OwnerDefinition, OwnerMatch};
+use nearcast::{EntityId, UpAxis};
 
 use crate::host::*;
 
@@ -29,7 +30,7 @@ const PAIRS_CHECKED: usize = 40_000;
 
 pub(crate) struct Trial {
     resolver: nearcast_resolver,
-    y_scale: f32,
+    options: nearcast_resolver_options,
     number: fn(&mut Host) -> f32,
     prefabs: Pool,
 }
@@ -39,7 +40,9 @@ fn options(host: &mut Host) -> Step<(nearcast_resolver_options, Refusal)> {
     let extreme = host.extreme_f64() as f32;
     options.y_scale = host.pick(&[options.y_scale, 0.0, 0.3, 1.0, 1e-40, extreme]);
     options.threads = host.rarely(6, 1, &[2, 3, 5, 0, NEARCAST_MAX_THREADS + 1]);
-    let refusal = invalid(!(0.0..=1.0).contains(&options.y_scale) || options.threads == 0)
+    options.up_axis = host.rarely(3, NEARCAST_UP_AXIS_Y, &[1, 1, 1, 1, 1, 2]);
+    let refusal = invalid(options.up_axis > NEARCAST_UP_AXIS_Z)
+        | invalid(!(0.0..=1.0).contains(&options.y_scale) || options.threads == 0)
         | when(options.threads > NEARCAST_MAX_THREADS, NEARCAST_ERROR_LIMIT);
     Ok((options, refusal))
 }
@@ -146,6 +149,7 @@ impl Trial {
             OwnerCandidate { entity: EntityId(entity), prefab, position, rotation, flags }
         };
         let owners: Vec<_> = owners.iter().map(convert).collect();
+        let up_axis = [UpAxis::Y, UpAxis::Z][self.options.up_axis as usize];
         let every = 1 + owners.len() * wanted.len() / PAIRS_CHECKED;
         for row in (host.below(every)..wanted.len()).step_by(every) {
             host.spend(owners.len() / 8);
@@ -153,7 +157,8 @@ impl Trial {
                 convert(&wanted[row]);
             let definition =
                 OwnerDefinition { current_owner: entity, prefab, position, rotation, flags };
-            let (owner, rule) = model::resolve(&owners, &definition, self.y_scale);
+            let (owner, rule) =
+                model::resolve(&owners, &definition, (self.options.y_scale, up_axis));
             let (matched, name) = match rule {
                 OwnerMatch::Transform => (NEARCAST_OWNER_MATCH_TRANSFORM, "an equal transform"),
                 OwnerMatch::Curve => (NEARCAST_OWNER_MATCH_CURVE, "an equal curve"),
@@ -172,7 +177,7 @@ impl Driver for Trial {
         let (mut options, refusal) = options(host)?;
         let resolver = ask!(host, refusal, nearcast_resolver_create(Options(Some(&mut options))))?;
         let prefabs = Pool::new(host, 1);
-        Ok(Self { resolver, y_scale: options.y_scale, number: NUMBERS[0], prefabs })
+        Ok(Self { resolver, options, number: NUMBERS[0], prefabs })
     }
 
     fn step(&mut self, host: &mut Host) -> Step {
@@ -180,7 +185,7 @@ impl Driver for Trial {
             let (mut options, refusal) = options(host)?;
             let given = Options(Some(&mut options));
             call!(host, refusal, nearcast_resolver_configure(self.resolver, given))?;
-            self.y_scale = options.y_scale;
+            self.options = options;
             return Ok(());
         }
         (self.number, self.prefabs.count) = (host.pick(&NUMBERS), host.pick(&[1, 1, 3, 40]));

@@ -57,6 +57,19 @@ namespace Nearcast.Tests
             Assert.AreEqual((0.001f, 1), (system.YScale, system.ThreadCount));
         }
 
+        [TestCase(UpAxis.Y, 1UL)]
+        [TestCase(UpAxis.Z, 2UL)]
+        public void HeightCountsForLittle(UpAxis upAxis, ulong nearest)
+        {
+            Vector3 alongY = new(0, 9, 0), alongZ = new(0, 0, 9), origin = new(0, 0, 0);
+            OwnerCandidate[] roads = { UnityOwners.CurveCandidate(1, Prefab, alongY, alongY), UnityOwners.CurveCandidate(2, Prefab, alongZ, alongZ) };
+            using var system = new FindOwnersSystem { UpAxis = upAxis };
+            Assert.Throws<ArgumentException>(() => system.UpAxis = (UpAxis)2);
+            var results = new OwnerResult[1];
+            system.Update(roads, new[] { UnityOwners.CurveDefinition(Prefab, origin, origin) }, results);
+            Assert.AreEqual((upAxis, nearest), (system.UpAxis, results[0].Owner));
+        }
+
         [Test]
         public void TooFewResultsAreRefused()
         {

@@ -19,6 +19,25 @@ namespace Nearcast.Tests
         }
 
         [Test]
+        public void WithZUpNoZIsRead()
+        {
+            InterestGrid zUp = Grid.WithUpAxis(UpAxis.Z);
+            Assert.AreEqual(InterestGrid.PackRegion(1, -1, 0), zUp.RegionOf(64, -64, double.NaN));
+            Assert.AreEqual((UpAxis.Y, UpAxis.Z), (Grid.UpAxis, zUp.UpAxis));
+            Assert.AreEqual(Grid, zUp.WithUpAxis(UpAxis.Y));
+            Assert.AreEqual(UpAxis.Y, new InterestGrid(64, planar: false).WithUpAxis(UpAxis.Z).UpAxis);
+            Assert.Throws<ArgumentException>(() => Grid.WithUpAxis((UpAxis)(-1)));
+        }
+
+        [Test]
+        public void AMessageCarriesTheUpAxis()
+        {
+            InterestGrid zUp = Grid.WithUpAxis(UpAxis.Z), arrived = new InterestSubscribeMsg { Grid = zUp }.Grid;
+            Assert.IsTrue(arrived.Matches(zUp));
+            Assert.IsFalse(arrived.Matches(Grid) || Grid.Matches(arrived));
+        }
+
+        [Test]
         public void PositionsBeyondTheNearKeysGetFarOnes()
         {
             ulong far = Grid.RegionOf(64.0 * (InterestGrid.MaxCoordinate + 1), 0, 0);

@@ -131,7 +131,8 @@ impl Trial {
         let ((mut options, bad_frame), grid) = (picture::framed(host)?, regions::grid(host, 2));
         let chosen = gateway(host);
         (options.gateway, options.salt) = (host.pick(&[chosen, -1]), host.rarely(4, 0, &[!0]));
-        let numbers = [grid.edge[0], grid.edge[2], grid.offset[0], grid.offset[2]];
+        let depth = grid.axes()[grid.axes().len() - 1];
+        let numbers = [grid.edge[0], grid.edge[depth], grid.offset[0], grid.offset[depth]];
         let is_good = grid.is_valid()
             && numbers.iter().all(|number| number.abs() <= 1e18)
             && (-1..NEARCAST_MAX_GATEWAYS).contains(&options.gateway);

@@ -16,7 +16,9 @@ pub(crate) const PLAIN: Grid = Grid { edge: [64.0; 3], offset: [0.0; 3], planar:
 pub(crate) fn grid(host: &mut Host, rarity: usize) -> Grid {
     let mut grid = PLAIN;
     if host.one_in(rarity) {
-        grid.planar = host.pick(&[0, 1, 0, 1, 0, 1, 2]);
+        let (solid, y_up, z_up) = ((0, 64.0), (1, 64.0), (1, f64::INFINITY));
+        (grid.planar, grid.edge[2]) =
+            host.pick(&[solid, y_up, solid, z_up, solid, z_up, (2, 64.0)]);
         for _ in 0..host.below(4) {
             let extreme = host.extreme_f64();
             let value = host.pick(&[64.0005, 0.1, 0.0, 1e-30, 1e17, 1e303, -32.0, extreme]);
@@ -139,6 +141,21 @@ fn compare(host: &mut Host, ours: Grid) -> Step {
     let is_equal = ask!(host, refusal, nearcast_grid_equals(raw, theirs))?;
     let expected = [ours.is_valid(), ours.matches(&other, tolerance), ours == other];
     assert_eq!(expected.map(u32::from), [is_valid, matches, is_equal]);
+    set_up_axis(host, ours)
+}
+
+fn set_up_axis(host: &mut Host, mut grid: Grid) -> Step {
+    let (up_axis, mut raw) = (host.pick(&[1, 0, 1, 0, 2]), grid.raw());
+    let refusal = invalid(grid.planar > 1 || up_axis > 1);
+    call!(host, refusal, nearcast_grid_set_up_axis(&mut raw, up_axis))?;
+    match (grid.axes(), up_axis) {
+        ([0, 2], 1) => grid.edge[2] = f64::INFINITY,
+        ([0, 1], 0) => grid.edge[2] = grid.edge[1],
+        _ => {}
+    }
+    assert_same(&triple(raw.edge), &grid.edge);
+    assert_same(&triple(raw.offset), &grid.offset);
+    assert_eq!(raw.planar, grid.planar);
     Ok(())
 }
 

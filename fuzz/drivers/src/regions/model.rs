@@ -59,7 +59,11 @@ impl Grid {
     }
 
     pub(crate) fn axes(&self) -> &'static [usize] {
-        if self.planar == 1 { &[0, 2] } else { &[0, 1, 2] }
+        match (self.planar, self.edge[2]) {
+            (1, f64::INFINITY) => &[0, 1],
+            (1, _) => &[0, 2],
+            _ => &[0, 1, 2],
+        }
     }
 
     pub(crate) fn is_valid(&self) -> bool {
@@ -77,7 +81,7 @@ impl Grid {
         let gaps = |&axis: &usize| {
             [self.edge[axis] - other.edge[axis], self.offset[axis] - other.offset[axis]]
         };
-        self.planar == other.planar
+        self.axes() == other.axes()
             && self.axes().iter().flat_map(gaps).all(|gap| gap.abs() <= tolerance)
     }
 

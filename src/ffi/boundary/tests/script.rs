@@ -213,7 +213,7 @@ pub(crate) fn spawning() -> Vec<Step> {
 pub(crate) fn owners() -> Vec<Step> {
     const ROADS: usize = 300;
     const OPTIONS: nearcast_resolver_options =
-        nearcast_resolver_options { size: 12, threads: 1, y_scale: 0.5 };
+        nearcast_resolver_options { size: 16, threads: 1, y_scale: 0.5, up_axis: 0 };
     steps! { |r, n|
         nearcast_resolver_find(r.resolver, from_fn::<_, ROADS, _>(|row| road(row).0).as_ptr(), 100 * n as usize, from_fn::<_, ROADS, _>(|row| road(row).1).as_ptr(), 100 * n as usize, r.list(0), ROOM, r.out(0)), 3 times;
         nearcast_resolver_configure(r.resolver, &OPTIONS);

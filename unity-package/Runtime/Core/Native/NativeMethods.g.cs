@@ -132,6 +132,14 @@ namespace Nearcast.Native
         /// </summary>
         internal const int NEARCAST_ERROR_PANICKED = 13;
         /// <summary>
+        ///  Height is y, as in Unity, Godot and Bevy.
+        /// </summary>
+        internal const uint NEARCAST_UP_AXIS_Y = 0;
+        /// <summary>
+        ///  Height is z, as in Unreal and Source.
+        /// </summary>
+        internal const uint NEARCAST_UP_AXIS_Z = 1;
+        /// <summary>
         ///  The most rows that one input array may have: 2^26.
         /// </summary>
         internal const uint NEARCAST_MAX_BATCH_ROWS = 67108864;
@@ -513,6 +521,16 @@ namespace Nearcast.Native
         internal static extern int nearcast_grid_resolve(nearcast_grid* grid, float cell_size, uint planar, double world_cell_x, double world_cell_y, double world_cell_z, uint cells_centred);
 
         /// <summary>
+        ///  Stands a planar grid's columns along a `NEARCAST_UP_AXIS_*`. A new grid has y up. One that is not
+        ///  planar treats all axes alike, and does not change.
+        ///
+        ///  A grid says that z is up by an infinite `edge.z`, so whatever carries its fields carries its up
+        ///  axis too. When y becomes up again, z takes the edge of y.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_grid_set_up_axis", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_grid_set_up_axis(nearcast_grid* grid, uint up_axis);
+
+        /// <summary>
         ///  The edge near `wanted` that divides `world_cell` evenly, or `wanted` if the cell is 0 or less.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_grid_snap_edge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -564,13 +582,13 @@ namespace Nearcast.Native
         internal static extern int nearcast_grid_coord_of(nearcast_grid* grid, double x, double y, double z, nearcast_coord* coord);
 
         /// <summary>
-        ///  The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+        ///  The box of an unsalted key. On a planar grid, height runs from minus to plus infinity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_grid_bounds_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_grid_bounds_of(nearcast_grid* grid, ulong region, nearcast_bounds* bounds);
 
         /// <summary>
-        ///  The middle of an unsalted key's box. On a planar grid, y is 0.
+        ///  The middle of an unsalted key's box. On a planar grid, its height is 0.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_grid_center_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nearcast_grid_center_of(nearcast_grid* grid, ulong region, nearcast_double3* center);
@@ -2095,7 +2113,7 @@ namespace Nearcast.Native
         /// </summary>
         public double x;
         /// <summary>
-        ///  Height.
+        ///  The second axis.
         /// </summary>
         public double y;
         /// <summary>
@@ -2122,7 +2140,8 @@ namespace Nearcast.Native
         /// </summary>
         public nearcast_double3 offset;
         /// <summary>
-        ///  1 if regions are columns of endless height, and no y is ever read. Otherwise 0.
+        ///  1 if regions are columns of endless height, and no height is ever read. Otherwise 0. Height
+        ///  is y, or z if `edge.z` is infinite: see `nearcast_grid_set_up_axis`.
         /// </summary>
         public uint planar;
         /// <summary>
@@ -2264,7 +2283,7 @@ namespace Nearcast.Native
         /// </summary>
         public int x;
         /// <summary>
-        ///  Likewise. It is 0 on a planar grid.
+        ///  Likewise. It is 0 on a planar grid where y is up.
         /// </summary>
         public int y;
         /// <summary>
@@ -2322,7 +2341,7 @@ namespace Nearcast.Native
         /// </summary>
         public ulong scope;
         /// <summary>
-        ///  The middle of the overview, as x and z (or y, in a world of x and y). Needs a `span`.
+        ///  The middle of the overview, as x and z (or y, where the ground is x and y). Needs a `span`.
         /// </summary>
         public fixed double center[2];
         /// <summary>
@@ -2704,6 +2723,10 @@ namespace Nearcast.Native
         ///  What a difference in height is multiplied by in a distance: 0 to 1, by default 0.001.
         /// </summary>
         public float y_scale;
+        /// <summary>
+        ///  The `NEARCAST_UP_AXIS_*` that `y_scale` applies to, by default Y.
+        /// </summary>
+        public uint up_axis;
     }
 
     /// <summary>

@@ -34,6 +34,18 @@ namespace Nearcast
             }
         }
 
+        /// <summary>The axis that <see cref="YScale"/> applies to, by default Y.</summary>
+        public UpAxis UpAxis
+        {
+            get => (UpAxis)IfAlive(options.up_axis);
+            set
+            {
+                nearcast_resolver_options changed = options;
+                changed.up_axis = unchecked((uint)value);
+                Configure(changed);
+            }
+        }
+
         /// <summary>How many threads work on a large batch, the caller's included: 1 to 256, by default 1. It never changes an answer.</summary>
         public int ThreadCount
         {

@@ -49,7 +49,7 @@ namespace Nearcast
             (cx, cy, cz) = (coord.x, coord.y, coord.z);
         }
 
-        /// <summary>The box of an unsalted key. On a planar grid, Y runs from minus to plus infinity.</summary>
+        /// <summary>The box of an unsalted key. On a planar grid, height runs from minus to plus infinity.</summary>
         public void BoundsOf(ulong region, out double minX, out double minY, out double minZ, out double maxX, out double maxY, out double maxZ)
         {
             nearcast_grid grid = ToNative();
@@ -59,7 +59,7 @@ namespace Nearcast
             (maxX, maxY, maxZ) = (box.max.x, box.max.y, box.max.z);
         }
 
-        /// <summary>The middle of an unsalted key's box. On a planar grid, Y is 0.</summary>
+        /// <summary>The middle of an unsalted key's box. On a planar grid, its height is 0.</summary>
         public void CenterOf(ulong region, out double x, out double y, out double z)
         {
             nearcast_grid grid = ToNative();

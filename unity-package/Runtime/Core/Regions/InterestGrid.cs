@@ -28,7 +28,7 @@ namespace Nearcast
         /// <summary>Where region 0 starts on one axis.</summary>
         public readonly double OffsetX, OffsetY, OffsetZ;
 
-        /// <summary>Whether regions are columns of endless height, so that no Y is ever read.</summary>
+        /// <summary>Whether regions are columns of endless height, so that no height is ever read. See <see cref="UpAxis"/>.</summary>
         public readonly bool Planar;
 
         /// <summary>A grid with one edge for all axes, and region 0 at the origin.</summary>
@@ -60,6 +60,9 @@ namespace Nearcast
                 return valid != 0;
             }
         }
+
+        /// <summary>The axis along which the columns stand: Z if the grid is planar and <see cref="EdgeZ"/> is infinite, and otherwise Y.</summary>
+        public UpAxis UpAxis => Planar && double.IsPositiveInfinity(EdgeZ) ? UpAxis.Z : UpAxis.Y;
 
         /// <summary>A grid that lines up with the cubic cells in which a game streams its world.</summary>
         public static InterestGrid Resolve(in InterestSettings settings, double worldCellSize = 0, bool cellsCentred = false) =>
@@ -99,6 +102,15 @@ namespace Nearcast
 
         /// <summary>Whether any of the seven fields differs.</summary>
         public static bool operator !=(InterestGrid left, InterestGrid right) => !left.Equals(right);
+
+        /// <summary>The same grid, with its columns standing along an axis. One that is not planar treats all axes alike, and does not change.</summary>
+        /// <remarks>Whatever carries a grid's seven fields carries its up axis too. When Y becomes up again, Z takes the edge of Y.</remarks>
+        public InterestGrid WithUpAxis(UpAxis upAxis)
+        {
+            nearcast_grid grid = ToNative();
+            Status.Check(nearcast_grid_set_up_axis(&grid, unchecked((uint)upAxis)));
+            return new InterestGrid(grid);
+        }
 
         /// <summary>Whether two machines use the same grid, allowing for a trip through <c>float</c>. NaN matches nothing.</summary>
         public bool Matches(in InterestGrid other, double tolerance = NEARCAST_GRID_TOLERANCE)
