@@ -39,8 +39,8 @@ pub(super) fn find(
         let mut pass = Pass::new(definitions, options.y_scale);
         // A copy of the loop for each axis, so that no comparison has to ask.
         let check = match options.up_axis {
-            UpAxis::Y => pass.read(owners, UpAxis::Y),
-            UpAxis::Z => pass.read(owners, UpAxis::Z),
+            UpAxis::Y => pass.read::<false>(owners),
+            UpAxis::Z => pass.read::<true>(owners),
         };
         check.check_owners(owners)?;
         append(&pass.results[..definitions.len()]);
@@ -102,16 +102,14 @@ impl<'a> Pass<'a> {
         &mut self.interested[bucket(wanted.prefab, wanted.flags | kind, wanted.position[0])]
     }
 
-    #[inline(always)]
-    fn read(&mut self, owners: &[OwnerCandidate], up_axis: UpAxis) -> QuickCheck {
+    fn read<const IS_Z_UP: bool>(&mut self, owners: &[OwnerCandidate]) -> QuickCheck {
         let mut check = QuickCheck::default();
         for (number, block) in owners.chunks(BLOCK).enumerate() {
             let next_block =
                 owners.get((number + 1) * BLOCK..(number + 2) * BLOCK).unwrap_or(block);
             for owner in set_bits(self.filter(block, next_block, &mut check)).map(|at| &block[at]) {
-                for at in set_bits(self.interested_in(owner)) {
-                    self.compare(owner, at, up_axis);
-                }
+                set_bits(self.interested_in(owner))
+                    .for_each(|at| self.compare::<IS_Z_UP>(owner, at));
             }
         }
         check
@@ -140,7 +138,7 @@ impl<'a> Pass<'a> {
     }
 
     #[inline(always)]
-    fn compare(&mut self, owner: &OwnerCandidate, at: usize, up_axis: UpAxis) {
+    fn compare<const IS_Z_UP: bool>(&mut self, owner: &OwnerCandidate, at: usize) {
         // An exact match of either kind has a distance of 0, so these tests serve every rule.
         // No distance is less than its first term, which alone rejects most owners.
         let wanted = &self.definitions[at];
@@ -148,6 +146,7 @@ impl<'a> Pass<'a> {
         if x * x > self.distances[at] {
             return;
         }
+        let up_axis = if IS_Z_UP { UpAxis::Z } else { UpAxis::Y };
         let wanted_ends = ends(wanted.position, wanted.rotation, up_axis);
         let gap =
             distance(ends(owner.position, owner.rotation, up_axis), wanted_ends, self.y_scale);
@@ -156,6 +155,7 @@ impl<'a> Pass<'a> {
         }
     }
 
+    #[inline(always)]
     fn consider(&mut self, owner: &OwnerCandidate, at: usize, gap: f32) {
         let wanted = &self.definitions[at];
         let kind = owner.flags & CURVE;

@@ -178,9 +178,9 @@ impl<'a> Cover<'a> {
             return;
         }
         let gaps = |axis: usize| {
-            (spans[axis].first..spans[axis].last + 1).map(move |coordinate| {
-                (coordinate, self.grid.sqr_gap(axis, coordinate, far, self.center[axis]))
-            })
+            let gap = self.grid.sqr_gaps(axis, far, self.center[axis]);
+            (spans[axis].first..spans[axis].last + 1)
+                .map(move |coordinate| (coordinate, gap(coordinate)))
         };
         // Every row needs the same gaps along z, so the first few are worked out once.
         let (mut known_gaps, mut other_gaps) = ([0.0; 16], gaps(2));

@@ -212,19 +212,35 @@ impl InterestGrid {
         &self,
         positions: impl Iterator<Item = [F; 3]>,
         salt: Salt,
-        mut found: impl FnMut(usize, RegionKey),
+        found: impl FnMut(usize, RegionKey),
     ) -> Result<BatchReport> {
         with_default_floats(|| {
             self.check()?;
-            let mut report = BatchReport::default();
-            for (row, position) in positions.enumerate() {
-                match self.cells("positions", position.map(Into::into)) {
-                    Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
-                    Err(error) => report.skip(row, error),
-                }
-            }
-            Ok(report)
+            // A copy of the loop for each kind of grid, so that no row has to ask.
+            Ok(match self.up_axis() {
+                _ if !self.planar => self.for_each_region_on(|_| true, positions, salt, found),
+                UpAxis::Y => self.for_each_region_on(|axis| axis != Y, positions, salt, found),
+                UpAxis::Z => self.for_each_region_on(|axis| axis != Z, positions, salt, found),
+            })
         })
+    }
+
+    #[inline(always)]
+    fn for_each_region_on<F: Into<f64>>(
+        &self,
+        uses: impl Fn(usize) -> bool + Copy,
+        positions: impl Iterator<Item = [F; 3]>,
+        salt: Salt,
+        mut found: impl FnMut(usize, RegionKey),
+    ) -> BatchReport {
+        let mut report = BatchReport::default();
+        for (row, position) in positions.enumerate() {
+            match self.cells_on(uses, "positions", position.map(Into::into)) {
+                Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
+                Err(error) => report.skip(row, error),
+            }
+        }
+        report
     }
 
     #[inline]
@@ -238,18 +254,14 @@ impl InterestGrid {
 
     #[inline]
     pub(crate) fn check_position(&self, argument: &'static str, position: [f64; 3]) -> Result<()> {
-        if self.on_each_axis(|axis| !position[axis].is_nan()) {
-            Ok(())
-        } else {
-            Err(Error::invalid(argument, "has a coordinate that is NaN"))
-        }
+        check_position_on(|axis| self.uses(axis), argument, position)
     }
 
     /// For a grid and a position that have been checked.
     #[inline]
     pub(crate) fn sqr_distance(&self, region: RegionKey, position: [f64; 3]) -> f64 {
         let [x, y, z] = array::from_fn(|axis| {
-            self.sqr_gap(axis, region.unpack()[axis], region.is_far(), position[axis])
+            self.sqr_gaps(axis, region.is_far(), position[axis])(region.unpack()[axis])
         });
         (x + y) + z
     }
@@ -269,17 +281,36 @@ impl InterestGrid {
         (x + y) + z
     }
 
-    /// The squared distance along one axis from `position` to the regions at `coordinate`.
+    /// Gives the squared distance along one axis from `position` to the regions at a coordinate.
     #[inline]
-    pub(super) fn sqr_gap(&self, axis: usize, coordinate: i32, far: bool, position: f64) -> f64 {
-        sqr_gap_to(self.span(axis, coordinate, far), position)
+    pub(super) fn sqr_gaps(
+        &self,
+        axis: usize,
+        far: bool,
+        position: f64,
+    ) -> impl Fn(i32) -> f64 + Copy {
+        let is_used = self.uses(axis);
+        move |coordinate| match is_used {
+            true => sqr_gap_to(self.span_in_use(axis, coordinate, far), position),
+            false => 0.0,
+        }
     }
 
     /// The cells of a position on a valid grid. One past the range of `i64` saturates.
     #[inline]
     pub(super) fn cells(&self, argument: &'static str, position: [f64; 3]) -> Result<[i64; 3]> {
-        self.check_position(argument, position)?;
-        Ok(array::from_fn(|axis| match self.uses(axis) {
+        self.cells_on(|axis| self.uses(axis), argument, position)
+    }
+
+    #[inline(always)]
+    fn cells_on(
+        &self,
+        uses: impl Fn(usize) -> bool + Copy,
+        argument: &'static str,
+        position: [f64; 3],
+    ) -> Result<[i64; 3]> {
+        check_position_on(uses, argument, position)?;
+        Ok(array::from_fn(|axis| match uses(axis) {
             true => floor((position[axis] - self.offset[axis]) / self.edge[axis]),
             false => 0,
         }))
@@ -290,6 +321,11 @@ impl InterestGrid {
         if !self.uses(axis) {
             return (f64::NEG_INFINITY, f64::INFINITY);
         }
+        self.span_in_use(axis, coordinate, far)
+    }
+
+    #[inline]
+    fn span_in_use(&self, axis: usize, coordinate: i32, far: bool) -> (f64, f64) {
         let scale = if far { RegionKey::FAR_SCALE } else { 1 };
         let min = self.offset[axis] + f64::from(coordinate * scale) * self.edge[axis];
         (min, min + f64::from(scale) * self.edge[axis])
@@ -314,6 +350,19 @@ impl fmt::Display for InterestGrid {
         let Self { edge: [a, b, c], offset: [x, y, z], planar } = self;
         let kind = if *planar { ", planar" } else { "" };
         with_default_floats(|| write!(formatter, "grid({a}x{b}x{c} @ {x},{y},{z}{kind})"))
+    }
+}
+
+#[inline(always)]
+fn check_position_on(
+    uses: impl Fn(usize) -> bool,
+    argument: &'static str,
+    position: [f64; 3],
+) -> Result<()> {
+    if (0..3).all(|axis| !uses(axis) || !position[axis].is_nan()) {
+        Ok(())
+    } else {
+        Err(Error::invalid(argument, "has a coordinate that is NaN"))
     }
 }
 

@@ -38,9 +38,13 @@ pub(crate) struct Trial {
 fn options(host: &mut Host) -> Step<(nearcast_resolver_options, Refusal)> {
     let mut options: nearcast_resolver_options = defaults!(host, nearcast_resolver_options_init)?;
     let extreme = host.extreme_f64() as f32;
-    options.y_scale = host.pick(&[options.y_scale, 0.0, 0.3, 1.0, 1e-40, extreme]);
-    options.threads = host.rarely(6, 1, &[2, 3, 5, 0, NEARCAST_MAX_THREADS + 1]);
-    options.up_axis = host.rarely(3, NEARCAST_UP_AXIS_Y, &[1, 1, 1, 1, 1, 2]);
+    let y_scales = [options.y_scale, 0.0, 0.3, 1.0, 1e-40, extreme];
+    let choice = host.below(2 * y_scales.len());
+    let (y_scale, up) = (y_scales[choice % y_scales.len()], (choice / y_scales.len()) as u32);
+    let not_valid = if up == NEARCAST_UP_AXIS_Y { (0, up) } else { (1, up + 1) };
+    let rare = [(2, up), (3, up), (5, up), not_valid, (NEARCAST_MAX_THREADS + 1, up)];
+    (options.y_scale, (options.threads, options.up_axis)) =
+        (y_scale, host.rarely(6, (1, up), &rare));
     let refusal = invalid(options.up_axis > NEARCAST_UP_AXIS_Z)
         | invalid(!(0.0..=1.0).contains(&options.y_scale) || options.threads == 0)
         | when(options.threads > NEARCAST_MAX_THREADS, NEARCAST_ERROR_LIMIT);

@@ -20,7 +20,9 @@ const HALF_WIDTH: i32 = 1000;
 const ENTER: f32 = 120.0;
 const LEAVE: f32 = 136.0;
 const WARM_UP: usize = 10;
-const FRAMES: usize = 100;
+const FRAMES: usize = 200;
+/// The subjects take turns of this many frames, so that a busy moment falls on all of them.
+const TURN: usize = 10;
 
 /// What clients are sent.
 #[derive(Component, Serialize, Deserialize)]
@@ -203,12 +205,12 @@ fn main() {
         Subject::plain("careful system", careful_system),
         Subject::plain("simple system", simple_system),
     ];
-    for frame in 1..=WARM_UP + FRAMES {
-        subjects.iter_mut().for_each(Subject::frame);
-        if frame % 10 == 0 {
-            let visible = subjects.each_ref().map(Subject::visible);
-            assert_eq!(visible, [visible[0]; 3], "the subjects disagree at frame {frame}");
-        }
+    for turn in 0..(WARM_UP + FRAMES) / TURN {
+        let visible = subjects.each_mut().map(|subject| {
+            (0..TURN).for_each(|_| subject.frame());
+            subject.visible()
+        });
+        assert_eq!(visible, [visible[0]; 3], "the subjects disagree after turn {turn}");
     }
 
     let held = subjects[0].visible().0 / PEERS;
@@ -222,6 +224,8 @@ fn main() {
             [0, 1].map(|at| format!("{:.3} ms {:6.2}×", row[at], row[at] / times[0][at]));
         println!("{:16}{deciding:>22}{frame:>22}", subject.name);
     }
-    let verdict = if times[1][0] >= 10.0 * times[0][0] { "met" } else { "missed" };
-    println!("The target, to decide 10× as fast as the careful system, is {verdict}.");
+    for (subject, [deciding, _]) in subjects.iter().zip(times).skip(1) {
+        let verdict = if deciding >= 10.0 * times[0][0] { "met" } else { "missed" };
+        println!("The target of deciding 10× as fast is {verdict} against the {}.", subject.name);
+    }
 }

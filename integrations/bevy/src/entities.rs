@@ -45,6 +45,32 @@ pub(crate) struct Lists {
     stale: Vec<(Entity, Known)>,
 }
 
+impl Lists {
+    /// Replicon's sending empties the caches, so a short list that is used again is the fastest.
+    const MOST_POSITIONS: usize = 512;
+
+    #[inline]
+    fn push_position(&mut self, world: &mut World, entity: Entity, position: Vec3) {
+        self.positions.push((entity_id(entity), position.into()));
+        if self.positions.len() == Self::MOST_POSITIONS {
+            self.send_positions(world);
+        }
+    }
+
+    /// Lists as stale each entity whose position is refused.
+    fn send_positions(&mut self, world: &mut World) {
+        let mut is_accepted = |rows: &[(EntityId, [f32; 3])]| {
+            world.set_positions(rows.iter().copied()).is_ok_and(|report| report.skipped() == 0)
+        };
+        if !is_accepted(&self.positions) {
+            // A report names only the first bad row, so the others are searched for.
+            let refused = self.positions.iter().filter(|&&row| !is_accepted(&[row]));
+            self.stale.extend(refused.map(|(id, _)| (Entity::from_bits(id.0), Known::Stale)));
+        }
+        self.positions.clear();
+    }
+}
+
 type EvenIfDisabled<Filter> = (Filter, Allow<Disabled>);
 type Roots<'w, 's> = Query<
     'w,
@@ -66,27 +92,27 @@ pub(crate) fn update(
     mut lists: Local<Lists>,
 ) {
     let Nearcast { world, problems } = &mut *nearcast;
-    let Lists { positions, stale } = &mut *lists;
+    let lists = &mut *lists;
     for entity in &edited {
         mark_stale(&mut tracked.p0(), entity);
     }
 
     tracked.p1().iter().for_each(|(entity, tracked, transform)| match (tracked.0, transform) {
-        (Known::Placed, Some(at)) => positions.push((entity_id(entity), at.translation.into())),
+        (Known::Placed, Some(at)) => lists.push_position(world, entity, at.translation),
         (Known::Nowhere, None) => {}
-        _ => stale.push((entity, Known::Stale)),
+        _ => lists.stale.push((entity, Known::Stale)),
     });
     for (entity, tracked) in &tracked.p2() {
         match (tracked.0, hierarchy.place_of(entity)) {
-            (Known::Placed, Ok(Place::At(at))) => positions.push((entity_id(entity), at.into())),
+            (Known::Placed, Ok(Place::At(at))) => lists.push_position(world, entity, at),
             (Known::Aboard(known), Ok(Place::Aboard(carrier))) if known == carrier => {}
             (Known::Nowhere, Err(Problem::NoTransform)) => {}
-            _ => stale.push((entity, Known::Stale)),
+            _ => lists.stale.push((entity, Known::Stale)),
         }
     }
-    send_positions(world, positions, stale);
-    positions.clear();
+    lists.send_positions(world);
 
+    let stale = &mut lists.stale;
     // All get off before any boards, or two that swap places would form a loop for a moment.
     for &(entity, _) in stale.iter() {
         // An error means that the world has failed, which the tick reports.
@@ -107,27 +133,6 @@ pub(crate) fn update(
     for (entity, known) in stale.drain(..) {
         if let Ok(mut tracked) = all.get_mut(entity) {
             tracked.0 = known;
-        }
-    }
-}
-
-/// Lists as stale each entity whose position is refused.
-fn send_positions(
-    world: &mut World,
-    rows: &[(EntityId, [f32; 3])],
-    stale: &mut Vec<(Entity, Known)>,
-) {
-    let mut is_accepted = |rows: &[(EntityId, [f32; 3])]| {
-        world.set_positions(rows.iter().copied()).is_ok_and(|report| report.skipped() == 0)
-    };
-    if is_accepted(rows) {
-        return;
-    }
-    // A report names only the first bad row, so the others are searched for.
-    for chunk in rows.chunks(64) {
-        if !is_accepted(chunk) {
-            let refused = chunk.iter().filter(|&&row| !is_accepted(&[row]));
-            stale.extend(refused.map(|(id, _)| (Entity::from_bits(id.0), Known::Stale)));
         }
     }
 }

@@ -141,11 +141,12 @@ fn compare(host: &mut Host, ours: Grid) -> Step {
     let is_equal = ask!(host, refusal, nearcast_grid_equals(raw, theirs))?;
     let expected = [ours.is_valid(), ours.matches(&other, tolerance), ours == other];
     assert_eq!(expected.map(u32::from), [is_valid, matches, is_equal]);
-    set_up_axis(host, ours)
+    // Like `planar`, an up axis is legal up to 1.
+    set_up_axis(host, ours, other.planar)
 }
 
-fn set_up_axis(host: &mut Host, mut grid: Grid) -> Step {
-    let (up_axis, mut raw) = (host.pick(&[1, 0, 1, 0, 2]), grid.raw());
+fn set_up_axis(host: &mut Host, mut grid: Grid, up_axis: u32) -> Step {
+    let mut raw = grid.raw();
     let refusal = invalid(grid.planar > 1 || up_axis > 1);
     call!(host, refusal, nearcast_grid_set_up_axis(&mut raw, up_axis))?;
     match (grid.axes(), up_axis) {

@@ -14,8 +14,8 @@ const BAD_POSITION: &str = "is hidden from all but its owner: `position` must be
 #[test]
 fn an_entity_with_a_bad_position_is_hidden_until_it_has_a_good_one() {
     let (mut game, _) = Game::with_one_client();
-    let mut all: Vec<_> = (0..200).map(|_| game.spawn(at(1.0))).collect();
-    let spoilt = [all[0], all[1], all[150]];
+    let mut all: Vec<_> = (0..700).map(|_| game.spawn(at(1.0))).collect();
+    let spoilt = [all[0], all[1], all[650]];
     let rider = game.spawn(ChildOf(spoilt[0]));
     all.push(rider);
     game.expect(&all);
