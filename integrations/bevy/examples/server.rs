@@ -3,7 +3,7 @@
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
-use bevy_nearcast::{FocusOf, Interest, NearcastPlugin, OwnedBy, Reach};
+use bevy_nearcast::{FocusOf, Interest, NearcastClientPlugin, NearcastPlugin, OwnedBy, Reach};
 use bevy_replicon::prelude::*;
 use bevy_replicon::test_app::ServerTestAppExt;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ fn main() {
     let mut nearcast = NearcastPlugin::default();
     nearcast.options.radius = 100.0;
     server.add_plugins(nearcast).add_observer(spawn_player);
+
+    client.add_plugins(NearcastClientPlugin);
 
     server.add_plugins(LogPlugin::default());
     server.add_systems(Startup, spawn_level).add_systems(Update, sail);

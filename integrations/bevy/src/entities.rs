@@ -4,6 +4,7 @@
 //! filter, and no way of editing the hierarchy can go unnoticed.
 
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::resource::IsResource;
 use bevy::prelude::*;
 use nearcast::EntityId;
 use nearcast::world::{ObserverId, Reach, World};
@@ -81,7 +82,7 @@ type Roots<'w, 's> = Query<
 type Children<'w, 's> = Query<'w, 's, (Entity, &'static Tracked), EvenIfDisabled<With<ChildOf>>>;
 type AllTracked<'w, 's> = Query<'w, 's, &'static mut Tracked, Allow<Disabled>>;
 type Edited = Or<(Changed<Interest>, Changed<OwnedBy>)>;
-type Options = (Option<&'static Interest>, Option<&'static OwnedBy>);
+type Options = (Option<&'static Interest>, Option<&'static OwnedBy>, Has<IsResource>);
 
 pub(crate) fn update(
     mut nearcast: ResMut<Nearcast>,
@@ -119,8 +120,10 @@ pub(crate) fn update(
         let _ = add_or_unload(world, entity_id(entity));
     }
     for (entity, known) in stale.iter_mut() {
-        let (interest, owner) = options.get(*entity).unwrap_or_default();
-        let interest = interest.copied().unwrap_or_default();
+        let (interest, owner, is_resource) = options.get(*entity).unwrap_or_default();
+        // A replicated resource is an entity too, and is meant for everyone.
+        let reach = if is_resource { Reach::World } else { Reach::Near };
+        let interest = interest.copied().unwrap_or(Interest { reach, ..default() });
         let id = entity_id(*entity);
         let outcome = describe(world, id, &interest, owner, hierarchy.place_of(*entity));
         *known = outcome.unwrap_or_else(|problem| {

@@ -12,6 +12,8 @@
 //!
 //! Replicon's own visibility filters still apply: an entity must pass them too.
 
+#[cfg(feature = "client")]
+mod client_plugin;
 mod clients;
 mod components;
 mod entities;
@@ -24,6 +26,8 @@ use bevy::prelude::*;
 use bevy_replicon::prelude::*;
 use bevy_replicon::server::server_tick::ServerTick;
 
+#[cfg(feature = "client")]
+pub use client_plugin::NearcastClientPlugin;
 pub use components::{Foci, FocusOf, Interest, OwnedBy, Viewer};
 pub use nearcast;
 pub use nearcast::world::{Axes, Reach, WorldOptions};
@@ -33,7 +37,7 @@ pub use state::Nearcast;
 ///
 /// # Panics
 ///
-/// If it is added before `RepliconPlugins`, or after a `Replicated` entity has been spawned.
+/// If it is added before `RepliconPlugins`, or after a replicated entity or resource exists.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NearcastPlugin {
     /// The radius, the margin and the rest. The default axes suit a 3D game: use [`Axes::Xy`] in 2D.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
-use bevy_nearcast::{FocusOf, NearcastPlugin};
+use bevy_nearcast::{FocusOf, NearcastClientPlugin, NearcastPlugin};
 use bevy_replicon::prelude::*;
 use bevy_replicon::server::server_tick::ServerTick;
 use bevy_replicon::shared::server_entity_map::ServerEntityMap;
@@ -15,6 +15,29 @@ pub(crate) type Set = BTreeSet<Entity>;
 
 #[derive(Component, Serialize, Deserialize)]
 pub(crate) struct Secret;
+
+#[derive(Resource, Serialize, Deserialize)]
+pub(crate) struct Weather;
+
+/// Has the entity's `ChildOf` replicated.
+#[derive(Component)]
+pub(crate) struct SendsParent;
+
+/// `ChildOf` on the wire, which spares Bevy its `serialize` feature.
+#[derive(Serialize, Deserialize)]
+struct Parent(u64);
+
+impl From<ChildOf> for Parent {
+    fn from(child: ChildOf) -> Self {
+        Self(child.parent().to_bits())
+    }
+}
+
+impl From<Parent> for ChildOf {
+    fn from(parent: Parent) -> Self {
+        Self(Entity::from_bits(parent.0))
+    }
+}
 
 /// How many entities a client has been sent in all, however briefly.
 #[derive(Resource, Default)]
@@ -41,6 +64,9 @@ fn app() -> App {
     let mut app = App::new();
     let replicon = RepliconPlugins.set(ServerPlugin { tick_schedule: None, ..default() });
     app.add_plugins((MinimalPlugins, StatesPlugin, replicon)).replicate::<Secret>();
+    app.replicate_resource::<Weather>();
+    // A client would be given a stand-in for a parent that is not replicated.
+    app.replicate_filtered_as::<ChildOf, Parent, With<SendsParent>>();
     app
 }
 
@@ -76,7 +102,7 @@ impl Game {
 
     pub(crate) fn join(&mut self) -> Entity {
         let mut app = app();
-        app.init_resource::<Arrivals>();
+        app.add_plugins(NearcastClientPlugin).init_resource::<Arrivals>();
         app.add_observer(|_: On<Add, Remote>, mut arrivals: ResMut<Arrivals>| arrivals.0 += 1);
         app.finish();
         self.server.connect_client(&mut app);
@@ -111,7 +137,8 @@ impl Game {
             let now: Set = map.to_client().keys().copied().collect();
             let arrivals = std::mem::take(&mut app.world_mut().resource_mut::<Arrivals>().0);
             assert_eq!(arrivals, now.difference(held).count(), "an entity came and went");
-            let mut secrets = app.world_mut().query::<&Secret>();
+            let mut secrets =
+                app.world_mut().query_filtered::<(), Or<(With<Secret>, With<Weather>)>>();
             assert_eq!(secrets.iter(app.world()).count(), now.len());
             *held = now;
         }

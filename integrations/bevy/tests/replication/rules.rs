@@ -8,7 +8,7 @@ use bevy_nearcast::{
 };
 use bevy_replicon::prelude::*;
 
-use crate::game::{Game, Secret, at};
+use crate::game::{Game, Secret, SendsParent, Weather, at};
 use crate::log;
 
 /// Runs `action` once, on the next frame, after visibility is decided and before replicon sends.
@@ -36,7 +36,7 @@ fn a_server_without_the_transform_plugin_hides_what_is_far() {
 fn an_entity_spawned_in_mid_tick_waits_for_the_next() {
     let (mut game, _) = Game::with_one_client();
     in_mid_tick(&mut game, |world| {
-        world.spawn_batch([0.0, 1000.0].map(|x| (Replicated, Secret, at(x))));
+        world.spawn_batch([0.0, 1000.0].map(|x| (Replicated, Secret, SendsParent, Weather, at(x))));
     });
     game.expect(&[]);
     game.tick();
@@ -70,6 +70,16 @@ fn an_entity_needs_no_transform_if_it_has_an_owner_or_a_wide_reach() {
     let inventory = game.spawn(OwnedBy(client));
     game.expect(&[score, inventory]);
     assert_eq!(game.clients[1].held, [score].into());
+    log::expect(&[]);
+}
+
+#[test]
+fn a_replicated_resource_is_sent_to_everyone() {
+    let (mut game, _) = Game::with_one_client();
+    game.world().insert_resource(Weather);
+    game.join();
+    game.tick();
+    assert!(game.clients.iter().all(|client| client.held.len() == 1));
     log::expect(&[]);
 }
 
@@ -112,6 +122,20 @@ fn a_carrier_and_its_rider_can_swap_places_in_one_tick() {
     game.expect(&[]);
     game.edit(second).remove::<ChildOf>().add_child(first);
     game.expect(&[first, second]);
+    log::expect(&[]);
+}
+
+#[test]
+fn a_rider_that_gets_off_outlives_its_carrier_on_the_client() {
+    let (mut game, _) = Game::with_one_client();
+    let ship = game.spawn(at(0.0));
+    let [leaver, stayer] = [(); 2].map(|()| game.spawn((at(0.0), ChildOf(ship), SendsParent)));
+    game.expect(&[ship, leaver, stayer]);
+    game.edit(leaver).remove::<ChildOf>();
+    game.edit(ship).insert(at(1000.0));
+    game.expect(&[leaver]);
+    game.edit(ship).insert(at(0.0));
+    game.expect(&[ship, leaver, stayer]);
     log::expect(&[]);
 }
 
