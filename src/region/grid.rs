@@ -7,9 +7,10 @@ use super::key::{clamp, far_coordinate};
 use super::{RegionKey, Salt};
 use crate::memory::check_column;
 use crate::system::with_default_floats;
-use crate::{BatchReport, Error, Result};
+use crate::{BatchReport, Error, Result, UpAxis};
 
 const Y: usize = 1;
+const Z: usize = 2;
 const DEFAULT_EDGE: f32 = 64.0;
 
 /// What [`InterestGrid::resolve`] aims for.
@@ -47,7 +48,8 @@ pub struct InterestGrid {
     pub edge: [f64; 3],
     /// Where region 0 starts.
     pub offset: [f64; 3],
-    /// Whether regions are columns of endless height. Then no y is ever read.
+    /// Whether regions are columns of endless height. Then no height is ever read. That is y, or z
+    /// if the edge along z is infinite: see [`Self::with_up_axis`].
     pub planar: bool,
 }
 
@@ -58,6 +60,29 @@ impl InterestGrid {
     /// A grid with one edge for all axes, and region 0 at the origin.
     pub const fn new(edge: f64, planar: bool) -> Self {
         Self { edge: [edge; 3], offset: [0.0; 3], planar }
+    }
+
+    /// The same grid, with its columns standing along `up_axis`. One that is not planar treats all
+    /// axes alike, and does not change.
+    ///
+    /// A grid says that z is up by an infinite edge along z, so whatever carries its fields carries
+    /// its up axis too. When y becomes up again, z takes the edge of y.
+    #[must_use]
+    pub const fn with_up_axis(mut self, up_axis: UpAxis) -> Self {
+        match (self.up_axis(), up_axis) {
+            (UpAxis::Y, UpAxis::Z) if self.planar => self.edge[Z] = f64::INFINITY,
+            (UpAxis::Z, UpAxis::Y) => self.edge[Z] = self.edge[Y],
+            _ => {}
+        }
+        self
+    }
+
+    /// The axis along which the columns stand. It is y for a grid that is not planar.
+    #[inline]
+    pub const fn up_axis(&self) -> UpAxis {
+        // Bits are compared, so that the host's floating-point traps do not matter.
+        let is_endless = self.edge[Z].to_bits() == f64::INFINITY.to_bits();
+        if self.planar && is_endless { UpAxis::Z } else { UpAxis::Y }
     }
 
     /// A grid that lines up with the cells in which a game streams its world.
@@ -107,7 +132,7 @@ impl InterestGrid {
     pub fn matches(&self, other: &Self, tolerance: f64) -> bool {
         with_default_floats(|| {
             let close = |ours: f64, theirs: f64| (ours - theirs).abs() <= tolerance;
-            self.planar == other.planar
+            (self.planar, self.up_axis()) == (other.planar, other.up_axis())
                 && self.on_each_axis(|axis| {
                     close(self.edge[axis], other.edge[axis])
                         && close(self.offset[axis], other.offset[axis])
@@ -145,7 +170,7 @@ impl InterestGrid {
         })
     }
 
-    /// The box of an unsalted key. On a planar grid, y runs from minus to plus infinity.
+    /// The box of an unsalted key. On a planar grid, height runs from minus to plus infinity.
     pub fn bounds_of(&self, region: RegionKey) -> Result<Bounds> {
         with_default_floats(|| {
             self.check()?;
@@ -155,7 +180,7 @@ impl InterestGrid {
         })
     }
 
-    /// The middle of an unsalted key's box. On a planar grid, y is 0.
+    /// The middle of an unsalted key's box. On a planar grid, its height is 0.
     pub fn center_of(&self, region: RegionKey) -> Result<[f64; 3]> {
         with_default_floats(|| {
             let Bounds { min, max } = self.bounds_of(region)?;
@@ -187,19 +212,35 @@ impl InterestGrid {
         &self,
         positions: impl Iterator<Item = [F; 3]>,
         salt: Salt,
-        mut found: impl FnMut(usize, RegionKey),
+        found: impl FnMut(usize, RegionKey),
     ) -> Result<BatchReport> {
         with_default_floats(|| {
             self.check()?;
-            let mut report = BatchReport::default();
-            for (row, position) in positions.enumerate() {
-                match self.cells("positions", position.map(Into::into)) {
-                    Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
-                    Err(error) => report.skip(row, error),
-                }
-            }
-            Ok(report)
+            // A copy of the loop for each kind of grid, so that no row has to ask.
+            Ok(match self.up_axis() {
+                _ if !self.planar => self.for_each_region_on(|_| true, positions, salt, found),
+                UpAxis::Y => self.for_each_region_on(|axis| axis != Y, positions, salt, found),
+                UpAxis::Z => self.for_each_region_on(|axis| axis != Z, positions, salt, found),
+            })
         })
+    }
+
+    #[inline(always)]
+    fn for_each_region_on<F: Into<f64>>(
+        &self,
+        uses: impl Fn(usize) -> bool + Copy,
+        positions: impl Iterator<Item = [F; 3]>,
+        salt: Salt,
+        mut found: impl FnMut(usize, RegionKey),
+    ) -> BatchReport {
+        let mut report = BatchReport::default();
+        for (row, position) in positions.enumerate() {
+            match self.cells_on(uses, "positions", position.map(Into::into)) {
+                Ok(cells) => found(row, key_of_cells(cells).salted(salt)),
+                Err(error) => report.skip(row, error),
+            }
+        }
+        report
     }
 
     #[inline]
@@ -213,18 +254,14 @@ impl InterestGrid {
 
     #[inline]
     pub(crate) fn check_position(&self, argument: &'static str, position: [f64; 3]) -> Result<()> {
-        if self.on_each_axis(|axis| !position[axis].is_nan()) {
-            Ok(())
-        } else {
-            Err(Error::invalid(argument, "has a coordinate that is NaN"))
-        }
+        check_position_on(|axis| self.uses(axis), argument, position)
     }
 
     /// For a grid and a position that have been checked.
     #[inline]
     pub(crate) fn sqr_distance(&self, region: RegionKey, position: [f64; 3]) -> f64 {
         let [x, y, z] = array::from_fn(|axis| {
-            self.sqr_gap(axis, region.unpack()[axis], region.is_far(), position[axis])
+            self.sqr_gaps(axis, region.is_far(), position[axis])(region.unpack()[axis])
         });
         (x + y) + z
     }
@@ -244,17 +281,36 @@ impl InterestGrid {
         (x + y) + z
     }
 
-    /// The squared distance along one axis from `position` to the regions at `coordinate`.
+    /// Gives the squared distance along one axis from `position` to the regions at a coordinate.
     #[inline]
-    pub(super) fn sqr_gap(&self, axis: usize, coordinate: i32, far: bool, position: f64) -> f64 {
-        sqr_gap_to(self.span(axis, coordinate, far), position)
+    pub(super) fn sqr_gaps(
+        &self,
+        axis: usize,
+        far: bool,
+        position: f64,
+    ) -> impl Fn(i32) -> f64 + Copy {
+        let is_used = self.uses(axis);
+        move |coordinate| match is_used {
+            true => sqr_gap_to(self.span_in_use(axis, coordinate, far), position),
+            false => 0.0,
+        }
     }
 
     /// The cells of a position on a valid grid. One past the range of `i64` saturates.
     #[inline]
     pub(super) fn cells(&self, argument: &'static str, position: [f64; 3]) -> Result<[i64; 3]> {
-        self.check_position(argument, position)?;
-        Ok(array::from_fn(|axis| match self.uses(axis) {
+        self.cells_on(|axis| self.uses(axis), argument, position)
+    }
+
+    #[inline(always)]
+    fn cells_on(
+        &self,
+        uses: impl Fn(usize) -> bool + Copy,
+        argument: &'static str,
+        position: [f64; 3],
+    ) -> Result<[i64; 3]> {
+        check_position_on(uses, argument, position)?;
+        Ok(array::from_fn(|axis| match uses(axis) {
             true => floor((position[axis] - self.offset[axis]) / self.edge[axis]),
             false => 0,
         }))
@@ -265,6 +321,11 @@ impl InterestGrid {
         if !self.uses(axis) {
             return (f64::NEG_INFINITY, f64::INFINITY);
         }
+        self.span_in_use(axis, coordinate, far)
+    }
+
+    #[inline]
+    fn span_in_use(&self, axis: usize, coordinate: i32, far: bool) -> (f64, f64) {
         let scale = if far { RegionKey::FAR_SCALE } else { 1 };
         let min = self.offset[axis] + f64::from(coordinate * scale) * self.edge[axis];
         (min, min + f64::from(scale) * self.edge[axis])
@@ -272,7 +333,10 @@ impl InterestGrid {
 
     #[inline]
     fn uses(&self, axis: usize) -> bool {
-        axis != Y || !self.planar
+        match self.up_axis() {
+            UpAxis::Y => axis != Y || !self.planar,
+            UpAxis::Z => axis != Z,
+        }
     }
 
     #[inline]
@@ -286,6 +350,19 @@ impl fmt::Display for InterestGrid {
         let Self { edge: [a, b, c], offset: [x, y, z], planar } = self;
         let kind = if *planar { ", planar" } else { "" };
         with_default_floats(|| write!(formatter, "grid({a}x{b}x{c} @ {x},{y},{z}{kind})"))
+    }
+}
+
+#[inline(always)]
+fn check_position_on(
+    uses: impl Fn(usize) -> bool,
+    argument: &'static str,
+    position: [f64; 3],
+) -> Result<()> {
+    if (0..3).all(|axis| !uses(axis) || !position[axis].is_nan()) {
+        Ok(())
+    } else {
+        Err(Error::invalid(argument, "has a coordinate that is NaN"))
     }
 }
 
