@@ -10,7 +10,7 @@ namespace Nearcast.Native
         {
             ("`axes`", "`Axes`"), ("`precision`", "`Precision`"), ("`margin`", "`Margin`"), ("`linger`", "`Linger`"),
             ("`cell_size`", "`CellSize`"), ("`threads`", "`ThreadCount`"), ("`instruction_set`", "`InstructionSet`"),
-            ("`max_enters`", "`MaxEnters`"), ("`y_scale`", "`YScale`"), ("`gateway`", "`gatewayBit`"),
+            ("`max_enters`", "`MaxEnters`"), ("`y_scale`", "`YScale`"), ("`up_axis`", "`UpAxis`"), ("`gateway`", "`gatewayBit`"),
             ("`header_bytes`", "`HeaderBytes`"), ("`field_bytes`", "`FieldBytes`"),
             ("nearcast_world_begin_tick", "BeginTick"), ("nearcast_world_end_tick", "EndTick"),
             ("a NEARCAST_MASK_* value", "an EntityMask"),
