@@ -7,7 +7,7 @@ const CrowdPeer := preload("crowd_peer.gd")
 const OBJECTS := 10_000
 const PEERS := 100
 const SIZE := 2000
-const FRAMES := 15
+const FRAMES := 11
 const TARGET := 20.0
 
 
@@ -33,7 +33,9 @@ func _initialize() -> void:
 	print("%-20s %12s %8s %15s %8s" % ["", "deciding, ms", "ratio", "whole frame, ms", "ratio"])
 	for title in results:
 		var it := results[title]
-		var row := [title, it.deciding, it.deciding / ours.deciding, it.frame, it.frame / ours.frame]
+		var row := [
+			title, it.deciding, it.deciding / ours.deciding, it.frame, it.frame / ours.frame
+		]
 		print("%-20s %12.2f %7.1fx %15.2f %7.1fx" % row)
 		if it.checksum != ours.checksum or it.spawns != ours.spawns or it.spawns == 0:
 			printerr("%s sent other spawns and despawns than Nearcast" % title)

@@ -1,5 +1,5 @@
 extends MultiplayerPeerExtension
-## Stands in for the sockets of many clients. It drops each packet, and sums the spawns and despawns.
+## Stands in for many clients. It drops each packet, and sums the spawns and despawns.
 
 const COMMAND_MASK := 7
 const SPAWN := 4

@@ -58,6 +58,19 @@ func test_a_node_may_be_freed_and_a_peer_dropped_while_godot_is_being_told():
 	errors.lines.assign(errors.lines.filter(func(line): return "peers_info.has" not in line))
 
 
+func test_the_manager_may_leave_while_godot_is_being_told():
+	start()
+	var client := await join(0)
+	var wolves := [spawn("Wolf1", 0), spawn("Wolf2", 0)]
+	var strike := func(_peer): server.remove_child(nearcast)
+	wolves[0].get_node("Sync").visibility_changed.connect(strike, CONNECT_ONE_SHOT)
+	await settle()
+	same(Parts.spawned(client), [])
+	server.add_child(nearcast)
+	await settle()
+	same(sees(client), ["Wolf1", "Wolf2"])
+
+
 func test_a_node_that_loses_its_synchronizer_stays_hidden():
 	start()
 	var wolf := spawn("Wolf", 500)

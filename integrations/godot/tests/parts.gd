@@ -7,12 +7,14 @@ const MARGIN := 10
 
 class Solid:
 	extends Node3D
+	signal poked
 	var stamp := 0
 	var secret := 0
 
 	@rpc("any_peer", "reliable")
 	func poke() -> void:
 		secret += 1
+		poked.emit()
 
 
 class Flat:

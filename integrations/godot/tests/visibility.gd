@@ -112,9 +112,7 @@ func test_a_synchronizer_may_be_given_its_root_after_it_is_added():
 	start(
 		func(side):
 			Parts.child(side, Parts.Solid.new(), "Chest").position.x = 500
-			side.ready.connect(
-				func(): Parts.synchronizer(side, ["secret"]).root_path = "../Chest"
-			)
+			side.ready.connect(func(): Parts.synchronizer(side, ["secret"]).root_path = "../Chest")
 	)
 	server.get_node("Chest").secret = 42
 	var client := await join(0)
@@ -243,6 +241,24 @@ func test_signals_and_rpcs_follow_what_is_shown():
 		await settle()
 		same(events, [["+", title, id(near)], ["-", title, id(near)], ["+", title, id(far)]])
 		events.clear()
+
+
+func test_an_update_in_an_rpc_keeps_a_teleport_secret():
+	start()
+	var client := await join(0)
+	var wolf := spawn("Wolf", 0)
+	wolf.poked.connect(
+		func():
+			wolf.position.x = 900
+			nearcast.update()
+	)
+	await settle()
+	var copy := thing(client, "Wolf")
+	var last := []
+	copy.tree_exiting.connect(func(): last.append(copy.position.x))
+	copy.poke.rpc_id(1)
+	await settle()
+	same([last, sees(client)], [[0.0], []])
 
 
 func test_it_works_while_the_game_is_paused():

@@ -5,7 +5,9 @@ extends Suite
 ## Observer 1 looks from the origin, and entities 1, 2 and 3 are 10, 20 and 500 away.
 func small_world(options := {"radius": 50}) -> NearcastWorld:
 	var world := NearcastWorld.create(options)
-	world.add_entities([1, 2, 3], PackedVector2Array([Vector2(10, 0), Vector2(0, 20), Vector2(500, 0)]))
+	world.add_entities(
+		[1, 2, 3], PackedVector2Array([Vector2(10, 0), Vector2(0, 20), Vector2(500, 0)])
+	)
 	world.add_observer(1)
 	world.set_foci(1, [Vector2.ZERO])
 	return world
@@ -19,7 +21,9 @@ func holds(world: NearcastWorld, observer := 1) -> Array:
 func test_signals_keep_a_copy_equal_to_brute_force():
 	seed(1)
 	for kind in ["2d", "ground", "height"]:
-		var world := NearcastWorld.create({"radius": 60, "margin": 0, "use_height": kind != "ground"})
+		var world := NearcastWorld.create(
+			{"radius": 60, "margin": 0, "use_height": kind != "ground"}
+		)
 		var ids := PackedInt64Array(range(-100, 0) + range(1, 101))
 		var copies := {}
 		for observer in range(1, 6):
@@ -27,7 +31,9 @@ func test_signals_keep_a_copy_equal_to_brute_force():
 			world.set_foci(observer, PackedInt64Array([ids[observer]]))
 			copies[observer] = {}
 		world.entities_left.connect(func(who, all): Array(all).map(func(id): copies[who].erase(id)))
-		world.entities_entered.connect(func(who, all): Array(all).map(func(id): copies[who][id] = true))
+		world.entities_entered.connect(
+			func(who, all): Array(all).map(func(id): copies[who][id] = true)
+		)
 		for tick in 20:
 			var points = PackedVector2Array() if kind == "2d" else PackedVector3Array()
 			for id in ids:

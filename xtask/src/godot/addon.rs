@@ -18,8 +18,12 @@ pub fn write(dist: &Path) -> Result<PathBuf> {
     let addon = addons.join("nearcast");
 
     files::copy_folder(&root.join(CRATE).join("addon"), &addon)?;
-    let (platform, library) = (Platform::host()?.name, format!("{DLL_PREFIX}nearcast_godot{DLL_SUFFIX}"));
-    files::copy(&built.join("release").join(&library), &addon.join("bin").join(platform).join(library))?;
+    let (platform, library) =
+        (Platform::host()?.name, format!("{DLL_PREFIX}nearcast_godot{DLL_SUFFIX}"));
+    files::copy(
+        &built.join("release").join(&library),
+        &addon.join("bin").join(platform).join(library),
+    )?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         files::copy(&root.join(licence), &addon.join(licence).with_extension("txt"))?;
     }

@@ -15,7 +15,7 @@ use crate::{archive, files, shell};
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Project {
-    pub folder: PathBuf,
+    folder: PathBuf,
     godot: Command,
 }
 
@@ -38,18 +38,13 @@ impl Project {
         let log = self.folder.join(format!("{name}.log"));
         let file = File::create(&log)?;
         let mut godot = shell::copy(&self.godot);
-        // The editor would otherwise write to the user's own settings.
+        // The editor would otherwise write to the user's own settings. It skips a hidden folder.
         for variable in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APPDATA"] {
-            godot.env(variable, self.home());
+            godot.env(variable, self.folder.join(".home"));
         }
         godot.current_dir(&self.folder).arg("--headless").args(arguments);
         godot.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
         Ok(Run { child: godot.spawn().context("cannot start Godot")?, log })
-    }
-
-    /// Godot does not look for resources in a hidden folder.
-    pub fn home(&self) -> PathBuf {
-        self.folder.join(".home")
     }
 }
 

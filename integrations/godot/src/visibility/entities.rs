@@ -38,6 +38,10 @@ impl Entity {
         self.audience.iter().map(|&(peer, _)| peer)
     }
 
+    pub fn read_authorities(&self) {
+        self.switches.iter().for_each(|switch| switch.read_authority());
+    }
+
     /// The switches of spawned nodes, and whether each needs a gate.
     pub fn gates(&self) -> impl Iterator<Item = (Rc<Switch>, bool)> {
         self.switches.iter().filter(|switch| switch.is_spawn()).map(|spawn| {
@@ -84,6 +88,9 @@ pub struct Entities {
     by_anchor: HashMap<InstanceId, EntityId>,
     /// The entities that a node is a switch or the body of.
     by_node: HashMap<InstanceId, Vec<EntityId>>,
+    /// Godot has no signal for a change of authority, so each update reads these. They are apart
+    /// from the switches, since reaching them through those took longer than all else together.
+    authorities: IndexMap<(InstanceId, EntityId), (Gd<Node>, Peer)>,
     /// No id is used twice, so a stale one names nothing.
     last_id: u64,
 }
@@ -173,6 +180,7 @@ impl Entities {
             if body != node {
                 self.unwatch(node, id);
             }
+            self.authorities.swap_remove(&(node, id));
             self.edited.insert(id);
             if is_empty && let Some(entity) = self.all.swap_remove(&id) {
                 self.edited.swap_remove(&id);
@@ -185,6 +193,32 @@ impl Entities {
             }
         }
         removed
+    }
+
+    /// Finds changes of authority, and returns the gates of all edited entities, as [`Entity::gates`].
+    pub fn review_gates(&mut self) -> Vec<(Rc<Switch>, bool)> {
+        for (&(_, id), (node, authority)) in &self.authorities {
+            if node.get_multiplayer_authority() != *authority {
+                self.edited.insert(id);
+            }
+        }
+        let mut gates = Vec::new();
+        for &id in &self.edited {
+            let (entity, first) = (&self.all[&id], gates.len());
+            entity.read_authorities();
+            gates.extend(entity.gates());
+            for switch in &entity.switches {
+                // Without a gate, a synchronizer speaks for a spawned node.
+                let has_gate =
+                    |(gate, is_needed): &(_, bool)| *is_needed && Rc::ptr_eq(gate, switch);
+                let key = (switch.node.instance_id_unchecked(), id);
+                let is_read = !switch.is_spawn() || self.authorities.contains_key(&key);
+                if is_read || gates[first..].iter().any(has_gate) {
+                    self.authorities.insert(key, (switch.node.clone(), switch.authority()));
+                }
+            }
+        }
+        gates
     }
 
     /// Counts a reason for a peer to have an entity in or out, and so for the entities above it.

@@ -69,7 +69,7 @@ pub struct NearcastVisibility {
     #[export]
     use_height: bool,
 
-    /// The most nodes that one update shows to a peer, nearest first, which spreads the cost of a
+    /// About how many nodes one update shows to a peer, nearest first, which spreads the cost of a
     /// join or a teleport. 0 sets no limit.
     #[export(range = (0.0, 1000.0, or_greater))]
     spawn_budget: i64,
@@ -123,7 +123,7 @@ impl NearcastVisibility {
     /// Decides now who sees what.
     ///
     /// Call it after you spawn a node and before you send that node an RPC. Call it too after a
-    /// teleport inside an RPC, because Godot sends positions straight after it has run RPCs.
+    /// teleport in an RPC or an input handler, since Godot may send positions straight after those.
     #[func(gd_self)]
     fn update(mut this: Gd<Self>) {
         if is_main_thread() {

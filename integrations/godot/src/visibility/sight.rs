@@ -161,16 +161,6 @@ impl Sight {
         Ok(format!("{} peer {peer}: {cause}.", if is_shown { "Shown to" } else { "Hidden from" }))
     }
 
-    pub fn poll_authorities(&mut self) {
-        for (&id, entity) in &self.entities.all {
-            for switch in &entity.switches {
-                if switch.poll_authority() {
-                    self.entities.edited.insert(id);
-                }
-            }
-        }
-    }
-
     /// Ticks the world. `changes` gets what that shows and hides, and `edited` the entities whose
     /// switches may not be in step with their audience.
     pub fn decide(

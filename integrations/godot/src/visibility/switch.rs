@@ -47,7 +47,8 @@ impl Switch {
     pub fn filter(mut node: Gd<Node>, root: Gd<Node>, depth: usize) -> Self {
         let peers: Rc<RefCell<Vec<Peer>>> = Rc::default();
         let shown = peers.clone();
-        let filter = Callable::from_fn("nearcast", move |arguments| {
+        // It has no name, because the binding would format that twice in each call.
+        let filter = Callable::from_fn("", move |arguments| {
             let peer: Peer = arguments[0].to();
             peer == SERVER || shown.borrow().binary_search(&peer).is_ok()
         });
@@ -86,14 +87,8 @@ impl Switch {
         self.authority.get()
     }
 
-    /// Whether the authority has changed, for which Godot has no signal. Runs none of the game's code.
-    pub fn poll_authority(&self) -> bool {
-        // Without a gate, a synchronizer speaks for the node.
-        if matches!(&self.kind, Kind::Spawn { gate } if gate.borrow().is_none()) {
-            return false;
-        }
-        let authority = self.node.get_multiplayer_authority();
-        self.authority.replace(authority) != authority
+    pub fn read_authority(&self) {
+        self.authority.set(self.node.get_multiplayer_authority());
     }
 
     pub fn peers(&self) -> PackedInt32Array {

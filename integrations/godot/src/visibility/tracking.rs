@@ -54,9 +54,7 @@ pub fn node_ready(manager: &mut Manager, node: Gd<Node>) {
     let gates: Vec<_> = {
         let mut manager = manager.bind_mut();
         let entity = manager.sight.entities.add(place, switch);
-        for switch in &entity.switches {
-            switch.poll_authority();
-        }
+        entity.read_authorities();
         entity.gates().filter(|(switch, _)| switch.node == node).collect()
     };
     for (switch, is_needed) in gates {

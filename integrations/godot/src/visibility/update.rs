@@ -24,7 +24,12 @@ pub fn run(manager: &mut Manager) {
         fit_gates(manager);
         let outcome = decide(&mut manager.bind_mut(), &branch, &mut plan);
         manager.bind_mut().log.code("update", outcome);
-        plan.steps.iter().for_each(|step| step.switch.set(step.peer, step.is_shown));
+        for step in &plan.steps {
+            // An earlier step may have dropped the peer, or taken the manager out of the tree.
+            if manager.is_instance_valid() && manager.bind().sight.has_peer(step.peer) {
+                step.switch.set(step.peer, step.is_shown);
+            }
+        }
         tell_clients(manager, &plan);
         announce(manager, &plan);
         plan.clear();
@@ -48,11 +53,7 @@ pub fn read_network(manager: &mut Manager) -> bool {
 }
 
 fn fit_gates(manager: &mut Manager) {
-    let gates: Vec<_> = {
-        let sight = &mut manager.bind_mut().sight;
-        sight.poll_authorities();
-        sight.entities.edited.iter().flat_map(|id| sight.entities.all[id].gates()).collect()
-    };
+    let gates = manager.bind_mut().sight.entities.review_gates();
     gates.into_iter().for_each(|(switch, is_needed)| switch.fit_gate(is_needed));
 }
 
