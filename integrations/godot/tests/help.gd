@@ -16,8 +16,6 @@ func _initialize() -> void:
 	for title in PHRASES:
 		var page := await read_page(title)
 		var missing: Array = PHRASES[title].filter(func(phrase): return phrase not in page)
-		if "warm-up" in OS.get_cmdline_user_args():
-			continue
 		if missing or "There is currently no description" in page or "[method" in page:
 			failed += 1
 			print("FAILED ", title, " lacks ", missing, " or another description:\n", page)

@@ -30,7 +30,8 @@ impl Project {
         files::copy_folder(&source.join("example"), &project.folder)?;
         files::copy_folder(&source.join(extra), &project.folder.join(extra))?;
         archive::unpack(&zip, &project.folder)?;
-        project.start("import", &["--import"])?.finish()?;
+        // With `--import`, Godot 4.6 quits while it writes a new extension's help, and crashes.
+        project.start("import", &["--editor", "--quit-after", "1000"])?.finish()?;
         Ok(project)
     }
 

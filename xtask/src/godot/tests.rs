@@ -69,11 +69,8 @@ fn check_scripting(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Godot shows an extension's help only once it has a cache of its own pages, which a first run makes.
 fn check_help(project: &Project) -> Result<()> {
-    let arguments = ["--editor", "--script", "tests/help.gd", "--", "warm-up"];
-    project.start("help-cache", &arguments)?.finish()?;
-    let text = project.start("help", &arguments[..3])?.finish()?;
+    let text = project.start("help", &["--editor", "--script", "tests/help.gd"])?.finish()?;
     ensure!(text.contains("3 passed, 0 failed"), "the editor printed:\n{text}");
     Ok(())
 }
