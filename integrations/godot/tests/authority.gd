@@ -90,3 +90,42 @@ func test_a_node_that_changes_hands_stays_hidden_from_newcomers():
 	await settle()
 	same(Array(nearcast.get_peers(thing(server, "Rock"))), [id(driver)])
 	same(nearcast.explain(thing(server, "Rock"), id(driver)).ends_with("0.0 away."), true)
+
+
+func test_a_player_that_is_handed_over_as_its_peer_joins_is_not_sent_to_the_next_to_join():
+	start()
+	await settle()
+	var welcome := func(peer):
+		var node := spawn("P%d" % peer, 500 * server.multiplayer.get_peers().size())
+		node.set_multiplayer_authority(peer)
+	server.multiplayer.peer_connected.connect(welcome)
+	build = func(title):
+		var is_on_server := not server.has_node("Things/" + title)
+		return standard(title) if is_on_server else player(title)
+	for client in await join_together(3):
+		same(history[client], ["P%d" % id(client)])
+
+
+func test_a_node_that_is_sent_as_it_changes_hands_is_taken_back():
+	start()
+	var driver := await join()
+	var rock := spawn("Rock", 0)
+	await settle()
+	# Godot admits a peer that it has authenticated with no warning.
+	var api: SceneMultiplayer = server.multiplayer
+	var waiting := []
+	api.auth_callback = func(peer, _data): waiting.append(peer)
+	var late := dial()
+	late.multiplayer.auth_callback = func(_peer, _data): pass
+	late.multiplayer.peer_authenticating.connect(
+		func(peer):
+			late.multiplayer.send_auth(peer, [1])
+			late.multiplayer.complete_auth(peer)
+	)
+	while waiting.is_empty():
+		await process_frame
+	await settle()
+	rock.set_multiplayer_authority(id(driver))
+	api.complete_auth(waiting[0])
+	await settle()
+	same([sees(driver), sees(late)], [["Rock"], []])

@@ -177,3 +177,25 @@ func test_a_second_manager_on_one_branch_says_that_it_does_nothing():
 	spawn("Wolf", 10)
 	spawn("Far", 100)
 	same(sees(await join(0)), ["Wolf"])
+
+
+func test_a_synchronizer_may_outlive_its_root():
+	start(
+		func(side):
+			Parts.child(side, Parts.Solid.new(), "Chest")
+			Parts.synchronizer(side, []).root_path = "../Chest"
+	)
+	var client := await join(0)
+	var hidden := []
+	nearcast.node_hidden.connect(func(node, _peer): hidden.append(node))
+	server.get_node("Chest").free()
+	await process_frame
+	await process_frame
+	server.get_node("Sync").free()
+	spawn("Wolf", 0)
+	await settle()
+	same([sees(client), hidden], [["Wolf"], []])
+	# Godot itself complains of such a synchronizer, up to the end of the session.
+	await clean_up()
+	errors.lines.assign(errors.lines.filter(func(line): return "panic" in line))
+	start()

@@ -36,8 +36,8 @@ func add_side(title: String, furnish: Callable, has_manager: bool) -> Node:
 	return side
 
 
-## Connects a client, and spawns its player at `x` unless that is null.
-func join(x = null, has_manager := true) -> Node:
+## Starts to connect a client.
+func dial(has_manager := true) -> Node:
 	var client := add_side("Client%d" % clients.size(), get_meta("furnish"), has_manager)
 	clients.append(client)
 	history[client] = []
@@ -47,6 +47,23 @@ func join(x = null, has_manager := true) -> Node:
 	var peer := ENetMultiplayerPeer.new()
 	peer.create_client("127.0.0.1", server.multiplayer.multiplayer_peer.host.get_local_port())
 	client.multiplayer.multiplayer_peer = peer
+	return client
+
+
+## Connects clients that the server admits with no update in between.
+func join_together(count: int) -> Array:
+	var joining := range(count).map(func(_number): return dial())
+	while server.multiplayer.get_peers().size() < clients.size():
+		for side in [server] + joining:
+			side.multiplayer.poll()
+		OS.delay_msec(1)
+	await settle()
+	return joining
+
+
+## Connects a client, and spawns its player at `x` unless that is null.
+func join(x = null, has_manager := true) -> Node:
+	var client := dial(has_manager)
 	while id(client) not in server.multiplayer.get_peers():
 		await process_frame
 	if x != null:

@@ -1,6 +1,6 @@
 //! The managed nodes, grouped into entities, and whom each is shown to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use godot::prelude::*;
@@ -38,21 +38,11 @@ impl Entity {
         self.audience.iter().map(|&(peer, _)| peer)
     }
 
-    pub fn read_authorities(&self) {
-        self.switches.iter().for_each(|switch| switch.read_authority());
-    }
-
-    /// The switches of spawned nodes, and whether each needs a gate.
-    pub fn gates(&self) -> impl Iterator<Item = (Rc<Switch>, bool)> {
-        self.switches.iter().filter(|switch| switch.is_spawn()).map(|spawn| {
-            let root = spawn.root.instance_id_unchecked();
-            let decides = |other: &Rc<Switch>| {
-                !other.is_spawn()
-                    && other.root.instance_id_unchecked() == root
-                    && other.authority() == SERVER
-            };
-            (spawn.clone(), !self.switches.iter().any(decides))
-        })
+    /// Whether a spawned node needs a gate, as it does unless the server has a synchronizer on it.
+    pub fn needs_gate(&self, node: &Gd<Node>) -> bool {
+        let node = node.instance_id_unchecked();
+        let on_node = self.switches.iter().filter(|it| it.root.instance_id_unchecked() == node);
+        !on_node.inspect(|switch| switch.read_authority()).any(|switch| switch.holds_back_spawn())
     }
 
     /// Counts a reason in or out. Returns whether that shows or hides the entity.
@@ -108,12 +98,12 @@ impl Entities {
             .filter(move |(_, switch)| switch.node.instance_id_unchecked() == node)
     }
 
-    pub fn add(&mut self, place: Place, switch: Switch) -> &Entity {
+    pub fn add(&mut self, place: Place, switch: Rc<Switch>) -> &Entity {
         let id = self.at(&place.anchor).unwrap_or_else(|| self.insert(place));
         self.watch(switch.node.instance_id_unchecked(), id);
         self.edited.insert(id);
         let entity = &mut self.all[&id];
-        entity.switches.push(Rc::new(switch));
+        entity.switches.push(switch);
         entity
     }
 
@@ -195,7 +185,8 @@ impl Entities {
         removed
     }
 
-    /// Finds changes of authority, and returns the gates of all edited entities, as [`Entity::gates`].
+    /// Finds changes of authority, and returns the spawned nodes of all edited entities, each with
+    /// whether it needs a gate.
     pub fn review_gates(&mut self) -> Vec<(Rc<Switch>, bool)> {
         for (&(_, id), (node, authority)) in &self.authorities {
             if node.get_multiplayer_authority() != *authority {
@@ -204,16 +195,19 @@ impl Entities {
         }
         let mut gates = Vec::new();
         for &id in &self.edited {
-            let (entity, first) = (&self.all[&id], gates.len());
-            entity.read_authorities();
-            gates.extend(entity.gates());
-            for switch in &entity.switches {
-                // Without a gate, a synchronizer speaks for a spawned node.
-                let has_gate =
-                    |(gate, is_needed): &(_, bool)| *is_needed && Rc::ptr_eq(gate, switch);
+            let switches = &self.all[&id].switches;
+            switches.iter().for_each(|switch| switch.read_authority());
+            let held_back = switches.iter().filter(|switch| switch.holds_back_spawn());
+            let held_back: HashSet<_> =
+                held_back.map(|switch| switch.root.instance_id_unchecked()).collect();
+            for switch in switches {
                 let key = (switch.node.instance_id_unchecked(), id);
-                let is_read = !switch.is_spawn() || self.authorities.contains_key(&key);
-                if is_read || gates[first..].iter().any(has_gate) {
+                let needs_gate = !held_back.contains(&key.0);
+                if switch.is_spawn() {
+                    gates.push((switch.clone(), needs_gate));
+                }
+                // Without a gate, a synchronizer speaks for a spawned node.
+                if !switch.is_spawn() || needs_gate || self.authorities.contains_key(&key) {
                     self.authorities.insert(key, (switch.node.clone(), switch.authority()));
                 }
             }

@@ -133,7 +133,8 @@ impl NearcastVisibility {
         }
     }
 
-    /// Sets from how far a node is seen, in place of [member radius]. 0 takes that back.
+    /// Sets from how far a node is seen, in place of [member radius]. 0 takes that back, and so does
+    /// the node's leaving the tree.
     #[func]
     fn set_node_radius(&mut self, node: Option<Gd<Node>>, radius: f64) -> Code {
         let outcome = self.find(node).and_then(|id| {
@@ -149,7 +150,7 @@ impl NearcastVisibility {
     }
 
     /// Says which peer owns a node, whatever its name and authority. 1 gives it to the server, and 0
-    /// takes the choice back.
+    /// takes the choice back, as does the node's leaving the tree.
     #[func]
     fn set_node_owner(&mut self, node: Option<Gd<Node>>, peer: i64) -> Code {
         let outcome = self.find(node).and_then(|id| {
@@ -201,6 +202,11 @@ impl NearcastVisibility {
     #[func(gd_self)]
     fn _on_node_removed(mut this: Gd<Self>, node: Gd<Node>) {
         tracking::node_removed(&mut this, &node);
+    }
+
+    #[func(gd_self)]
+    fn _on_peer_joining(mut this: Gd<Self>, _peer: i64) {
+        update::before_join(&mut this);
     }
 
     #[func]

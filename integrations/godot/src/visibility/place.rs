@@ -7,6 +7,7 @@ use godot::prelude::*;
 use crate::arguments::from_2d;
 
 pub const SYNCHRONIZER: &str = "MultiplayerSynchronizer";
+const PHYSICS_BODIES: [&str; 2] = ["PhysicsBody3D", "PhysicsBody2D"];
 /// Nodes that are seen at any distance.
 pub const ALWAYS_GROUP: &str = "nearcast_always";
 /// Nodes that their owner looks from.
@@ -88,8 +89,8 @@ impl Branch {
                 continue;
             }
             let is_networked = was_added || anchor == *node;
-            let body =
-                Body::of(anchor.clone()).or_else(|| is_networked.then(|| moved_body(&anchor))?);
+            let moved = is_networked.then(|| moved_body(&anchor)).flatten();
+            let body = moved.or_else(|| Body::of(anchor.clone()));
             if let Some(body) = body {
                 return Some(Place { anchor, body });
             }
@@ -110,23 +111,34 @@ impl Branch {
     }
 }
 
-/// For a node with no position of its own: the node whose position its synchronizer sends.
+/// The node whose position a node's synchronizers send in place of its own. One that has a position
+/// yields only to a physics body, since any other child may be a mere cursor or target.
 fn moved_body(node: &Gd<Node>) -> Option<Body> {
     let children = node.get_children();
-    children.iter_shared().filter(|child| child.is_class(SYNCHRONIZER)).find_map(|synchronizer| {
-        let root = root_of(&synchronizer).filter(|root| root == node)?;
-        let mut config: Gd<Object> = synchronizer.get("replication_config").try_to().ok()?;
-        let properties: Array<NodePath> = config.call("get_properties", &[]).to();
-        let is_place = |path: &NodePath| {
-            let property = path.get_concatenated_subnames().to_string();
-            let property = property.trim_start_matches("global_");
-            matches!(property.split(':').next(), Some("position" | "transform"))
-        };
-        properties
-            .iter_shared()
-            .filter(is_place)
-            .find_map(|path| Body::of(root.get_node_or_null(&path)?))
-    })
+    let synchronizers = children.iter_shared().filter(|child| child.is_class(SYNCHRONIZER));
+    let own = synchronizers.filter(|synchronizer| root_of(synchronizer).as_ref() == Some(node));
+    let moved: Vec<_> = own.flat_map(|synchronizer| moved_by(&synchronizer, node)).collect();
+    if moved.contains(node) {
+        return None;
+    }
+    let is_plain = Body::of(node.clone()).is_none();
+    let counts = |it: &Gd<Node>| is_plain || PHYSICS_BODIES.iter().any(|class| it.is_class(*class));
+    moved.into_iter().filter(counts).find_map(Body::of)
+}
+
+/// The nodes whose position a synchronizer sends.
+fn moved_by(synchronizer: &Gd<Node>, root: &Gd<Node>) -> Vec<Gd<Node>> {
+    let Ok(mut config) = synchronizer.get("replication_config").try_to::<Gd<Object>>() else {
+        return Vec::new();
+    };
+    let properties: Array<NodePath> = config.call("get_properties", &[]).to();
+    let is_place = |path: &NodePath| {
+        let property = path.get_concatenated_subnames().to_string();
+        let property = property.trim_start_matches("global_");
+        matches!(property.split(':').next(), Some("position" | "transform"))
+    };
+    let places = properties.iter_shared().filter(is_place);
+    places.filter_map(|path| root.get_node_or_null(&path)).collect()
 }
 
 pub fn root_of(synchronizer: &Gd<Node>) -> Option<Gd<Node>> {

@@ -46,6 +46,8 @@ pub struct Sight {
     /// What peers look from by the game's choice.
     watched: HashMap<Peer, EntityId>,
     stale_foci: IndexSet<Peer>,
+    /// Peers whose budget is lifted for one tick, so that a new world takes in all that they hold.
+    unbudgeted: Vec<Peer>,
     rows: Vec<(EntityId, [f32; 3])>,
 }
 
@@ -60,6 +62,7 @@ impl Default for Sight {
             owned: HashMap::new(),
             watched: HashMap::new(),
             stale_foci: IndexSet::new(),
+            unbudgeted: Vec::new(),
             rows: Vec::new(),
         }
     }
@@ -77,8 +80,12 @@ impl Sight {
         let mut held = Vec::new();
         for peer in mem::take(&mut self.peers) {
             old.held(observer(peer), &mut held)?;
-            self.entities.ended.extend(held.drain(..).map(|id| (id, peer)));
             self.add_peer(peer)?;
+            if !held.is_empty() {
+                self.world.set_observer_budget(observer(peer), 0)?;
+                self.unbudgeted.push(peer);
+            }
+            self.entities.ended.extend(held.drain(..).map(|id| (id, peer)));
         }
         for (&id, entity) in &mut self.entities.all {
             (entity.is_in_world, entity.is_lost) = (false, false);
@@ -112,6 +119,10 @@ impl Sight {
         self.stale_foci.swap_remove(&peer);
         self.entities.forget_peer(peer);
         Ok(self.world.remove_observer(observer(peer))?)
+    }
+
+    pub fn peers(&self) -> &[Peer] {
+        &self.peers
     }
 
     pub fn has_peer(&self, peer: Peer) -> bool {
@@ -188,6 +199,9 @@ impl Sight {
         }
         while let Some((id, peer)) = self.entities.ended.pop() {
             self.entities.count(id, peer, false, changes);
+        }
+        for peer in self.unbudgeted.drain(..) {
+            self.world.set_observer_budget(observer(peer), self.settings.budget)?;
         }
         Ok(())
     }

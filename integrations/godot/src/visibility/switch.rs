@@ -83,6 +83,11 @@ impl Switch {
         matches!(self.kind, Kind::Spawn { .. })
     }
 
+    /// Godot asks only the server's own synchronizers whether to spawn their root.
+    pub fn holds_back_spawn(&self) -> bool {
+        !self.is_spawn() && self.authority() == SERVER
+    }
+
     pub fn authority(&self) -> Peer {
         self.authority.get()
     }
@@ -123,11 +128,27 @@ impl Switch {
         }
     }
 
-    pub fn fit_gate(&self, is_needed: bool) {
-        let Kind::Spawn { gate: slot } = &self.kind else { return };
+    /// Adds or removes the gate. Godot may have sent the node while it had none, so a new one takes
+    /// it back from those of `peers` that should not have it.
+    pub fn fit_gate(&self, is_needed: bool, peers: &[Peer]) {
+        if !self.place_gate(is_needed) {
+            return;
+        }
+        for &peer in peers {
+            if self.peers.borrow().binary_search(&peer).is_err() {
+                self.gate().inspect(|gate| refresh(gate, peer));
+            }
+        }
+    }
+
+    /// Returns whether a gate has just taken effect.
+    fn place_gate(&self, is_needed: bool) -> bool {
+        let Kind::Spawn { gate: slot } = &self.kind else { return false };
         match (self.gate(), is_needed) {
             // A change of the node's authority reaches its children too.
-            (Some(mut gate), true) => gate.set_multiplayer_authority(SERVER),
+            (Some(mut gate), true) if gate.get_multiplayer_authority() != SERVER => {
+                gate.set_multiplayer_authority(SERVER);
+            }
             (None, true) if self.node.is_instance_valid() => {
                 let mut gate: Gd<Node> = ClassDb::singleton().instantiate(SYNCHRONIZER).to();
                 gate.set_name(GATE);
@@ -139,8 +160,9 @@ impl Switch {
                 slot.replace(None);
                 gate.free();
             }
-            (None, _) => {}
+            _ => return false,
         }
+        is_needed
     }
 
     pub fn refresh_gate(&self) {
@@ -149,7 +171,7 @@ impl Switch {
 
     /// Gives the node back to Godot.
     pub fn detach(&self, is_leaving_tree: bool) {
-        let Kind::Filter(filter) = &self.kind else { return self.fit_gate(false) };
+        let Kind::Filter(filter) = &self.kind else { return self.fit_gate(false, &[]) };
         let remove = self.node.callable("remove_visibility_filter").bind(vslice![filter]);
         if is_leaving_tree {
             // Now, it would put the node back on the tree's list of nodes to process.
@@ -171,7 +193,7 @@ impl Switch {
 
     fn gate(&self) -> Option<Gd<Node>> {
         let Kind::Spawn { gate } = &self.kind else { return None };
-        gate.borrow().clone().filter(Gd::is_instance_valid)
+        gate.borrow().as_ref().filter(|gate| gate.is_instance_valid()).cloned()
     }
 }
 

@@ -1,12 +1,13 @@
 //! Takes charge of nodes as they enter the tree, before Godot can send them, and lets go as they leave.
 
 use std::mem;
+use std::rc::Rc;
 
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 
 use super::NearcastVisibility;
-use super::network::SERVER;
+use super::network::{SERVER, connect_first};
 use super::place::{Branch, SYNCHRONIZER, root_of, spawner_of};
 use super::switch::{self, Switch};
 
@@ -37,12 +38,10 @@ fn hear_ready_first(manager: &Manager, mut node: Gd<Node>, is_spawned: bool) {
     if node.is_connected("ready", &ours) {
         return;
     }
-    let earlier = if is_spawned { node.get_signal_connection_list("ready") } else { Array::new() };
-    node.connect_flags("ready", &ours, ConnectFlags::ONE_SHOT);
-    for connection in earlier.iter_shared() {
-        let listener: Callable = connection.at("callable").to();
-        node.disconnect("ready", &listener);
-        node.connect_flags("ready", &listener, ConnectFlags::from_ord(connection.at("flags").to()));
+    if is_spawned {
+        connect_first(node.upcast(), "ready", &ours, ConnectFlags::ONE_SHOT);
+    } else {
+        node.connect_flags("ready", &ours, ConnectFlags::ONE_SHOT);
     }
 }
 
@@ -50,20 +49,11 @@ pub fn node_ready(manager: &mut Manager, node: Gd<Node>) {
     let Some(branch) = manager.bind().branch.clone() else { return };
     let is_ours = spawner_of(&node).is_some_and(|it| it.get_multiplayer_authority() == SERVER);
     let Some(place) = is_ours.then(|| branch.place_of(&node)).flatten() else { return };
-    let switch = Switch::spawn(node.clone(), branch.climb(&node).count());
-    let gates: Vec<_> = {
-        let mut manager = manager.bind_mut();
-        let entity = manager.sight.entities.add(place, switch);
-        entity.read_authorities();
-        entity.gates().filter(|(switch, _)| switch.node == node).collect()
-    };
-    for (switch, is_needed) in gates {
-        switch.fit_gate(is_needed);
-        if is_needed {
-            // A manager that arrives late finds the node already sent.
-            switch.refresh_gate();
-        }
-    }
+    let switch = Rc::new(Switch::spawn(node.clone(), branch.climb(&node).count()));
+    let needs_gate = manager.bind_mut().sight.entities.add(place, switch.clone()).needs_gate(&node);
+    switch.fit_gate(needs_gate, &[]);
+    // A manager that arrives late finds the node already sent.
+    switch.refresh_gate();
 }
 
 fn add_synchronizer(manager: &mut Manager, branch: &Branch, synchronizer: Gd<Node>) {
@@ -71,7 +61,7 @@ fn add_synchronizer(manager: &mut Manager, branch: &Branch, synchronizer: Gd<Nod
     let Some(place) = branch.place_of(&root) else { return };
     let depth = branch.climb(&root).count();
     let switch = Switch::filter(synchronizer, root, depth);
-    manager.bind_mut().sight.entities.add(place, switch);
+    manager.bind_mut().sight.entities.add(place, Rc::new(switch));
 }
 
 /// A script may set a synchronizer's root and properties after adding it, so each gets a second look.

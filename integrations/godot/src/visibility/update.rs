@@ -5,9 +5,10 @@
 
 use std::mem;
 
+use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 
-use super::network::Network;
+use super::network::{Network, connect_first};
 use super::place::Branch;
 use super::plan::Plan;
 use super::{NearcastVisibility, tracking};
@@ -47,14 +48,31 @@ pub fn read_network(manager: &mut Manager) -> bool {
     if !network.api.is_connected("peer_disconnected", &on_left) {
         network.api.connect("peer_disconnected", &on_left);
     }
+    let on_joining = manager.callable("_on_peer_joining");
+    if let Some(transport) = network.transport.filter(|_| network.is_server)
+        && !transport.is_connected("peer_connected", &on_joining)
+    {
+        connect_first(transport, "peer_connected", &on_joining, ConnectFlags::from_ord(0));
+    }
     let manager = &mut *manager.bind_mut();
     manager.log.code("update", manager.sight.set_peers(network.peers.as_slice()));
     network.is_server
 }
 
+/// Godot is about to send a new peer all that nothing holds back, and a node may have changed hands
+/// since the last update, as when the game has just welcomed another peer.
+pub fn before_join(manager: &mut Manager) {
+    if manager.bind().branch.is_some() && read_network(manager) {
+        fit_gates(manager);
+    }
+}
+
 fn fit_gates(manager: &mut Manager) {
     let gates = manager.bind_mut().sight.entities.review_gates();
-    gates.into_iter().for_each(|(switch, is_needed)| switch.fit_gate(is_needed));
+    if !gates.is_empty() {
+        let peers = manager.bind().sight.peers().to_vec();
+        gates.into_iter().for_each(|(switch, is_needed)| switch.fit_gate(is_needed, &peers));
+    }
 }
 
 fn decide(manager: &mut NearcastVisibility, branch: &Branch, plan: &mut Plan) -> Result<()> {
@@ -114,9 +132,10 @@ fn announce(manager: &mut Manager, plan: &Plan) {
             let anchor = {
                 let sight = &manager.bind().sight;
                 let entity = sight.entities.all.get(&change.entity);
-                entity.filter(|_| sight.has_peer(change.peer)).map(|entity| entity.anchor.clone())
+                let anchor = entity.map(|entity| &entity.anchor);
+                anchor.filter(|it| it.is_instance_valid() && sight.has_peer(change.peer)).cloned()
             };
-            if let Some(anchor) = anchor.filter(Gd::is_instance_valid) {
+            if let Some(anchor) = anchor {
                 manager.emit_signal(signal, vslice![anchor, change.peer]);
             }
         }
