@@ -10,7 +10,7 @@ use super::project::{Project, Run};
 use crate::files;
 use crate::test::Tally;
 
-const SUITES: [&str; 5] = ["world", "queue", "visibility", "authority", "bad_input"];
+const SUITES: [&str; 6] = ["world", "queue", "visibility", "games", "authority", "bad_input"];
 
 pub fn run(tally: &mut Tally) -> Result<()> {
     tally.check(check_page())?;
@@ -75,7 +75,7 @@ fn check_help(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// The manual's scripts and scenes are those of the example.
+/// The manual's scenes and settings are those of the example. The `docs` step checks its scripts.
 fn check_page() -> Result<()> {
     let lines = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
     let mut example = String::new();
@@ -85,8 +85,8 @@ fn check_page() -> Result<()> {
     let page = fs::read_to_string(files::root().join("docs/godot.md"))?;
     for block in page.split("```").skip(1).step_by(2) {
         let (language, code) = block.split_once('\n').unwrap_or_default();
-        let is_code = ["gdscript", "ini"].contains(&language.trim());
-        ensure!(!is_code || example.contains(&lines(code)), "this is not in the example:\n{code}");
+        let is_scene = language.trim() == "ini";
+        ensure!(!is_scene || example.contains(&lines(code)), "this is not in the example:\n{code}");
     }
     Ok(())
 }

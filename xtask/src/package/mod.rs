@@ -63,9 +63,8 @@ pub struct Packages {
 impl Packages {
     /// Packages of other kinds stay, so that they can be made one at a time.
     pub fn write(kinds: &[Kind], built: &[Libraries]) -> Result<Self> {
-        let id = shell::read(&mut shell::cargo(&["pkgid", "--package", "nearcast"]))?;
         let packages = Self {
-            version: id.trim().rsplit(['#', '@']).next().unwrap_or_default().to_owned(),
+            version: version()?,
             folder: files::target()?.join("dist"),
             stage: files::fresh_folder(files::target()?.join("platforms/stage"))?,
         };
@@ -118,18 +117,8 @@ impl Packages {
     }
 
     fn write_notices(&self) -> Result<()> {
-        let mut tree = shell::cargo(&["tree", "--package", "nearcast", "--prefix", "none"]);
-        tree.args(["--edges", "normal,no-proc-macro", "--format", "| {p} | {l} | {r} |"]);
-        tree.args(Platform::ALL.iter().flat_map(|platform| ["--target", platform.triple]));
-        let tree = shell::read(tree.arg("--no-dedupe"))?;
-        let mut crates: Vec<&str> = tree.lines().collect();
-        crates.retain(|row| !row.is_empty() && !row.starts_with("| nearcast "));
-        crates.sort_unstable();
-        crates.dedup();
-        for row in &crates {
-            ensure!(row.contains("Apache-2.0"), "packages need the licence text of {row}");
-        }
-        let text = include_str!("notices.md").to_owned() + &crates.join("\n") + "\n";
+        let tree = shell::cargo(&["tree", "--package", "nearcast"]);
+        let text = notices(include_str!("notices.md"), tree, |_| false)?;
         Ok(fs::write(self.notices(), text)?)
     }
 
@@ -182,6 +171,29 @@ impl Packages {
         files::copy(&folder.join(name), &self.crate_file())?;
         announce(&self.crate_file())
     }
+}
+
+pub fn version() -> Result<String> {
+    let id = shell::read(&mut shell::cargo(&["pkgid", "--package", "nearcast"]))?;
+    Ok(id.trim().rsplit(['#', '@']).next().unwrap_or_default().to_owned())
+}
+
+/// `head`, and a table row for each crate that a `cargo tree` command finds on any platform. Each
+/// must be under the Apache licence, unless `has_licence` says that the package holds its own.
+pub fn notices(head: &str, mut tree: Command, has_licence: fn(&str) -> bool) -> Result<String> {
+    tree.args(["--prefix", "none", "--no-dedupe"]);
+    tree.args(["--edges", "normal,no-proc-macro", "--format", "| {p} | {l} | {r} |"]);
+    tree.args(Platform::ALL.iter().flat_map(|platform| ["--target", platform.triple]));
+    let tree = shell::read(&mut tree)?;
+    let mut crates: Vec<&str> = tree.lines().collect();
+    crates.retain(|row| !row.is_empty() && !row.starts_with("| nearcast"));
+    crates.sort_unstable();
+    crates.dedup();
+    for row in &crates {
+        let is_covered = row.contains("Apache-2.0") || has_licence(row);
+        ensure!(is_covered, "packages need the licence text of {row}");
+    }
+    Ok(head.to_owned() + &crates.join("\n") + "\n")
 }
 
 fn announce(package: &Path) -> Result<()> {
