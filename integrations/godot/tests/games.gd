@@ -95,3 +95,28 @@ func test_a_large_inventory_goes_with_its_holder():
 	chest.position.x = 0
 	await settle()
 	same(sees(client).size(), 1501)
+
+
+func test_a_client_may_reconnect_to_a_2d_game():
+	start()
+	build = func(title):
+		var node := Node2D.new()
+		Parts.child(node, CharacterBody2D.new(), "Body").position.y = 500 if title == "Far" else 0
+		Parts.synchronizer(node, ["Body:position"])
+		return node
+	spawn("Near", 0)
+	spawn("Far", 0)
+	var client := await join(0)
+	var old := id(client)
+	client.multiplayer.multiplayer_peer.close()
+	while old in server.multiplayer.get_peers():
+		await process_frame
+	var peer := ENetMultiplayerPeer.new()
+	peer.create_client("127.0.0.1", server.multiplayer.multiplayer_peer.host.get_local_port())
+	client.multiplayer.multiplayer_peer = peer
+	await server.multiplayer.peer_connected
+	await settle()
+	same(Parts.spawned(client), [])
+	nearcast.set_node_owner(thing(server, old), id(client))
+	await settle()
+	same([Parts.spawned(client), "Far" in history[client]], [[str(old), "Near"], false])
