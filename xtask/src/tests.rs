@@ -58,7 +58,13 @@ fn mistakes_are_refused() {
     ] {
         assert!(parse(line).is_err(), "{line}");
     }
-    for line in ["package unity linux-arm64", "package godot --all", "package sdk --branch upm"] {
+    for line in [
+        "package unity linux-arm64",
+        "package godot --all",
+        "package sdk --branch upm",
+        "package unity sdk linux-musl-x64",
+        "package linux-arm64 --branch upm",
+    ] {
         assert!(request(line).is_err(), "{line}");
     }
 }
@@ -77,6 +83,7 @@ fn a_package_builds_only_the_libraries_that_it_holds() -> Result<()> {
     assert_eq!(request("package unity --all")?, (vec![Kind::Unity], for_unity));
     assert_eq!(request("package crate")?, (vec![Kind::Crate], vec![]));
     assert_eq!(request("package win-x64 win-x64")?, (Kind::USUAL.to_vec(), vec!["win-x64"]));
+    assert_eq!(request("package linux-arm64")?.0, [Kind::Sdk, Kind::Nuget, Kind::Crate]);
     assert_eq!(request("package --all")?.1.len(), 7);
     Ok(())
 }

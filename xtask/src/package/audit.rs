@@ -70,6 +70,8 @@ fn check_needs(report: &str, system: System) -> Result<()> {
     ensure!(!needs.is_empty(), "it names no system library at all");
     for need in needs {
         let is_own = own_libraries(system).iter().any(|own| own.eq_ignore_ascii_case(need));
+        // Windows 10 has the Universal C Runtime, which newer MinGWs link in place of msvcrt.dll.
+        let is_own = is_own || system == System::Windows && need.starts_with("api-ms-win-crt-");
         ensure!(is_own, "it needs {need}, which is not one of the system's own libraries");
     }
     Ok(())
@@ -98,4 +100,17 @@ fn check_exports<'a>(symbols: impl Iterator<Item = &'a str>) -> Result<()> {
 /// The rest of each line that starts with `label`.
 fn values<'a>(report: &'a str, label: &'a str) -> impl Iterator<Item = &'a str> {
     report.lines().filter_map(move |line| line.trim().strip_prefix(label))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dll_may_need_either_c_runtime_but_nothing_of_mingw() {
+        let check = |need| check_needs(&format!("NeededLibraries [\n  {need}\n]"), System::Windows);
+        assert!(check("msvcrt.dll").is_ok());
+        assert!(check("api-ms-win-crt-heap-l1-1-0.dll").is_ok());
+        assert!(check("libwinpthread-1.dll").is_err());
+    }
 }

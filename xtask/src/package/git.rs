@@ -26,6 +26,8 @@ pub struct Branch {
     git_folder: PathBuf,
     reference: String,
     tip: Option<String>,
+    /// The tip, or in a new clone that of `origin`, so that the result can be pushed there.
+    parent: Option<String>,
 }
 
 impl Branch {
@@ -42,11 +44,13 @@ impl Branch {
         ensure!(checked.as_deref() == Some(name), "`{name}` is not a valid name for a branch");
 
         let reference = format!("refs/heads/{name}");
-        let tip = ask(&["rev-parse", "--verify", "--quiet", &reference])?;
-        if let Some(tip) = &tip {
-            let manifest = ask(&["show", &format!("{tip}:package.json")])?.unwrap_or_default();
+        let find = |reference: &str| ask(&["rev-parse", "--verify", "--quiet", reference]);
+        let tip = find(&reference)?;
+        let parent = tip.clone().or(find(&format!("refs/remotes/origin/{name}"))?);
+        if let Some(parent) = &parent {
+            let manifest = ask(&["show", &format!("{parent}:package.json")])?.unwrap_or_default();
             ensure!(
-                manifest.contains(super::upm::NAME),
+                manifest.contains(&format!(r#""name": "{}""#, super::upm::NAME)),
                 "the branch `{name}` holds something other than the Unity package. Name a new one"
             );
             let checkouts = ask(&["worktree", "list", "--porcelain"])?.unwrap_or_default();
@@ -55,7 +59,7 @@ impl Branch {
                 "the branch `{name}` is checked out. Switch that checkout to another branch"
             );
         }
-        Ok(Self { git_folder: git_folder.into(), reference, tip })
+        Ok(Self { git_folder: git_folder.into(), reference, tip, parent })
     }
 
     /// Makes the folder's files the whole content of the branch, unless they are that already.
@@ -71,13 +75,52 @@ impl Branch {
         run(&["-c", "core.autocrlf=false", "-c", "core.attributesFile=", "add", "--force", "."])?;
         let tree = run(&["write-tree"])?;
         let mut commit = vec!["commit-tree", &tree, "-m", message];
-        if let Some(tip) = &self.tip {
-            if run(&["rev-parse", &format!("{tip}^{{tree}}")])? == tree {
-                return Ok(());
+        commit.extend(self.parent.iter().flat_map(|parent| ["-p", parent]));
+        let new_tip = match &self.parent {
+            Some(parent) if run(&["rev-parse", &format!("{parent}^{{tree}}")])? == tree => {
+                parent.clone()
             }
-            commit.extend(["-p", tip]);
-        }
+            _ => run(&commit)?,
+        };
         let expected = self.tip.as_deref().unwrap_or_default();
-        run(&["update-ref", &self.reference, &run(&commit)?, expected]).map(drop)
+        run(&["update-ref", &self.reference, &new_tip, expected]).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn only_the_unity_package_is_continued() -> Result<()> {
+        let folder = files::fresh_folder(files::target()?.join("branch-test"))?;
+        let run = |line: &str| shell::read(git()?.current_dir(&folder).args(line.split(' ')));
+        run("init --quiet --initial-branch=main")?;
+        run("config user.name xtask")?;
+        run("config user.email xtask@localhost")?;
+        let content = files::fresh_folder(folder.join("content"))?;
+        let commit = |branch: &str, manifest: &str| {
+            fs::write(content.join("package.json"), manifest)?;
+            Branch::open(&folder, branch)?.commit(&content, "Release")
+        };
+        let ours = |version| format!(r#"{{ "name": "com.nearcast.core", "version": {version} }}"#);
+
+        commit("game", r#"{ "name": "game", "dependencies": { "com.nearcast.core": "1" } }"#)?;
+        assert!(commit("game", &ours(1)).is_err());
+        run("update-ref refs/remotes/origin/theirs game")?;
+        assert!(commit("theirs", &ours(1)).is_err());
+
+        commit("upm", &ours(1))?;
+        run("update-ref refs/remotes/origin/upm upm")?;
+        for (version, commits) in [(1, "1"), (2, "2")] {
+            // As in a new clone.
+            run("update-ref -d refs/heads/upm")?;
+            commit("upm", &ours(version))?;
+            commit("upm", &ours(version))?;
+            assert_eq!(run("rev-list --count refs/heads/upm")?.trim(), commits);
+        }
+        Ok(())
     }
 }

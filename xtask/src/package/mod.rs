@@ -43,6 +43,9 @@ pub fn run(options: &Options) -> Result<()> {
         packages.commit_unity_package(branch)?;
         println!("The Unity package is on the branch `{name}`.");
     }
+    if kinds.contains(&Kind::Unity) {
+        describe_plugins(&built);
+    }
     if let ([], [host]) = (&platforms[..], &built[..])
         && host.platform.system == System::Linux
     {
@@ -50,6 +53,17 @@ pub fn run(options: &Options) -> Result<()> {
         println!("These may need this machine's glibc. Name `{name}` to build for {oldest}.");
     }
     Ok(())
+}
+
+/// Unity says nothing of a missing plug-in until the game calls it.
+fn describe_plugins(built: &[Libraries]) {
+    let names = built.iter().filter(|one| Kind::Unity.holds(one.platform));
+    let names: Vec<_> = names.map(|one| one.platform.name).collect();
+    println!("The Unity package runs only on: {}.", names.join(", "));
+    let host = Platform::ALL.into_iter().find(|&one| one.is_host() && Kind::Unity.holds(one));
+    if let Some(host) = host.filter(|host| !names.contains(&host.name)) {
+        println!("Name `{}` too, if it is to run in this machine's editor.", host.name);
+    }
 }
 
 /// The packages in `target/dist`.

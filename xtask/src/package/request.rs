@@ -60,6 +60,7 @@ impl Options {
             |kind: &Kind| self.names.iter().any(|name| Kind::from_str(name, false) == Ok(*kind));
         let mut kinds: Vec<Kind> =
             Kind::value_variants().iter().copied().filter(names_kind).collect();
+        let wants_unity = kinds.contains(&Kind::Unity) || self.branch.is_some();
         if kinds.is_empty() {
             kinds.extend(Kind::USUAL);
         }
@@ -80,6 +81,17 @@ impl Options {
             platforms.extend((is_named || self.all && is_held).then_some(platform));
         }
         ensure!(!self.all || !platforms.is_empty(), "none of these packages takes --all");
+
+        // A Unity package with no plug-in is useless, and would replace one that works.
+        let is_built =
+            |one: &Platform| platforms.contains(one) || platforms.is_empty() && one.is_host();
+        if !Platform::ALL.into_iter().filter(is_built).any(|one| Kind::Unity.holds(one)) {
+            ensure!(
+                !wants_unity,
+                "the Unity package would have no plug-in. Name one of its platforms, such as `linux-x64`"
+            );
+            kinds.retain(|&kind| kind != Kind::Unity);
+        }
         Ok(Request { kinds, platforms })
     }
 }

@@ -44,9 +44,6 @@ pub fn assemble(package: &Path, built: &[Libraries], version: &str, notices: &Pa
             fs::write(path, if slices.len() > 1 { universal(&slices)? } else { first.clone() })?;
         }
     }
-    if !package.join("Runtime/Plugins").exists() {
-        eprintln!("warning: the Unity package has no native library: none built here is for Unity");
-    }
     unity::write_metas(package)?;
     unity::check_metas(package)
 }
