@@ -92,6 +92,7 @@ impl Sandbox {
             ("Linux", "aarch64", None, "linux-arm64/"),
             ("Linux", "riscv64", None, "NOTFOUND"),
             ("Linux", "x86_64", Some("-DCMAKE_SIZEOF_VOID_P=4"), "NOTFOUND"),
+            ("FreeBSD", "amd64", None, "NOTFOUND"),
             ("Windows", "AMD64", None, "win-x64/"),
             ("Windows", "ARM64", None, "NOTFOUND"),
             ("Darwin", "arm64", None, "osx-arm64/"),
