@@ -62,7 +62,10 @@ pub fn conda_prefix(name: &str, packages: &[&str], by_hand: &str) -> Result<Path
         let Some(client) =
             ["micromamba", "mamba", "conda"].iter().find_map(|c| which::which(c).ok())
         else {
-            bail!(Missing(format!("{name} is missing. {by_hand}, or put micromamba on PATH")));
+            bail!(Missing(format!(
+                "a tool is missing. {by_hand}, or put micromamba on PATH to have this installed: {}",
+                packages.join(" ")
+            )));
         };
         eprintln!("Installing {} into {}", packages.join(" "), prefix.display());
         if prefix.exists() {
@@ -112,7 +115,8 @@ pub fn rustup(kind: &str, name: &str) -> Result<()> {
 
 /// Outside the checkout, so that several checkouts share one download.
 pub fn cache() -> Result<PathBuf> {
-    let chosen = env::var_os("XDG_CACHE_HOME").or_else(|| env::var_os("LOCALAPPDATA"));
-    let cache = chosen.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    let chosen = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().filter_map(env::var_os);
+    let cache = chosen.map(PathBuf::from).find(|folder| folder.is_absolute());
+    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
     Ok(cache.context("there is no home folder to install tools in")?.join("nearcast"))
 }
