@@ -82,9 +82,13 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/tools
       - run: cargo xtask test workflows deny
-      - uses: EmbarkStudios/cargo-deny-action@v2
-        with:
-          command: check advisories
+      # The mesh and the engines' plug-ins have lock files of their own.
+      - name: Look for known vulnerabilities
+        run: |
+          micromamba create --yes --prefix "$RUNNER_TEMP/deny" cargo-deny=0.19
+          git ls-files '*Cargo.lock' | sed 's/lock$/toml/' | xargs -I {} \
+            "$RUNNER_TEMP/deny/bin/cargo-deny" --locked --all-features --workspace --manifest-path {} \
+            check --config deny.toml advisories
 
   everything:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' || github.ref_type == 'tag'
