@@ -16,7 +16,10 @@ pub fn list() -> Result<Facts> {
     // Scenes find a component by its GUID, and a user's assembly may find ours so.
     for meta in files::with_extension("unity-package/Runtime", &["meta"])? {
         let asset = files::stem(&meta);
-        let is_component = |name| facts.contains(&format!("Nearcast.{name}: is a MonoBehaviour"));
+        let is_component = |name| {
+            let is_a = |base| facts.contains(&format!("Nearcast.{name}: is a {base}"));
+            is_a("MonoBehaviour") || is_a("ScriptableObject")
+        };
         if asset.ends_with(".asmdef") || asset.strip_suffix(".cs").is_some_and(is_component) {
             let text = fs::read_to_string(&meta)?;
             let guid = text.lines().find(|line| line.starts_with("guid: ")).unwrap_or_default();
