@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
-use bevy_nearcast::{FocusOf, NearcastPlugin, NearcastSystems};
+use bevy_nearcast::{Axes, FocusOf, NearcastPlugin, NearcastSystems};
 use bevy_replicon::prelude::*;
 use bevy_replicon::server::visibility::client_visibility::ClientVisibility;
 use bevy_replicon::server::visibility::filters_mask::FilterBit;
@@ -200,8 +200,11 @@ fn median_ms(times: &[Duration]) -> f64 {
 }
 
 fn main() {
+    // Along the ground, as the plain systems measure.
+    let mut plugin = NearcastPlugin::default();
+    plugin.options.axes = Axes::Xz;
     let mut subjects = [
-        Subject::new("nearcast", |app| _ = app.add_plugins(NearcastPlugin::default())),
+        Subject::new("nearcast", |app| _ = app.add_plugins(plugin)),
         Subject::plain("careful system", careful_system),
         Subject::plain("simple system", simple_system),
     ];

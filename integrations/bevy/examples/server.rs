@@ -3,7 +3,9 @@
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
-use bevy_nearcast::{FocusOf, Interest, NearcastClientPlugin, NearcastPlugin, OwnedBy, Reach};
+use bevy_nearcast::{
+    Axes, FocusOf, Interest, NearcastClientPlugin, NearcastPlugin, OwnedBy, Reach,
+};
 use bevy_replicon::prelude::*;
 use bevy_replicon::test_app::ServerTestAppExt;
 use serde::{Deserialize, Serialize};
@@ -25,6 +27,7 @@ fn main() {
 
     let mut nearcast = NearcastPlugin::default();
     nearcast.options.radius = 100.0;
+    nearcast.options.axes = Axes::Xz;
     server.add_plugins(nearcast).add_observer(spawn_player);
 
     client.add_plugins(NearcastClientPlugin);

@@ -1,6 +1,5 @@
 //! Tells the Nearcast world about clients, and where they look from.
 
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_replicon::server::visibility::client_visibility::ClientVisibility;
 use nearcast::world::{Focus, MAX_VIEWS, ObserverId, View, World};
@@ -17,12 +16,12 @@ type Client = (Entity, Option<&'static Viewer>, Option<&'static Foci>);
 
 pub(crate) fn update(
     mut nearcast: ResMut<Nearcast>,
-    clients: Query<Client, (With<ClientVisibility>, Allow<Disabled>)>,
-    tracked: Query<&Tracked, Allow<Disabled>>,
+    clients: Query<Client, With<ClientVisibility>>,
+    tracked: Query<&Tracked>,
     hierarchy: Hierarchy,
     mut views: Local<Vec<View>>,
 ) {
-    let Nearcast { world, problems } = &mut *nearcast;
+    let Nearcast { world, problems, .. } = &mut *nearcast;
     let usual = Viewer::default();
     for (client, viewer, foci) in &clients {
         let (id, viewer) = (observer_id(client), viewer.unwrap_or(&usual));
@@ -51,7 +50,7 @@ pub(crate) fn update(
 fn focus_on(
     entity: Entity,
     world: &World,
-    tracked: &Query<&Tracked, Allow<Disabled>>,
+    tracked: &Query<&Tracked>,
     hierarchy: &Hierarchy,
 ) -> Result<Option<Focus>, Problem> {
     let Ok(known) = tracked.get(entity) else {

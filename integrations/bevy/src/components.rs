@@ -5,7 +5,7 @@ use nearcast::world::{EntityOptions, ObserverOptions, Reach};
 
 /// Makes this entity a place that a client looks from. Holds the client's entity.
 ///
-/// A client may have any number of foci, and they need not be replicated. One with none is sent only
+/// A client may have many foci, and they need not be replicated. One with none is sent only
 /// what it owns, and what has a wider [`Interest::reach`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[relationship(relationship_target = Foci)]
@@ -22,13 +22,15 @@ pub struct Foci(Vec<Entity>);
 pub struct OwnedBy(pub Entity);
 
 /// Who may be sent a replicated entity. One that lacks this has the defaults.
+///
+/// While it rides in an ancestor, its own `reach`, `radius` and `scope` do not count.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Interest {
     /// From how far it is seen. The default is [`Reach::Near`], and the others need no `Transform`.
     pub reach: Reach,
     /// Its own radius, which beats the client's and the plug-in's. The default, 0, means none.
     pub radius: f64,
-    /// The scene, match or instance that it is in. The default is 0. A rider is in its carrier's.
+    /// The scene, match or instance that it is in. The default is 0.
     pub scope: u64,
     /// A client must have one of these bits. The default is 1, and 0 makes it owner-only.
     pub layers: u32,

@@ -3,7 +3,6 @@
 //! Positions and parents are read on every tick, not watched. That costs about as much as a change
 //! filter, and no way of editing the hierarchy can go unnoticed.
 
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::resource::IsResource;
 use bevy::prelude::*;
 use nearcast::EntityId;
@@ -72,30 +71,33 @@ impl Lists {
     }
 }
 
-type EvenIfDisabled<Filter> = (Filter, Allow<Disabled>);
-type Roots<'w, 's> = Query<
-    'w,
-    's,
-    (Entity, &'static Tracked, Option<&'static Transform>),
-    EvenIfDisabled<Without<ChildOf>>,
->;
-type Children<'w, 's> = Query<'w, 's, (Entity, &'static Tracked), EvenIfDisabled<With<ChildOf>>>;
-type AllTracked<'w, 's> = Query<'w, 's, &'static mut Tracked, Allow<Disabled>>;
+type Roots<'w, 's> =
+    Query<'w, 's, (Entity, &'static Tracked, Option<&'static Transform>), Without<ChildOf>>;
+type Children<'w, 's> = Query<'w, 's, (Entity, &'static Tracked), With<ChildOf>>;
+type AllTracked<'w, 's> = Query<'w, 's, &'static mut Tracked>;
 type Edited = Or<(Changed<Interest>, Changed<OwnedBy>)>;
 type Options = (Option<&'static Interest>, Option<&'static OwnedBy>, Has<IsResource>);
 
 pub(crate) fn update(
     mut nearcast: ResMut<Nearcast>,
     mut tracked: ParamSet<(AllTracked, Roots, Children)>,
-    edited: Query<Entity, EvenIfDisabled<Edited>>,
-    options: Query<Options, Allow<Disabled>>,
+    edited: Query<Entity, Edited>,
+    options: Query<Options>,
     hierarchy: Hierarchy,
     mut lists: Local<Lists>,
 ) {
-    let Nearcast { world, problems } = &mut *nearcast;
+    let Nearcast { world, problems, unloaded } = &mut *nearcast;
     let lists = &mut *lists;
     for entity in &edited {
         mark_stale(&mut tracked.p0(), entity);
+    }
+    if !unloaded.is_empty() {
+        for mut tracked in &mut tracked.p0() {
+            if matches!(tracked.0, Known::Aboard(carrier) if unloaded.contains(&carrier)) {
+                tracked.0 = Known::Stale;
+            }
+        }
+        unloaded.clear();
     }
 
     tracked.p1().iter().for_each(|(entity, tracked, transform)| match (tracked.0, transform) {
@@ -187,17 +189,12 @@ pub(crate) fn reset_options(removed: On<Remove, (Interest, OwnedBy)>, mut all: A
     mark_stale(&mut all, removed.entity);
 }
 
-pub(crate) fn forget(
-    removed: On<Remove, Tracked>,
-    mut nearcast: If<ResMut<Nearcast>>,
-    mut all: AllTracked,
-) {
+pub(crate) fn forget(removed: On<Remove, Tracked>, mut nearcast: If<ResMut<Nearcast>>) {
     nearcast.problems.forget(removed.entity);
     // It is unknown if no tick has seen it.
     let was_known = nearcast.world.remove_entity(entity_id(removed.entity)).is_ok();
     // Its riders have got off. If it lives on, it may be their carrier again by the next tick.
     if was_known && removed.trigger().new_archetype.is_some() {
-        let riders = all.iter_mut().filter(|tracked| tracked.0 == Known::Aboard(removed.entity));
-        riders.for_each(|mut tracked| tracked.0 = Known::Stale);
+        nearcast.unloaded.insert(removed.entity);
     }
 }

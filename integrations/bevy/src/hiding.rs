@@ -1,9 +1,6 @@
 //! Writes replicon's visibility. Replicon starts every pair visible, so each is hidden the moment
 //! that it exists, and only a tick shows it.
 
-use bevy::ecs::archetype::Archetypes;
-use bevy::ecs::component::ComponentIdFor;
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_replicon::prelude::*;
@@ -34,9 +31,8 @@ impl FromWorld for Bit {
 #[derive(SystemParam)]
 pub(crate) struct Pairs<'w, 's> {
     bit: Res<'w, Bit>,
-    clients: Query<'w, 's, &'static mut ClientVisibility, Allow<Disabled>>,
-    archetypes: &'w Archetypes,
-    tracked: ComponentIdFor<'s, Tracked>,
+    clients: Query<'w, 's, &'static mut ClientVisibility>,
+    entities: Query<'w, 's, Entity, With<Tracked>>,
 }
 
 impl Pairs<'_, '_> {
@@ -44,13 +40,9 @@ impl Pairs<'_, '_> {
         self.clients.iter_mut().for_each(|mut client| client.set(entity, self.bit.0, is_visible));
     }
 
-    /// A query would skip entities that a game's own component disables, and replicon sends those.
     fn hide_all_from(&mut self, client: Entity) {
         let Ok(mut client) = self.clients.get_mut(client) else { return };
-        let tracked = self.archetypes.iter().filter(|kind| kind.contains(self.tracked.get()));
-        for entity in tracked.flat_map(|kind| kind.entities()) {
-            client.set(entity.id(), self.bit.0, false);
-        }
+        self.entities.iter().for_each(|entity| client.set(entity, self.bit.0, false));
     }
 }
 

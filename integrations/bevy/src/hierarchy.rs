@@ -3,7 +3,6 @@
 //! `GlobalTransform` is never read. A headless server often lacks the plug-in that fills it in, and
 //! every entity would then be at the origin, in plain view.
 
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -21,8 +20,8 @@ type Node = (Option<&'static Transform>, Option<&'static ChildOf>);
 
 #[derive(SystemParam)]
 pub(crate) struct Hierarchy<'w, 's> {
-    nodes: Query<'w, 's, Node, Allow<Disabled>>,
-    replicated: Query<'w, 's, Option<&'static Interest>, (With<Tracked>, Allow<Disabled>)>,
+    nodes: Query<'w, 's, Node>,
+    replicated: Query<'w, 's, Option<&'static Interest>, With<Tracked>>,
 }
 
 impl Hierarchy<'_, '_> {

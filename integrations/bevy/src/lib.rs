@@ -22,6 +22,9 @@ mod hierarchy;
 mod problems;
 mod state;
 
+use std::mem;
+
+use bevy::ecs::entity_disabling::DefaultQueryFilters;
 use bevy::prelude::*;
 use bevy_replicon::prelude::*;
 use bevy_replicon::server::server_tick::ServerTick;
@@ -38,10 +41,20 @@ pub use state::Nearcast;
 /// # Panics
 ///
 /// If it is added before `RepliconPlugins`, or after a replicated entity or resource exists.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct NearcastPlugin {
-    /// The radius, the margin and the rest. The default axes suit a 3D game: use [`Axes::Xy`] in 2D.
+    /// The radius, the margin and the rest. Unlike a world, the plug-in measures along all three axes
+    /// by default. Choose [`Axes::Xy`] in 2D, or [`Axes::Xz`] to ignore height in 3D.
     pub options: WorldOptions,
+}
+
+impl Default for NearcastPlugin {
+    fn default() -> Self {
+        // The ground is x and y in 2D, and x and z in 3D. A wrong guess would send what is far away.
+        let mut options = WorldOptions::default();
+        options.axes = Axes::Xyz;
+        Self { options }
+    }
 }
 
 /// The systems that decide visibility. They run in `PostUpdate`, after transforms are propagated and
@@ -55,34 +68,56 @@ impl Plugin for NearcastPlugin {
             app.is_plugin_added::<ServerPlugin>(),
             "add NearcastPlugin after RepliconPlugins, with its ServerPlugin"
         );
+        // Replicon sends disabled entities, so our queries are made while nothing disables any.
+        let filters = replace_default_filters(app, DefaultQueryFilters::empty());
         // Hiding comes first and needs no world, so that bad options leak nothing.
-        app.register_required_components::<Replicated, entities::Tracked>()
-            .init_resource::<hiding::Bit>()
-            .add_observer(hiding::hide_new_entity)
-            .add_observer(hiding::hide_from_new_client)
-            .add_observer(hiding::release_entity);
+        add_hiding(app);
         match Nearcast::new(&self.options) {
-            Ok(nearcast) => app.insert_resource(nearcast),
-            Err(error) => return error!("no entity will be sent to any client: {error}"),
-        };
-        app.add_observer(entities::forget)
-            .add_observer(entities::reset_options)
-            .add_observer(clients::forget)
-            .configure_sets(
-                PostUpdate,
-                NearcastSystems
-                    .after(TransformSystems::Propagate)
-                    .after(ServerSystems::IncrementTick)
-                    .before(ServerSystems::Send)
-                    .run_if(resource_changed::<ServerTick>)
-                    .run_if(in_state(ServerState::Running))
-                    .run_if(resource_exists::<Nearcast>),
-            )
-            .add_systems(
-                PostUpdate,
-                (entities::update, clients::update, hiding::apply_tick)
-                    .chain_ignore_deferred()
-                    .in_set(NearcastSystems),
-            );
+            Ok(nearcast) => add_deciding(app, nearcast),
+            Err(error) => error!("no entity will be sent to any client: {error}"),
+        }
+        replace_default_filters(app, filters);
     }
+}
+
+fn replace_default_filters(app: &mut App, filters: DefaultQueryFilters) -> DefaultQueryFilters {
+    mem::replace(&mut app.world_mut().resource_mut(), filters)
+}
+
+fn add_hiding(app: &mut App) {
+    app.register_required_components::<Replicated, entities::Tracked>()
+        .init_resource::<hiding::Bit>()
+        .add_observer(hiding::hide_new_entity)
+        .add_observer(hiding::hide_from_new_client)
+        .add_observer(hiding::release_entity);
+}
+
+fn add_deciding(app: &mut App, nearcast: Nearcast) {
+    let systems = (
+        initialized(app, entities::update),
+        initialized(app, clients::update),
+        initialized(app, hiding::apply_tick),
+    );
+    app.insert_resource(nearcast)
+        .add_observer(entities::forget)
+        .add_observer(entities::reset_options)
+        .add_observer(clients::forget)
+        .configure_sets(
+            PostUpdate,
+            NearcastSystems
+                .after(TransformSystems::Propagate)
+                .after(ServerSystems::IncrementTick)
+                .before(ServerSystems::Send)
+                .run_if(resource_changed::<ServerTick>)
+                .run_if(in_state(ServerState::Running))
+                .run_if(resource_exists::<Nearcast>),
+        )
+        .add_systems(PostUpdate, systems.chain_ignore_deferred().in_set(NearcastSystems));
+}
+
+/// Makes a system's queries now. A schedule would make them on its first run.
+fn initialized<M, S: IntoSystem<(), (), M>>(app: &mut App, system: S) -> S::System {
+    let mut system = S::into_system(system);
+    system.initialize(app.world_mut());
+    system
 }

@@ -1,6 +1,7 @@
 //! The Nearcast world, and the ids that Bevy's entities have in it.
 
-use bevy::prelude::{Entity, Resource};
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::{Entity, Resource, default};
 use nearcast::world::{Explanation, ObserverId, World, WorldOptions};
 use nearcast::{EntityId, Result};
 
@@ -11,11 +12,13 @@ use crate::problems::Problems;
 pub struct Nearcast {
     pub(crate) world: World,
     pub(crate) problems: Problems,
+    /// Live entities that have left the world since the last tick, which put their riders off.
+    pub(crate) unloaded: EntityHashSet,
 }
 
 impl Nearcast {
     pub(crate) fn new(options: &WorldOptions) -> Result<Self> {
-        Ok(Self { world: World::new(options)?, problems: Problems::default() })
+        Ok(Self { world: World::new(options)?, problems: default(), unloaded: default() })
     }
 
     /// Why a client is, or is not, sent an entity. It prints as a sentence.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::once;
 
 use bevy::prelude::*;
-use bevy_nearcast::{FocusOf, Interest, NearcastPlugin, OwnedBy, Reach, Viewer};
+use bevy_nearcast::{Axes, FocusOf, Interest, NearcastPlugin, OwnedBy, Reach, Viewer};
 use bevy_replicon::prelude::*;
 use fastrand::Rng;
 
@@ -213,8 +213,9 @@ fn three_clients_hold_what_brute_force_gives_after_every_frame() {
     let (mut enters, mut leaves, mut joins) = (0, 0, 0);
     for seed in 0..20 {
         println!("seed {seed}");
-        let mut game =
-            Game::new(|app| _ = app.add_plugins((TransformPlugin, NearcastPlugin::default())));
+        let mut plugin = NearcastPlugin::default();
+        plugin.options.axes = Axes::Xz;
+        let mut game = Game::new(|app| _ = app.add_plugins((TransformPlugin, plugin)));
         let outer = game.world().spawn(Transform::from_xyz(40.0, 0.0, -70.0)).id();
         let inner =
             game.world().spawn((Transform::from_scale(Vec3::splat(-1.0)), ChildOf(outer))).id();

@@ -36,7 +36,7 @@ fn a_server_without_the_transform_plugin_hides_what_is_far() {
 fn an_entity_spawned_in_mid_tick_waits_for_the_next() {
     let (mut game, _) = Game::with_one_client();
     in_mid_tick(&mut game, |world| {
-        world.spawn_batch([0.0, 1000.0].map(|x| (Replicated, Secret, SendsParent, Weather, at(x))));
+        world.spawn_batch([0.0, 1000.0].map(|x| (Replicated, Secret, at(x))));
     });
     game.expect(&[]);
     game.tick();
@@ -59,6 +59,30 @@ fn a_new_client_is_not_sent_a_far_entity_that_is_disabled() {
     game.spawn((at(1000.0), Disabled));
     game.join_at(0.0);
     game.spawn((at(1000.0), Disabled));
+    game.expect(&[]);
+}
+
+#[test]
+fn a_games_own_disabling_component_changes_nothing() {
+    #[derive(Component)]
+    struct Asleep;
+
+    let mut game = Game::new(|server| {
+        server.register_disabling_component::<Asleep>();
+        server.add_plugins(NearcastPlugin::default());
+    });
+    game.spawn((at(1000.0), Asleep));
+    let client = game.join_at(0.0);
+    let (mover, spy) = (game.spawn(at(0.0)), game.spawn(at(0.0)));
+    let sold = game.spawn((at(1000.0), OwnedBy(client)));
+    game.expect(&[mover, spy, sold]);
+    game.edit(mover).insert((Asleep, at(1000.0)));
+    game.edit(spy).insert((Asleep, Interest { layers: 2, ..default() }));
+    game.edit(sold).insert(Asleep).remove::<OwnedBy>();
+    game.expect(&[]);
+    let mut awake = game.world().query::<&Secret>();
+    assert_eq!(awake.iter(game.world()).count(), 0, "the game's own queries still skip them");
+    [mover, spy, sold].into_iter().for_each(|entity| _ = game.edit(entity).remove::<Asleep>());
     game.expect(&[]);
 }
 
@@ -101,6 +125,16 @@ fn a_budget_admits_the_nearest_first() {
     let [second, first] = [50.0, 5.0].map(|x| game.spawn(at(x)));
     game.expect(&[first]);
     game.expect(&[first, second]);
+}
+
+#[test]
+fn by_default_no_axis_is_ignored() {
+    let (mut game, _) = Game::with_one_client();
+    let near = Vec3::AXES.map(|axis| {
+        game.spawn(Transform::from_translation(500.0 * axis));
+        game.spawn(Transform::from_translation(100.0 * axis))
+    });
+    game.expect(&near);
 }
 
 #[test]
@@ -162,6 +196,19 @@ fn a_carrier_that_is_replicated_anew_keeps_its_riders() {
     game.expect(&[ship, sailor]);
     game.edit(ship).remove_with_requires::<Replicated>().insert((Replicated, at(1000.0)));
     game.expect(&[]);
+}
+
+#[test]
+fn many_carriers_can_be_replicated_anew_at_once() {
+    let (mut game, _) = Game::with_one_client();
+    let ships: Vec<_> = (0..50).map(|_| game.spawn(at(1000.0))).collect();
+    let mut all: Vec<_> = ships.iter().map(|&ship| game.spawn(ChildOf(ship))).collect();
+    game.expect(&[]);
+    for &ship in &ships {
+        game.edit(ship).remove_with_requires::<Replicated>().insert((Replicated, at(0.0)));
+    }
+    all.extend(ships);
+    game.expect(&all);
 }
 
 #[test]
