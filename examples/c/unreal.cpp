@@ -24,8 +24,10 @@ public:
     }
 
     bool Tick(const TArray<uint64> &Ids, const TArray<FVector> &Locations) {
-        return Succeeded(World.set_positions(Ids, Locations)) && Succeeded(World.tick()) &&
-               Succeeded(World.held(Player, nearcast::into(Relevant)));
+        const auto Moved = World.set_positions(Ids, Locations);
+        if (!Succeeded(Moved)) return false;
+        if (Moved->skipped != 0) std::fprintf(stderr, "Location %u is bad.\n", Moved->first_row);
+        return Succeeded(World.tick()) && Succeeded(World.held(Player, nearcast::into(Relevant)));
     }
 
     TArray<uint64> Relevant;

@@ -4,7 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_nearcast::nearcast::world::Reason;
 use bevy_nearcast::{
-    Axes, Interest, Nearcast, NearcastPlugin, NearcastSystems, OwnedBy, Reach, Viewer,
+    Axes, FocusOf, Interest, Nearcast, NearcastPlugin, NearcastSystems, OwnedBy, Reach, Viewer,
 };
 use bevy_replicon::prelude::*;
 
@@ -51,6 +51,21 @@ fn a_client_authorized_in_mid_tick_is_sent_nothing_far() {
     in_mid_tick(&mut game, move |world| _ = world.entity_mut(client).insert(AuthorizedClient));
     game.expect(&[]);
     game.expect(&[near]);
+}
+
+#[test]
+fn a_character_waits_for_its_client_to_reconnect() {
+    let mut game = Game::new(|server| _ = server.add_plugins(NearcastPlugin::default()));
+    let first = game.join();
+    let hero = game.spawn((at(0.0), FocusOf(first), OwnedBy(first)));
+    let near = game.spawn(at(5.0));
+    game.expect(&[hero, near]);
+    game.drop_client(first);
+    let second = game.join();
+    game.expect(&[]);
+    game.edit(hero).insert((FocusOf(second), OwnedBy(second)));
+    game.expect(&[hero, near]);
+    log::expect(&[]);
 }
 
 #[test]
@@ -231,7 +246,8 @@ fn replicons_own_filters_still_hide() {
     });
     game.join_at(0.0);
     let [near, far] = [0.0, 1000.0].map(|x| game.spawn((at(x), Cloaked)));
-    game.expect(&[]);
+    let rider = game.spawn(ChildOf(near));
+    game.expect(&[rider]);
     [near, far].into_iter().for_each(|entity| _ = game.edit(entity).remove::<Cloaked>());
-    game.expect(&[near]);
+    game.expect(&[near, rider]);
 }
