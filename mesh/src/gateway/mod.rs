@@ -1,0 +1,108 @@
+//! The node that serves players.
+#![allow(unused)]
+
+use nearcast::EntityId;
+use nearcast::world::{Changes, ObserverId, ObserverOptions, World};
+
+use crate::{Entity, Options, Result, Stats};
+
+/// The bit of an update that says that the entity has moved.
+pub const POSITION_FIELD: u32 = 1;
+/// The bit of an update that says that its state has changed.
+pub const STATE_FIELD: u32 = 2;
+/// The bit of an update that says that it has boarded a carrier, or got off.
+pub const CARRIER_FIELD: u32 = 4;
+
+/// A place that a player looks from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Focus {
+    /// The entity to follow, or [`EntityId::NONE`] to stay at `position`.
+    pub entity: EntityId,
+    /// The point, if it follows nothing.
+    pub position: [f64; 3],
+    /// An enter radius, which beats the world's. 0 means none.
+    pub radius: f64,
+}
+
+impl Focus {
+    /// A fixed point.
+    pub const fn at(position: [f64; 3]) -> Self {
+        Self { entity: EntityId::NONE, position, radius: 0.0 }
+    }
+
+    /// Wherever the entity is. The gateway finds what its players own anywhere on the map. It can
+    /// follow any other entity once that has come near a focus.
+    pub const fn following(entity: EntityId) -> Self {
+        Self { entity, position: [0.0; 3], radius: 0.0 }
+    }
+}
+
+/// Copies the zones near its players into a [`World`], which says what to send each of them.
+#[derive(Debug)]
+pub struct Gateway {}
+
+impl Gateway {
+    /// Connects, and creates the mesh if it is new. This waits for the broker, up to the connection's
+    /// timeout.
+    pub fn connect(options: &Options) -> Result<Self> {
+        todo!()
+    }
+
+    /// Adds a player that holds nothing and has no foci. Its id is the one that entities name as owner.
+    pub fn add_player(&mut self, id: ObserverId, options: &ObserverOptions) -> Result<()> {
+        todo!()
+    }
+
+    /// Removes a player. It gets no leave list.
+    pub fn remove_player(&mut self, id: ObserverId) -> Result<()> {
+        todo!()
+    }
+
+    /// Replaces the places that a player looks from, with up to [`MAX_FOCI`](nearcast::world::MAX_FOCI).
+    pub fn set_foci(&mut self, id: ObserverId, foci: &[Focus]) -> Result<()> {
+        todo!()
+    }
+
+    /// Applies what the workers have sent, and returns each player's leaves, enters and updates. Read
+    /// what to send for them with [`entity`](Self::entity).
+    ///
+    /// # Errors
+    ///
+    /// Only if the system runs out of memory.
+    pub fn tick(&mut self) -> Result<&Changes> {
+        todo!()
+    }
+
+    /// The gateway's copy of an entity, as of the last tick. It has more than its players may see.
+    pub fn entity(&self, id: EntityId) -> Option<Entity<'_>> {
+        todo!()
+    }
+
+    /// Sends a player's bytes, such as input, to the worker that owns an entity of which the gateway
+    /// has a copy. They arrive at most once, and may be lost around a handover or a fault.
+    pub fn send(&mut self, player: ObserverId, entity: EntityId, bytes: &[u8]) -> Result<()> {
+        todo!()
+    }
+
+    /// The world, for the last tick's changes and for queries such as `held` and `explain`.
+    pub fn world(&self) -> &World {
+        todo!()
+    }
+
+    /// The world, to set tiers, overrides, and a player's scope, layers, groups, budget or link. Leave
+    /// its entities, foci, origin and ticks to the gateway.
+    pub fn world_mut(&mut self) -> &mut World {
+        todo!()
+    }
+
+    /// Its counters.
+    pub fn stats(&self) -> Stats {
+        todo!()
+    }
+
+    /// Its counters in Prometheus's text format, for the game to serve.
+    pub fn metrics(&self) -> String {
+        todo!()
+    }
+}
