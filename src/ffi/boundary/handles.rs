@@ -27,6 +27,11 @@ pub(crate) enum Kind {
     Owners,
     World,
     Sender,
+    // Those of the mesh's library, which compiles this folder too.
+    #[allow(dead_code)]
+    MeshWorker = 0xE1,
+    #[allow(dead_code)]
+    MeshGateway,
 }
 
 const INDEX_BITS: u32 = 24;

@@ -1,4 +1,6 @@
 //! What every export shares: handles, pointers, failures and panics, each handled in one place.
+//!
+//! `mesh/ffi` compiles this folder too, so whatever it imports must exist in both crates.
 
 mod access;
 mod failure;

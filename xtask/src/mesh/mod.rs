@@ -1,86 +1,79 @@
-//! `cargo xtask mesh`, and the checks of its crate, which is outside the workspace.
+//! `cargo xtask mesh`, and the checks of `mesh/`, which is a workspace of its own.
 
-use std::fs;
+mod c;
+mod compose;
+mod csharp;
+mod nats;
+mod package;
+mod rust;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::test::{Step, Tally};
-use crate::{files, shell, tools};
-
-const BROKER: &str = "nats-server";
+use crate::native::Profile;
+use crate::test::Step;
+use crate::{files, shell};
+pub use package::package;
 
 pub const STEPS: &[Step] = &[
-    Step::new("mesh-rustfmt", format),
-    Step::new("mesh-clippy", clippy).slow(),
-    Step::new("mesh", tests).slow(),
+    Step::new("mesh-rustfmt", rust::format),
+    Step::new("mesh-header", c::header).linux_only(),
+    Step::new("mesh-generated", c::generated).slow(),
+    Step::new("mesh-clippy", rust::clippy).slow(),
+    Step::new("mesh", rust::library_tests).slow(),
+    Step::new("mesh-faults", rust::fault_tests).slow().linux_only(),
+    Step::new("mesh-fuzz", rust::fuzz).slow().linux_only(),
+    Step::new("mesh-game", rust::game_tests).slow(),
+    Step::new("mesh-c", c::tests).slow().linux_only(),
+    Step::new("mesh-csharp", csharp::tests).slow(),
+    Step::new("mesh-compose", compose::check).slow(),
+    Step::new("mesh-package", package::check).slow().linux_only(),
 ];
 
-pub fn bench() -> Result<()> {
-    anyhow::bail!("the mesh has no benchmark yet")
-}
-
-pub fn package(_dist: &std::path::Path) -> Result<()> {
-    anyhow::bail!("the mesh has no package yet")
-}
-
 pub fn run(options: &[&str]) -> Result<ExitCode> {
-    let mut run = cargo(&["run", "--"])?;
-    let status = run.args(options).env("NATS_SERVER", broker()?).status()?;
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let mut game = Command::new(Built::new(Profile::Debug)?.game());
+    // A node that runs by itself uses the user's broker.
+    if !options.iter().any(|word| ["worker", "gateway", "--help", "-h"].contains(word)) {
+        game.env("NATS_SERVER", nats::program()?);
+    }
+    Ok(if game.args(options).status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-pub fn format(tally: &mut Tally) -> Result<()> {
-    tools::rust_component("fmt", "rustfmt")?;
-    tally.check(shell::run(&mut cargo(&["fmt", "--check"])?))
-}
-
-pub fn clippy(tally: &mut Tally) -> Result<()> {
-    tools::rust_component("clippy", "clippy")?;
-    let mut clippy = cargo(&["clippy", "--quiet", "--all-targets"])?;
-    tally.check(shell::run(clippy.args(["--", "--deny", "warnings"])))
-}
-
-pub fn tests(tally: &mut Tally) -> Result<()> {
-    let mut test = cargo(&["test", "--quiet", "--no-fail-fast"])?;
-    tally.count(test.env("NATS_SERVER", broker()?))
+pub fn bench() -> Result<()> {
+    let mut game = Command::new(Built::new(Profile::Release)?.game());
+    shell::run(game.arg("bench").env("NATS_SERVER", nats::program()?))
 }
 
 fn cargo(arguments: &[&str]) -> Result<Command> {
-    shell::cargo_in("examples/mesh", arguments)
+    shell::cargo_in("mesh", arguments)
 }
 
-/// Debian's package is only unpacked: installing it would also start a broker as a service.
-fn broker() -> Result<PathBuf> {
-    if let Ok(program) = which::which(std::env::var_os("NATS_SERVER").unwrap_or(BROKER.into())) {
-        return Ok(std::path::absolute(program)?);
-    }
-    ensure!(std::env::var_os("NATS_SERVER").is_none(), "NATS_SERVER is not the path of a program");
-    let folder = tools::cache()?.join(BROKER);
-    let program = folder.join(BROKER);
-    if program.exists() {
-        return Ok(program);
-    }
-    ensure!(which::which("apt-get").is_ok(), "{BROKER} is missing. Install it, and put it on PATH");
-    eprintln!("Installing {BROKER} into {}", folder.display());
-    let scratch = folder.join("download");
-    if scratch.exists() {
-        fs::remove_dir_all(&scratch)?;
-    }
-    fs::create_dir_all(scratch.join("lists/partial"))?;
-    // With package lists of its own, apt needs no root.
-    for task in [&["update"][..], &["download", BROKER]] {
-        let mut apt_get = Command::new("apt-get");
-        for (setting, place) in [("Dir::State::Lists", "lists"), ("Dir::Cache", "")] {
-            apt_get.arg("-o").arg(format!("{setting}={}", scratch.join(place).display()));
+/// The game and the C library.
+struct Built {
+    folder: PathBuf,
+}
+
+impl Built {
+    /// Both at once, since apart they would differ in features and compile their dependencies twice.
+    fn new(profile: Profile) -> Result<Self> {
+        let mut build = cargo(&["build", "--workspace"])?;
+        if profile == Profile::Release {
+            // The user's own flags, such as `target-cpu=native`, must not reach a package.
+            build.arg("--release").env("CARGO_ENCODED_RUSTFLAGS", "");
         }
-        shell::run(apt_get.arg("-qq").args(task).current_dir(&scratch))?;
+        shell::run(&mut build)?;
+        let folder = if profile == Profile::Release { "mesh/release" } else { "mesh/debug" };
+        Ok(Self { folder: files::target()?.join(folder) })
     }
-    for package in files::with_extension(&scratch, &["deb"])? {
-        shell::run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(&scratch))?;
+
+    fn game(&self) -> PathBuf {
+        self.folder.join(format!("mesh-game{EXE_SUFFIX}"))
     }
-    fs::rename(scratch.join("usr/sbin").join(BROKER), &program)?;
-    fs::remove_dir_all(scratch)?;
-    Ok(program)
+
+    fn library(&self) -> PathBuf {
+        self.folder.join(format!("{DLL_PREFIX}nearcast_mesh{DLL_SUFFIX}"))
+    }
 }

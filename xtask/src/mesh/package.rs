@@ -1,0 +1,86 @@
+//! The mesh's archive for this machine: the C library, its headers and the C# bindings.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Built, c, cargo, csharp};
+use crate::native::Profile;
+use crate::test::Tally;
+use crate::{archive, files, generate, shell};
+
+pub fn package(dist: &Path) -> Result<()> {
+    println!("{}", write(dist, Profile::Release)?.0.display());
+    Ok(())
+}
+
+/// Runs the C tests against an unpacked archive alone. The debug build saves minutes, and links alike.
+pub fn check(tally: &mut Tally) -> Result<()> {
+    let folder = files::fresh_folder(files::target()?.join("mesh/unpacked"))?;
+    let (archive, name) = write(&folder, Profile::Debug)?;
+    archive::unpack(&archive, &folder)?;
+    c::run_tests(tally, &[&folder.join(&name).join("include")], &folder.join(&name).join("lib"))
+}
+
+/// Returns the archive, and the name of the one folder in it.
+fn write(dist: &Path, profile: Profile) -> Result<(PathBuf, String)> {
+    let id = shell::read(&mut cargo(&["pkgid", "--package", "nearcast-mesh"])?)?;
+    let version = id.trim().rsplit(['#', '@']).next().unwrap_or_default();
+    let name = format!("nearcast-mesh-{version}-{OS}-{ARCH}");
+    let stage = files::fresh_folder(files::target()?.join("mesh/stage"))?.join(&name);
+    let add = |file: &Path, folder: &str| {
+        let name = file.file_name().context("a file has no name")?;
+        files::copy(&files::root().join(file), &stage.join(folder).join(name))
+    };
+
+    let (library, assembly) = (Built::new(profile)?.library(), csharp::bindings()?);
+    add(&library, "lib")?;
+    if cfg!(windows) {
+        add(&library.with_extension("dll.lib"), "lib")?;
+    }
+    add(c::HEADER.as_ref(), "include")?;
+    add(generate::HEADER.as_ref(), "include")?;
+    for file in [&assembly, &assembly.with_extension("xml"), &library] {
+        add(file, "dotnet")?;
+    }
+    files::copy_folder(&files::root().join(csharp::SOURCES), &stage.join("unity/NearcastMesh"))?;
+    add(&library, "unity/NearcastMesh/Plugins")?;
+    add("LICENSE-APACHE".as_ref(), "")?;
+    add("LICENSE-MIT".as_ref(), "")?;
+    copy_licences(&stage.join("third-party"))?;
+
+    let archive = dist.join(format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" }));
+    archive::pack(&stage, &archive)?;
+    Ok((archive, name))
+}
+
+/// Lists each crate that is linked in, and copies its licence files.
+fn copy_licences(folder: &Path) -> Result<()> {
+    let mut tree = cargo(&["tree", "--package", "nearcast-mesh-ffi", "--prefix", "none"])?;
+    tree.args(["--no-dedupe", "--edges", "normal,no-proc-macro", "--format", "{p}: {l}"]);
+    let tree = shell::read(&mut tree)?;
+    let mut crates: Vec<&str> = tree.lines().filter(|row| !row.starts_with("nearcast")).collect();
+    crates.sort_unstable();
+    crates.dedup();
+
+    let mut metadata = cargo(&["metadata", "--format-version=1", "--filter-platform"])?;
+    let metadata = shell::read(metadata.arg(env!("HOST_TARGET")))?.replace("\\\\", "/");
+    let sources = metadata.split('"').filter_map(|text| text.strip_suffix("/Cargo.toml"));
+    for row in &crates {
+        let name = row.split(':').next().unwrap_or_default().replace(" v", "-");
+        let source = sources.clone().map(Path::new).find(|source| source.ends_with(&name));
+        let source = source.with_context(|| format!("cannot find the source of {name}"))?;
+        let mut licences = files::under(source)?;
+        licences.retain(|file| {
+            let name = files::stem(file).to_uppercase();
+            ["LICENSE", "LICENCE", "COPYING", "NOTICE"].iter().any(|start| name.starts_with(start))
+        });
+        ensure!(!licences.is_empty() || row.contains("Apache-2.0"), "{row} has no licence text");
+        for file in licences {
+            files::copy(&file, &folder.join(&name).join(file.strip_prefix(source)?))?;
+        }
+    }
+    Ok(fs::write(folder.join("crates.txt"), crates.join("\n") + "\n")?)
+}
