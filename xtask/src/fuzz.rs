@@ -119,7 +119,7 @@ fn libfuzzer(target: &str, inputs: &[&Path]) -> Result<Command> {
     Ok(command)
 }
 
-fn cargo_fuzz() -> Result<PathBuf> {
+pub fn cargo_fuzz() -> Result<PathBuf> {
     let root = tools::cache()?.join("cargo-fuzz");
     let find = || which::which("cargo-fuzz").or_else(|_| which::which(root.join("bin/cargo-fuzz")));
     if find().is_err() {

@@ -61,9 +61,6 @@ namespace Nearcast
             return status != NEARCAST_ERROR_INVALID && Passed(status, NEARCAST_ERROR_UNKNOWN_ID);
         }
 
-        /// <summary>Makes an exception for one pair. It ends when the gateway no longer has a copy of the entity.</summary>
-        public void SetOverride(ulong player, ulong entity, OverrideRule rule) => Check(nearcast_mesh_gateway_set_override(handle, player, entity, (uint)rule));
-
         /// <summary>Sets how often what is far away is updated. The radii must rise.</summary>
         public void SetTiers(ReadOnlySpan<UpdateTier> tiers)
         {

@@ -71,8 +71,6 @@ namespace Nearcast.Tests
             Assert.AreEqual(0, Gateway.Held(Player).Count);
             Gateway.SetPlayerGroups(Player, new ulong[] { 6 });
             WaitUntilPlayerHolds(Ship);
-            Gateway.SetOverride(Player, Ship, OverrideRule.Never);
-            WaitUntilPlayerHolds();
         }
 
         [Test]

@@ -106,13 +106,13 @@ static void a_player_is_told_of_enters_updates_and_leaves(void) {
     CHECK(events[0].kind == NEARCAST_MESH_EVENT_UPDATE && events[0].entity == SHIP);
     CHECK_EQUAL(events[0].fields, NEARCAST_MESH_FIELD_POSITION | NEARCAST_MESH_FIELD_STATE);
 
-    CHECK_OK(nearcast_mesh_gateway_set_override(gateway, PLAYER, SAILOR, NEARCAST_OVERRIDE_NEVER));
-    tick();
-    CHECK(event_count == 1 && events[0].kind == NEARCAST_MESH_EVENT_LEAVE);
-    CHECK_EQUAL(events[0].reason, NEARCAST_REASON_NEVER);
-    CHECK_OK(nearcast_mesh_worker_remove_entity(worker, SHIP));
+    CHECK_OK(nearcast_mesh_worker_remove_entity(worker, SAILOR));
     TICK_UNTIL(event_count > 0);
-    CHECK(events[0].entity == SHIP && events[0].reason == NEARCAST_REASON_REMOVED);
+    CHECK(events[0].kind == NEARCAST_MESH_EVENT_LEAVE && events[0].entity == SAILOR);
+    CHECK_EQUAL(events[0].reason, NEARCAST_REASON_REMOVED);
+    CHECK_OK(nearcast_mesh_gateway_set_player_layers(gateway, PLAYER, 2));
+    tick();
+    CHECK(event_count == 1 && events[0].entity == SHIP && events[0].reason == NEARCAST_REASON_LAYERS);
     stop();
 }
 
@@ -172,7 +172,6 @@ static void bad_arguments_are_named_and_change_nothing(void) {
     CHECK_REFUSED(nearcast_mesh_worker_set_states(worker, ids, NULL, 2, state, 3, NULL), NEARCAST_ERROR_INVALID, "`states_size`");
     CHECK_REFUSED(nearcast_mesh_gateway_set_foci(gateway, PLAYER, foci, NEARCAST_MAX_FOCI + 1), NEARCAST_ERROR_LIMIT, "`foci`");
     CHECK_REFUSED(nearcast_mesh_gateway_set_foci(gateway, PLAYER, foci, 1), NEARCAST_ERROR_INVALID, "`entity`");
-    CHECK_REFUSED(nearcast_mesh_gateway_set_override(gateway, PLAYER, SHIP, 4), NEARCAST_ERROR_INVALID, "`rule`");
 
     CHECK_OK(nearcast_mesh_entity_options_init(&options, sizeof options));
     options.reach = 3;

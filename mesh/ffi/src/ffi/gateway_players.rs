@@ -3,18 +3,14 @@
 use mesh::Focus;
 use nearcast::EntityId;
 use nearcast::world::{
-    Ack, MAX_FOCI, MAX_TIERS, ObserverId, ObserverOptions, Override, Tier, World,
+    Ack, MAX_FOCI, MAX_TIERS, ObserverId, ObserverOptions, Tier, World,
 };
 
 use super::boundary::{array, buffer, flag, out};
 use super::gateway::{Hosted, TABLE, nearcast_mesh_gateway, with_gateway};
-use super::library::{check_reserved, choose, nearcast_focus, nearcast_status, nearcast_tier};
+use super::library::{check_reserved, nearcast_focus, nearcast_status, nearcast_tier};
 use super::status::{Outcome, call};
 use crate::{Error, ErrorKind};
-
-/// In the order of their constants.
-const OVERRIDES: [Option<Override>; 4] =
-    [None, Some(Override::Always), Some(Override::Allow), Some(Override::Never)];
 
 fn with_world(
     gateway: nearcast_mesh_gateway,
@@ -191,20 +187,6 @@ pub extern "C" fn nearcast_mesh_gateway_acknowledge(
         with_world(gateway, |world| {
             world.acknowledge([answer(ObserverId(player), tick)])?.first_error().map_or(Ok(()), Err)
         })
-    })
-}
-
-/// As `nearcast_world_set_override`. It ends when the gateway no longer has a copy of the entity.
-#[unsafe(no_mangle)]
-pub extern "C" fn nearcast_mesh_gateway_set_override(
-    gateway: nearcast_mesh_gateway,
-    player: u64,
-    entity: u64,
-    rule: u32,
-) -> nearcast_status {
-    call(|| {
-        let rule = choose("rule", &OVERRIDES, rule)?;
-        with_world(gateway, |world| world.set_override(ObserverId(player), EntityId(entity), rule))
     })
 }
 

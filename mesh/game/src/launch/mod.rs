@@ -49,12 +49,11 @@ pub fn play(arguments: &Arguments) -> Result<()> {
 /// NATS drops the rest of a subject's messages if the weights of its mapping are short of 100%.
 fn lossy(arguments: &Arguments) -> String {
     let weight = 100 - arguments.loss_percent;
-    let mapping = |kind| {
-        let subject = format!("\"nearcast.*.{kind}.*\"");
-        let same = format!("\"nearcast.$1.{kind}.$2\"");
-        format!("{subject}: [{{ destination: {same}, weight: {weight}% }}]\n")
+    let mapping = |rest: &str| {
+        let same = format!("nearcast.$1.{}", rest.replace('*', "$2"));
+        format!("\"nearcast.*.{rest}\": [{{ destination: \"{same}\", weight: {weight}% }}]\n")
     };
-    let mappings = ["zone", "gateway"].map(mapping).concat();
+    let mappings = ["zone.*", "near.*", "wide", "gateway.*", "player.*"].map(mapping).concat();
     if weight == 100 { String::new() } else { format!("mappings {{\n{mappings}}}\n") }
 }
 
