@@ -3,6 +3,8 @@
 use nearcast::EntityId;
 use nearcast::world::EntityOptions;
 
+use crate::{Error, ErrorKind, Result};
+
 /// The most bytes of state that one entity may have, or one message to it.
 pub const MAX_STATE_BYTES: usize = 16 << 20;
 
@@ -27,4 +29,14 @@ impl<'a> Entity<'a> {
     pub fn new(id: EntityId, position: [f64; 3], state: &'a [u8]) -> Self {
         Self { id, position, carrier: EntityId::NONE, options: EntityOptions::default(), state }
     }
+}
+
+pub(crate) fn check_size(bytes: &[u8]) -> Result<()> {
+    if bytes.len() <= MAX_STATE_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::Limit,
+        format!("{} bytes are more than {MAX_STATE_BYTES}", bytes.len()),
+    ))
 }

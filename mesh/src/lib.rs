@@ -10,8 +10,11 @@
 
 mod entity;
 mod error;
+mod format;
 mod gateway;
+mod layout;
 mod map;
+mod net;
 mod options;
 mod stats;
 mod worker;

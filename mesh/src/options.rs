@@ -6,7 +6,8 @@ use std::{env, fmt};
 
 use nearcast::world::WorldOptions;
 
-use crate::map::Map;
+use crate::layout::Layout;
+use crate::{Error, Map, Result};
 
 /// How to reach the broker. The fields are the flags of NATS's own `nats` command.
 #[derive(Clone, PartialEq, Eq)]
@@ -121,5 +122,32 @@ impl Default for Options {
             replicas: 0,
             queue_bytes: 256 << 20,
         }
+    }
+}
+
+impl Options {
+    pub(crate) fn check(&self) -> Result<Layout> {
+        const HOUR: Duration = Duration::from_secs(3600);
+        let require = |is_met: bool, rule| is_met.then_some(()).ok_or_else(|| Error::invalid(rule));
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+        require(
+            (1..=64).contains(&self.name.len()) && self.name.bytes().all(is_plain),
+            "`name` must be 1 to 64 letters, digits, `-` and `_`",
+        )?;
+        require(
+            (Duration::from_millis(200)..=HOUR).contains(&self.lease),
+            "`lease` must be from 0.2 s to an hour",
+        )?;
+        require(
+            (Duration::from_millis(10)..=HOUR).contains(&self.checkpoint_interval),
+            "`checkpoint_interval` must be from 10 ms to an hour",
+        )?;
+        require(
+            (Duration::from_millis(1)..=HOUR).contains(&self.connection.timeout),
+            "`timeout` must be from 1 ms to an hour",
+        )?;
+        require(self.replicas <= 5, "`replicas` must be at most 5")?;
+        require(self.queue_bytes >= 1 << 20, "`queue_bytes` must be at least 1 MiB")?;
+        Layout::new(self)
     }
 }

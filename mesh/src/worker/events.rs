@@ -72,3 +72,14 @@ pub struct Events {
     /// Messages from players.
     pub messages: Vec<Message>,
 }
+
+impl Events {
+    pub(super) fn begin_tick(&mut self) {
+        self.tick += 1;
+        self.lost.clear();
+        self.zones_lost.clear();
+        self.zones_gained.clear();
+        self.gained.clear();
+        self.messages.clear();
+    }
+}
