@@ -922,14 +922,6 @@ nearcast_status nearcast_mesh_gateway_acknowledge(struct nearcast_mesh_gateway g
                                                   uint32_t is_lost);
 
 /**
- * As `nearcast_world_set_override`. It ends when the gateway no longer has a copy of the entity.
- */
-nearcast_status nearcast_mesh_gateway_set_override(struct nearcast_mesh_gateway gateway,
-                                                   uint64_t player,
-                                                   uint64_t entity,
-                                                   uint32_t rule);
-
-/**
  * As `nearcast_world_set_tiers`: how often what is far away is updated.
  */
 nearcast_status nearcast_mesh_gateway_set_tiers(struct nearcast_mesh_gateway gateway,

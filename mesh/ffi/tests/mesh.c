@@ -246,7 +246,7 @@ static void bad_options_are_named(void) {
     REFUSED_WITH(user, "\xFF", NEARCAST_ERROR_INVALID, "`user` is not UTF-8");
     REFUSED_WITH(axes, 3, NEARCAST_ERROR_INVALID, "`axes`");
     REFUSED_WITH(lease_ms, 0, NEARCAST_ERROR_INVALID, "`lease`");
-    REFUSED_WITH(servers, "nats://", NEARCAST_ERROR_INVALID, "`servers`");
+    REFUSED_WITH(servers, "nats://127.0.0.1:port", NEARCAST_ERROR_INVALID, "`servers`");
     REFUSED_WITH(password, "not-the-password", NEARCAST_MESH_ERROR_DENIED, "credentials");
     REFUSED_WITH(columns, 3, NEARCAST_MESH_ERROR_MISMATCH, "c-options");
     CHECK_REFUSED(nearcast_mesh_worker_connect(&good, NULL), NEARCAST_ERROR_NULL, "`worker`");

@@ -197,12 +197,6 @@ namespace Nearcast.Native
         internal static extern int nearcast_mesh_gateway_acknowledge(nearcast_mesh_gateway gateway, ulong player, ulong tick, uint is_lost);
 
         /// <summary>
-        ///  As `nearcast_world_set_override`. It ends when the gateway no longer has a copy of the entity.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "nearcast_mesh_gateway_set_override", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_mesh_gateway_set_override(nearcast_mesh_gateway gateway, ulong player, ulong entity, uint rule);
-
-        /// <summary>
         ///  As `nearcast_world_set_tiers`: how often what is far away is updated.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_mesh_gateway_set_tiers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
