@@ -70,7 +70,7 @@ fn a_wrong_url_or_credential_is_named_and_no_password_is_shown() {
         ("NATS_USER", "nobody".to_owned(), "refused the credentials"),
         ("NATS_CA", file("stranger.pem"), "certificate"),
         ("NATS_CA", file("absent.pem"), "absent.pem"),
-        ("NATS_KEY", file("ca.pem"), "ca.pem"),
+        ("NATS_KEY", file("ca.pem"), "private key"),
         ("NATS_URL", format!("http://game:not-the-password@{address}"), "must be like nats://"),
         ("NATS_URL", format!("nats://game:not-the-password@{address}"), &address),
     ];

@@ -18,7 +18,7 @@ const TICKS_BETWEEN_PROGRESS_LINES: u32 = 100;
 
 pub fn play(arguments: &Arguments) -> Result<()> {
     let Arguments { ref sea, workers, gateways, ticks, .. } = *arguments;
-    let cluster = &mut Cluster::start(sea, workers, gateways, &lossy(arguments))?;
+    let cluster = &mut Cluster::start(sea, workers, gateways, &lossy(arguments.loss_percent))?;
     println!("started the broker as process {}", cluster.broker.process_id());
     cluster.workers.iter().chain(&cluster.gateways).for_each(announce);
     cluster.settle(false, |reports| {
@@ -46,15 +46,19 @@ pub fn play(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// NATS drops the rest of a subject's messages if the weights of its mapping are short of 100%.
-fn lossy(arguments: &Arguments) -> String {
-    let weight = 100 - arguments.loss_percent;
-    let mapping = |rest: &str| {
-        let same = format!("nearcast.$1.{}", rest.replace('*', "$2"));
-        format!("\"nearcast.*.{rest}\": [{{ destination: \"{same}\", weight: {weight}% }}]\n")
+/// Settings with which the broker sends a share of the nodes' messages to where nobody listens.
+fn lossy(percent: u32) -> String {
+    let mapping = |subject: &str| {
+        let tail = subject.replace('*', "$2");
+        let to = |head, weight| format!("{{ destination: '{head}.$1.{tail}', weight: {weight}% }}");
+        format!(
+            "'nearcast.*.{subject}': [{}, {}]\n",
+            to("nearcast", 100 - percent),
+            to("lost", percent)
+        )
     };
     let mappings = ["zone.*", "near.*", "wide", "gateway.*", "player.*"].map(mapping).concat();
-    if weight == 100 { String::new() } else { format!("mappings {{\n{mappings}}}\n") }
+    if percent == 0 { String::new() } else { format!("mappings {{\n{mappings}}}\n") }
 }
 
 fn announce(node: &Node) {
