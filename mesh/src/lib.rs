@@ -25,4 +25,6 @@ pub use gateway::{CARRIER_FIELD, Focus, Gateway, POSITION_FIELD, STATE_FIELD};
 pub use map::{MAX_ZONES, Map, ZoneBounds, ZoneId};
 pub use options::{Connection, Options};
 pub use stats::Stats;
+#[cfg(fuzzing)]
+pub use worker::fuzzing;
 pub use worker::{Cause, Events, GainedZone, Message, Transfer, Worker};

@@ -32,7 +32,7 @@ pub(super) async fn connect(
         .connection_timeout(HANDSHAKE_TIMEOUT)
         .ping_interval(ping_interval)
         .reconnect_delay_callback(|attempts| RETRY_STEP * attempts.saturating_sub(1).min(10) as u32)
-        .client_capacity(128)
+        .client_capacity(32)
         .subscription_capacity(4096)
         .event_callback(|event| async move {
             match event {

@@ -320,7 +320,8 @@ impl Session<'_> {
             let is_held = matches!(holdings.get(&zone), Some(Holding::Held(_)));
             let is_ours = to == ours || (takes_zones && self.free_beats > 2 * PATIENCE_BEATS);
             if from.is_none() && is_ours && !holdings.contains_key(&zone) {
-                holdings.insert(zone, Holding::Wanted);
+                self.offers.remove(&zone);
+holdings.insert(zone, Holding::Wanted);
                 has_news = true;
             } else if from == Some(ours) && is_held && self.settled_beats > 3 {
                 self.offers.insert(zone, (to, 0));

@@ -3,6 +3,9 @@
 mod balance;
 mod events;
 mod feed;
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "only a build for fuzzing exports it")]
+pub mod fuzzing;
 mod keeper;
 mod ledger;
 mod link;
@@ -10,6 +13,8 @@ mod machine;
 mod round;
 mod scene;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::thread;

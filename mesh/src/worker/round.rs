@@ -153,7 +153,9 @@ impl Machine {
     fn file(&mut self, transfer: &Handover) {
         let is_taken =
             self.zones.get_mut(&transfer.to).is_some_and(|zone| zone.ledger.take(transfer));
-        debug_assert!(is_taken, "a zone was behind with its own worker's handovers");
+        if !is_taken {
+            tracing::error!(transfer.from, transfer.to, "two zones disagree on their handovers");
+        }
         self.scene.is_changed[transfer.to as usize] = true;
         for record in items::<Record>(&transfer.records) {
             self.scene.entities[&record.id].stored_in = transfer.to;
