@@ -34,7 +34,7 @@ struct Watch {
 #[derive(Debug)]
 pub(crate) struct Machine {
     id: u64,
-    layout: Layout,
+    pub(super) layout: Layout,
     /// A world that lets entities linger holds them out to twice the leave radius.
     linger_factor: f64,
     patience: Duration,
@@ -166,6 +166,7 @@ impl Machine {
         let mut tend = |channel: Channel, stream: &mut Stream, outbox: &mut Outbox| {
             waiting += usize::from(!stream.is_current(now));
             if stream.asks(now) {
+                tracing::debug!(?channel, has_gap = stream.has_gap(), "asked for a snapshot");
                 outbox.send(Address::Zone(channel.zone), Message::Resync { channel, gateway });
             }
         };

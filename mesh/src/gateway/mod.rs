@@ -3,6 +3,8 @@
 pub(crate) mod machine;
 mod replica;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use std::time::Instant;
 
@@ -103,11 +105,28 @@ impl Gateway {
     /// Sends a player's bytes, such as input, to the worker that owns an entity of which the gateway
     /// has a copy. They arrive at most once, and may be lost around a handover or a fault.
     pub fn send(&mut self, player: ObserverId, entity: EntityId, bytes: &[u8]) -> Result<()> {
-        self.world().observer(player)?;
-        check_size(bytes)?;
         let zone = self.machine.replica.zone_of(entity.0).ok_or_else(|| {
             Error::new(ErrorKind::UnknownId, format!("this gateway has no copy of entity {entity}"))
         })?;
+        self.send_input(zone, player, entity, bytes)
+    }
+
+    /// The same, to the worker that holds a place, as when a player who has no entity yet joins. The
+    /// message names [`EntityId::NONE`]. Repeat it until it has had its effect.
+    pub fn send_at(&mut self, player: ObserverId, position: [f64; 3], bytes: &[u8]) -> Result<()> {
+        self.machine.layout.check_position(position)?;
+        self.send_input(self.machine.layout.zone_of(position), player, EntityId::NONE, bytes)
+    }
+
+    fn send_input(
+        &mut self,
+        zone: u32,
+        player: ObserverId,
+        entity: EntityId,
+        bytes: &[u8],
+    ) -> Result<()> {
+        self.world().observer(player)?;
+        check_size(bytes)?;
         let input = Message::Input {
             player: player.0,
             entity: entity.0,

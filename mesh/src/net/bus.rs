@@ -91,6 +91,9 @@ impl Bus {
             // Snapshots give way first, so a gateway that keeps asking cannot make others lose frames.
             let is_snapshot = matches!(&message, Message::Frame(frame) if frame.is_snapshot);
             let is_crowded = is_snapshot && queue.bytes > self.most_bytes / 4;
+            if message.size() > self.most_bytes {
+                tracing::error!(%to, bytes = message.size(), "a message is larger than `queue_bytes`");
+            }
             if is_crowded || queue.bytes + message.size() > self.most_bytes {
                 self.metrics.messages_dropped.add(1);
             } else {

@@ -67,7 +67,10 @@ pub(super) async fn connect(
 fn servers(list: &str) -> Result<Vec<ServerAddr>> {
     let urls = list.split(',').map(str::trim).filter(|url| !url.is_empty());
     let parse = |(url, place): (&str, usize)| {
-        let server = url.parse::<ServerAddr>().ok().filter(|server| !server.is_websocket());
+        let server = url
+            .parse::<ServerAddr>()
+            .ok()
+            .filter(|server| !server.is_websocket() && !server.host().is_empty());
         server.ok_or_else(|| {
             Error::invalid(format!(
                 "URL {place} of `servers` must be like nats://host:4222 or tls://host:4222"

@@ -4,10 +4,11 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_nats::Client;
 use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, Stream};
 use async_nats::jetstream::{self, Context, kv};
+use async_nats::{Client, Subscriber};
 use bytes::Bytes;
+use futures_util::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::connect::connect;
@@ -54,12 +55,24 @@ impl<E: std::error::Error> From<E> for Failure {
     }
 }
 
+/// Says that a lease has changed its zones, so that workers need not wait a beat to find out.
+pub(crate) struct Bell(Subscriber);
+
+impl Bell {
+    /// Rings that come together count as one.
+    pub(crate) async fn rung(&mut self) {
+        self.0.next().await;
+        sleep(Duration::from_millis(20)).await;
+        while let Some(Some(_)) = self.0.next().now_or_never() {}
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Store {
     pub(super) client: Client,
     pub(super) part_bytes: usize,
     pub(crate) metrics: Arc<Metrics>,
-    pub(crate) timeout: Duration,
+    timeout: Duration,
     mesh: String,
     context: Context,
     bucket: kv::Store,
@@ -173,13 +186,26 @@ impl Store {
     }
 
     /// The same store on a connection of its own, so that a lease never waits behind a large frame.
-    pub(crate) async fn for_lease(&self, options: &Options) -> Result<Self, Failure> {
+    pub(crate) async fn for_lease(&self, options: &Options) -> Result<(Self, Bell), Failure> {
         let deadline = Instant::now() + options.connection.timeout;
         let name = format!("nearcast {} lease", options.name);
         let client =
             connect(&options.connection, name, Duration::from_millis(400), deadline).await?;
         let store = Self::create(options, client, self.metrics.clone()).await?;
-        Ok(Self { timeout: options.lease / 3, ..store })
+        let bell = Bell(store.client.subscribe(store.bell_subject()).await?);
+        Ok((Self { timeout: REQUEST_TIMEOUT.min(options.lease / 3), ..store }, bell))
+    }
+
+    fn bell_subject(&self) -> String {
+        format!("nearcast.{}.leases", self.mesh)
+    }
+
+    pub(crate) async fn ring_bell(&self) {
+        let ring = async {
+            self.client.publish(self.bell_subject(), Bytes::new()).await?;
+            Ok(self.client.flush().await?)
+        };
+        _ = self.request(ring).await;
     }
 
     async fn request<T>(

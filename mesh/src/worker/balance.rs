@@ -6,6 +6,9 @@ use std::collections::BTreeMap;
 
 use crate::format::stored::Lease;
 
+/// Bounds the time that a plan takes, and how much of the map is frozen at once.
+const MOST_MOVES: usize = 64;
+
 #[derive(Debug)]
 pub(super) struct Member<'a> {
     pub(super) slot: u32,
@@ -110,7 +113,7 @@ fn even_out(
         let helps = |&zone: &usize| {
             let (from, weight) = holders[zone];
             let gap = loads[&from] - least;
-            from == first_holders[zone].0 && gap > tolerance && weight * 4 <= gap * 3
+            from == first_holders[zone].0 && gap > tolerance && weight * 3 <= gap * 2
         };
         let merit = |&zone: &usize| {
             let from = holders[zone].0;
@@ -128,6 +131,3 @@ fn even_out(
     }
     moves
 }
-
-/// Bounds the time that a plan takes, and how much of the map is frozen at once.
-const MOST_MOVES: usize = 64;

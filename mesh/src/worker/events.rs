@@ -48,7 +48,7 @@ pub struct GainedZone {
 pub struct Message {
     /// The sender.
     pub player: ObserverId,
-    /// An entity that this worker owns.
+    /// An entity that this worker owns, or [`EntityId::NONE`] if it was sent to a place.
     pub entity: EntityId,
     /// The game's bytes.
     pub bytes: Vec<u8>,

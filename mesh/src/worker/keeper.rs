@@ -8,23 +8,24 @@ use std::time::{Duration, Instant};
 use futures_util::future::{join_all, try_join_all};
 use parking_lot::Mutex;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
-use super::balance::{self, Member, Move};
+use super::balance::Member;
 use super::link::{Notice, Round, Shared};
+use super::planner::{Planner, Steps};
 use super::storage::{Claim, Holding, Storage};
 use crate::Options;
 use crate::format::stored::{self, Lease};
 use crate::layout::Layout;
 use crate::net::random_id;
-use crate::net::store::{Failure, Key, RETRY_DELAY, Store};
+use crate::net::store::{Bell, Failure, Key, RETRY_DELAY, Store};
 
 const BEATS_PER_LEASE: u32 = 8;
-/// How long an offered or free zone waits for the worker that the plan names.
-const PATIENCE_BEATS: u32 = 6;
+/// A long lease must not make a worker slow to notice others.
+const LONGEST_BEAT: Duration = Duration::from_millis(320);
 
 /// Why a session ended.
-pub(super) enum End {
+enum End {
     Revoked,
     Left,
 }
@@ -37,9 +38,9 @@ pub(super) async fn keep(
     shared: Arc<Mutex<Shared>>,
     mut rounds: UnboundedReceiver<Round>,
 ) {
-    let leases = loop {
+    let (leases, mut bell) = loop {
         match store.for_lease(&options).await {
-            Ok(leases) => break leases,
+            Ok(opened) => break opened,
             Err(Failure(cause)) => tracing::warn!(cause, "cannot open the lease's connection"),
         }
         sleep(RETRY_DELAY * 5).await;
@@ -59,12 +60,11 @@ pub(super) async fn keep(
             slots: Vec::new(),
             healthy_since: Instant::now(),
             renewed_at: Instant::now(),
-            offers: BTreeMap::new(),
-            settled_beats: 0,
-            free_beats: 0,
+            listed: Vec::new(),
+            planner: Planner::default(),
         };
         let end = tokio::select! {
-            end = session.run() => end,
+            end = session.run(&mut bell) => end,
             () = storage.claim_each(claimed) => End::Revoked,
             () = storage.store_each(&mut rounds, revocations) => End::Revoked,
         };
@@ -102,22 +102,21 @@ struct Session<'a> {
     /// Since when our renewals have all worked. Nobody is blamed for a time when the broker was away.
     healthy_since: Instant,
     renewed_at: Instant,
-    /// For each zone that we are giving up: who should take it, and for how many beats it has been free.
-    offers: BTreeMap<u32, (u32, u32)>,
-    settled_beats: u32,
-    free_beats: u32,
+    /// The zones that the last renewal listed.
+    listed: Vec<u32>,
+    planner: Planner,
 }
 
 impl Session<'_> {
     fn beat(&self) -> Duration {
-        self.duration / BEATS_PER_LEASE
+        LONGEST_BEAT.min(self.duration / BEATS_PER_LEASE)
     }
 
     fn milliseconds(&self) -> u32 {
         self.duration.as_micros().div_ceil(1000) as u32
     }
 
-    async fn run(&mut self) -> End {
+    async fn run(&mut self, bell: &mut Bell) -> End {
         loop {
             let (ticked_at, is_leaving) = {
                 let shared = self.shared.lock();
@@ -131,7 +130,11 @@ impl Session<'_> {
                     Err(_) => self.healthy_since = Instant::now(),
                 }
             }
-            _ = timeout(self.beat(), self.storage.has_released.notified()).await;
+            tokio::select! {
+                () = sleep(self.beat()) => {}
+                () = self.storage.has_released.notified() => {}
+                () = bell.rung() => {}
+            }
         }
     }
 
@@ -162,13 +165,14 @@ impl Session<'_> {
 
     fn lease(&self, is_leaving: bool) -> Lease {
         let loads = self.shared.lock().loads.clone();
-        let load = |&zone: &u32| (zone, loads.get(&zone).copied().unwrap_or(0));
+        let load =
+            |&zone: &u32| (zone, loads.get(&zone).copied().unwrap_or(self.planner.last_load(zone)));
         Lease {
             session: self.id,
             milliseconds: self.milliseconds(),
             is_leaving,
             zones: self.holdings().borrow().keys().map(load).collect(),
-            offers: self.offers.iter().map(|(&zone, &(to, _))| (zone, to)).collect(),
+            offers: self.planner.offers(),
         }
     }
 
@@ -227,11 +231,18 @@ impl Session<'_> {
                 _ = self.claims.send(Claim { zone, slot, lease_revision: revision });
             }
         }
+        if !self.listed.iter().eq(lease.zones.keys()) {
+            self.listed = lease.zones.into_keys().collect();
+            self.store.ring_bell().await;
+        }
         Ok(true)
     }
 
     async fn vacate(&self, slot: u32, revision: u64) -> Result<Option<u64>, Failure> {
-        self.store.set(Key::Worker(slot), stored::encode(&None::<Lease>), revision).await
+        let answer =
+            self.store.set(Key::Worker(slot), stored::encode(&None::<Lease>), revision).await;
+        self.store.ring_bell().await;
+        answer
     }
 
     async fn read_slots(&mut self) -> Result<(), Failure> {
@@ -262,7 +273,7 @@ impl Session<'_> {
     }
 
     /// A holder counts its lease from before it sent a renewal, and we count from after we saw it. The
-    /// added beat lets its last tick end, and allows for clocks that run at different speeds.
+    /// added eighth lets its last tick end, and allows for clocks that run at different speeds.
     async fn revoke_expired(&mut self) -> Result<(), Failure> {
         let is_expired = |slot: &Slot| {
             slot.lease.as_ref().is_some_and(|lease| {
@@ -297,38 +308,15 @@ impl Session<'_> {
                 Some(Member { slot, lease, takes_zones: !lease.is_leaving && !is_late })
             })
             .collect();
-        let moves = balance::plan(&members, self.layout.columns, self.layout.rows);
-        let takes_zones = members.iter().any(|member| member.slot == ours && member.takes_zones);
-
-        let mut holdings = self.storage.holdings.borrow_mut();
-        self.offers.retain(|zone, (_, free_beats)| {
-            let is_taken = members
-                .iter()
-                .any(|member| member.slot != ours && member.lease.zones.contains_key(zone));
-            *free_beats += u32::from(!holdings.contains_key(zone));
-            !is_taken && *free_beats < PATIENCE_BEATS
-        });
-        // Loads are a beat or two behind a move, so the next plan waits for them.
-        let has_free_zones = moves.iter().any(|step| step.from.is_none());
-        let is_moving =
-            has_free_zones || members.iter().any(|member| !member.lease.offers.is_empty());
-        self.settled_beats = if is_moving { 0 } else { self.settled_beats.saturating_add(1) };
-        self.free_beats = if has_free_zones { self.free_beats + 1 } else { 0 };
-
-        let mut has_news = false;
-        for Move { zone, from, to } in moves {
-            let is_held = matches!(holdings.get(&zone), Some(Holding::Held(_)));
-            let is_ours = to == ours || (takes_zones && self.free_beats > 2 * PATIENCE_BEATS);
-            if from.is_none() && is_ours && !holdings.contains_key(&zone) {
-                self.offers.remove(&zone);
-holdings.insert(zone, Holding::Wanted);
-                has_news = true;
-            } else if from == Some(ours) && is_held && self.settled_beats > 3 {
-                self.offers.insert(zone, (to, 0));
-                self.shared.lock().notices.push(Notice::Release { zone });
-                has_news = true;
-            }
+        let map = [self.layout.columns, self.layout.rows];
+        let Steps { claims, has_new_offers } =
+            self.planner.steps(&members, ours, map, Instant::now());
+        for &zone in &claims {
+            self.holdings().borrow_mut().entry(zone).or_insert(Holding::Wanted);
         }
-        has_news
+        // It is asked again until it is done, since the tick may not have opened the zone yet.
+        let offered = self.planner.offers().into_keys();
+        self.shared.lock().notices.extend(offered.map(|zone| Notice::Release { zone }));
+        has_new_offers || !claims.is_empty()
     }
 }

@@ -258,7 +258,7 @@ impl Machine {
                 }
             }
             Message::Input { player, entity, bytes }
-                if self.scene.entities.contains_key(&entity) =>
+                if entity == 0 || self.scene.entities.contains_key(&entity) =>
             {
                 let (player, entity) = (ObserverId(player), EntityId(entity));
                 self.events.messages.push(events::Message { player, entity, bytes: bytes.into() });

@@ -10,6 +10,7 @@ mod keeper;
 mod ledger;
 mod link;
 mod machine;
+mod planner;
 mod round;
 mod scene;
 mod storage;

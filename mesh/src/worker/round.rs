@@ -20,6 +20,8 @@ const BETWEEN_ROUNDS: Duration = Duration::from_millis(50);
 /// How long a root may stay within the margin outside its zone, so that one on a border does not
 /// change hands on every step.
 const BORDER_PATIENCE: Duration = Duration::from_millis(500);
+/// The rest of a crowd waits for the next round, so that a handover fits the smallest queue.
+const FULL_HANDOVER_BYTES: usize = 512 << 10;
 
 /// Records, by the zones that they go from and to.
 type Departures = BTreeMap<(u32, u32), Vec<u8>>;
@@ -107,7 +109,7 @@ impl Machine {
         departures
     }
 
-    /// Returns false if it must wait, since a unit leaves in one write and some of it is stored elsewhere.
+    /// Returns false if it must wait. A unit leaves in one write, so all of it must be stored in `from`.
     fn depart(&mut self, root: u64, from: u32, to: u32, departures: &mut Departures) -> bool {
         self.members.clear();
         self.scene.collect_unit(root, &mut self.members);
@@ -115,6 +117,9 @@ impl Machine {
             return false;
         }
         let list = departures.entry((from, to)).or_default();
+        if list.len() > FULL_HANDOVER_BYTES {
+            return false;
+        }
         let records = self.members.iter().filter_map(|id| self.scene.record(id.0));
         records.for_each(|record| append(list, &record));
         self.scene.hand_over(&self.members);

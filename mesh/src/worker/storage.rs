@@ -74,6 +74,7 @@ impl<'a> Storage<'a> {
                 tracing::error!(zone = claim.zone, "the stored zone cannot be read: {cause}");
                 sleep(Duration::from_secs(5)).await;
             }
+            sleep(RETRY_DELAY).await;
             self.holdings.borrow_mut().remove(&claim.zone);
         };
         stream::poll_fn(|context| claims.poll_recv(context))

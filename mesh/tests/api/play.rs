@@ -115,6 +115,13 @@ fn a_player_gets_what_it_owns_and_what_is_seen_from_afar() {
         (message.player, message.entity, &message.bytes[..]),
         (PLAYER, SAILOR, &b"jump"[..])
     );
+
+    mesh.until("a message to a place arrives", |mesh| {
+        mesh.gateways[0].0.send_at(PLAYER, at(10.0), b"join").unwrap();
+        mesh.messages
+            .iter()
+            .any(|message| message.entity == EntityId::NONE && message.bytes == b"join")
+    });
 }
 
 #[test]

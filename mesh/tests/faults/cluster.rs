@@ -154,7 +154,7 @@ impl Cluster {
     pub(crate) fn wait_until_served(&mut self, since: u64) -> u64 {
         let held_at = self.until("every zone is held", |cluster| cluster.has_every_zone(since));
         tracing::warn!("every zone is held");
-    self.until("every gateway is current", |cluster| {
+        self.until("every gateway is current", |cluster| {
             let gateways = cluster.said_by_all(4..7, "gateway", held_at);
             gateways.is_some_and(|all| all.iter().all(|gateway| gateway[0] > 0 && gateway[1] == 0))
         })

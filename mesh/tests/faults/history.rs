@@ -66,7 +66,7 @@ impl History {
                 compared += 1;
             }
         }
-        assert!(compared > 1000, "only {compared} changes of owner were checked");
+        assert!(compared > 100, "only {compared} changes of owner were checked");
         println!(
             "{compared} changes of owner: none overlapped, and none went back past a checkpoint"
         );

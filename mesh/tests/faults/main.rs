@@ -1,6 +1,7 @@
 //! Four workers, three gateways and three NATS servers, each a process, through every kind of fault.
 //!
 //! `MESH_SEED` picks the game, the order of the faults and their victims. The timing is the machine's.
+//! `MESH_FAULT` keeps only the faults with that text in their name.
 
 mod cluster;
 mod faults;
@@ -29,7 +30,8 @@ fn every_fault_is_survived() {
 
     let mut faults = faults::ALL;
     dice.shuffle(&mut faults);
-    for fault in faults {
+    let only = env::var("MESH_FAULT").unwrap_or_default();
+    for fault in faults.into_iter().filter(|fault| format!("{fault:?}").contains(&only)) {
         cluster.wait_until_even();
         tracing::warn!(?fault, "begins");
         let recovery = fault.inflict(&mut cluster, &mut dice);

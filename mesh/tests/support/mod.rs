@@ -29,7 +29,11 @@ pub(crate) fn wait_until(what: &str, mut is_met: impl FnMut() -> bool) {
 pub(crate) fn show_logs() {
     if let Ok(level) = std::env::var("MESH_LOG") {
         let level: tracing::Level = level.parse().unwrap();
-        _ = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).try_init();
+        _ = tracing_subscriber::fmt()
+            .with_max_level(level)
+            .with_ansi(false)
+            .with_writer(std::io::stderr)
+            .try_init();
     }
 }
 
