@@ -35,6 +35,7 @@ pub(super) struct Claim {
 enum Refusal {
     /// Another worker holds the zone, or the broker did not answer.
     Busy,
+    Unfetched(Failure),
     Unreadable(Malformed),
 }
 
@@ -69,12 +70,19 @@ impl<'a> Storage<'a> {
     pub(super) async fn claim_each(&self, mut claims: UnboundedReceiver<Claim>) {
         let claim = async |claim: Claim| {
             let Err(refusal) = self.claim(&claim).await else { return };
-            if let Refusal::Unreadable(cause) = refusal {
+            let delay = match refusal {
+                Refusal::Busy => RETRY_DELAY,
+                Refusal::Unfetched(Failure(cause)) => {
+                    tracing::warn!(zone = claim.zone, cause, "cannot fetch the zone's checkpoint");
+                    Duration::from_secs(1)
+                }
                 // It is left as it is: starting it afresh would lose its entities for good.
-                tracing::error!(zone = claim.zone, "the stored zone cannot be read: {cause}");
-                sleep(Duration::from_secs(5)).await;
-            }
-            sleep(RETRY_DELAY).await;
+                Refusal::Unreadable(cause) => {
+                    tracing::error!(zone = claim.zone, "the stored zone cannot be read: {cause}");
+                    Duration::from_secs(5)
+                }
+            };
+            sleep(delay).await;
             self.holdings.borrow_mut().remove(&claim.zone);
         };
         stream::poll_fn(|context| claims.poll_recv(context))
@@ -102,9 +110,7 @@ impl<'a> Storage<'a> {
         let mut checkpoint = None;
         if !record.checkpoint.is_empty() {
             let bytes =
-                self.store.read_checkpoint(&record.checkpoint).await.inspect_err(|failure| {
-                    tracing::warn!(zone, cause = failure.0, "cannot fetch the zone's checkpoint");
-                })?;
+                self.store.read_checkpoint(&record.checkpoint).await.map_err(Refusal::Unfetched)?;
             checkpoint = Some(Checkpoint::recover(zone, &bytes, &record.journal, &self.layout)?);
         }
         tracing::info!(zone, term = record.term, "claimed a zone");

@@ -16,7 +16,8 @@ fn refusal(mut options: Options, change: impl FnOnce(&mut Options)) -> Error {
 #[test]
 fn bad_options_are_named() {
     let broker = Broker::start();
-    let cases: [(&str, fn(&mut Options)); 10] = [
+    type Change = fn(&mut Options);
+    let cases: [(&str, Change); 10] = [
         ("URL 2", |options| options.connection.servers += ", http://user:secret@127.0.0.1"),
         ("`servers`", |options| options.connection.servers = " , ".into()),
         ("URL 1", |options| options.connection.servers = "nats://".into()),

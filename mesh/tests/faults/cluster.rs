@@ -20,6 +20,9 @@ use crate::support::{PATIENCE, Process, wait_until};
 /// The worker in this place reaches the brokers through a proxy.
 pub(crate) const CUT_OFF: usize = 0;
 
+/// With the id of the process that wrote it.
+type Line = (u32, String);
+
 pub(crate) struct Node {
     pub(crate) process: Process,
     /// False while a fault is meant to keep it from working.
@@ -47,7 +50,7 @@ pub(crate) struct Cluster {
     pub(crate) nodes: Vec<Node>,
     pub(crate) brokers: [Broker; 3],
     pub(crate) proxy: Proxy,
-    lines: (Sender<(u32, String)>, Receiver<(u32, String)>),
+    lines: (Sender<Line>, Receiver<Line>),
     held: BTreeMap<u64, Vec<u64>>,
     history: History,
 }

@@ -33,11 +33,11 @@ pub(crate) fn all_ids() -> impl Iterator<Item = u64> {
 
 pub(crate) fn options_of(id: u64) -> EntityOptions {
     let mut options = EntityOptions::default();
-    options.scope = u64::from(id / 10 % 5 == 0);
-    if id % 170 == 0 {
+    options.scope = u64::from((id / 10).is_multiple_of(5));
+    if id.is_multiple_of(170) {
         options.reach = Reach::Scope;
     }
-    if id % 7 == 0 && id % 10 != 1 {
+    if id.is_multiple_of(7) && id % 10 != 1 {
         options.layers = 2;
     }
     if id % 10 == 1 && id / 10 <= 3 {

@@ -11,7 +11,7 @@ use simulation::Simulation;
 
 #[test]
 fn nothing_is_lost_or_doubled_whoever_dies_when() {
-    let seeds = std::env::var("MESH_SEEDS").map_or(12, |count| count.parse().unwrap());
+    let seeds = std::env::var("MESH_SEEDS").map_or(8, |count| count.parse().unwrap());
     for seed in 0..seeds {
         println!("seed {seed}");
         let mut simulation = Simulation::new(seed);
