@@ -52,6 +52,13 @@ namespace Nearcast
                 return Passed(nearcast_mesh_gateway_send(handle, player, entity, first, (nuint)bytes.Length), NativeMethods.NEARCAST_ERROR_UNKNOWN_ID);
         }
 
+        /// <summary>The same, to the worker that holds a place, as when a player who has no entity yet joins. Repeat it until it has had its effect.</summary>
+        public void SendAt(ulong player, Double3 position, ReadOnlySpan<byte> bytes)
+        {
+            fixed (byte* first = bytes.Rows())
+                Check(nearcast_mesh_gateway_send_at(handle, player, position.X, position.Y, position.Z, first, (nuint)bytes.Length));
+        }
+
         private protected override int CopyStats(nearcast_mesh_stats* stats, nuint size) => nearcast_mesh_gateway_get_stats(handle, stats, size);
 
         private protected override int CopyMetrics(byte* text, nuint capacity, nuint* size) => nearcast_mesh_gateway_metrics(handle, text, capacity, size);

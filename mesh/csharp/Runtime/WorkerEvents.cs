@@ -75,7 +75,7 @@ namespace Nearcast
         /// <summary>The sender.</summary>
         public ulong Player => message.player;
 
-        /// <summary>An entity that this worker owns.</summary>
+        /// <summary>An entity that this worker owns, or 0 if it was sent to a place.</summary>
         public ulong Entity => message.entity;
 
         /// <summary>The game's bytes.</summary>

@@ -112,6 +112,10 @@ namespace Nearcast.Tests
             TickUntil(() => Events.Messages.Count > 0);
             Assert.AreEqual((Player, Ship), (Events.Messages[0].Player, Events.Messages[0].Entity));
             CollectionAssert.AreEqual(new byte[] { 4, 5 }, Events.Messages[0].Bytes);
+
+            Gateway.SendAt(Player, new Double3(700, 0, 100), new byte[] { 6 });
+            TickUntil(() => Events.Messages.Count > 0);
+            Assert.AreEqual((0UL, (byte)6), (Events.Messages[0].Entity, Events.Messages[0].Bytes.Single()));
         }
 
         [Test]

@@ -486,7 +486,7 @@ typedef struct nearcast_mesh_message {
    */
   uint64_t player;
   /**
-   * An entity that this worker owns.
+   * An entity that this worker owns, or 0 if it was sent to a place.
    */
   uint64_t entity;
   /**
@@ -870,6 +870,19 @@ nearcast_status nearcast_mesh_gateway_send(struct nearcast_mesh_gateway gateway,
                                            uint64_t entity,
                                            const uint8_t *bytes,
                                            size_t size);
+
+/**
+ * The same, to the worker that holds a place, as when a player who has no entity yet joins.
+ *
+ * The message names entity 0. Repeat it until it has had its effect.
+ */
+nearcast_status nearcast_mesh_gateway_send_at(struct nearcast_mesh_gateway gateway,
+                                              uint64_t player,
+                                              double x,
+                                              double y,
+                                              double z,
+                                              const uint8_t *bytes,
+                                              size_t size);
 
 /**
  * As `nearcast_world_resync`: for a client that reconnects, and must be sent everything again.

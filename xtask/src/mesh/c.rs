@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::{Built, nats};
+use super::{Built, nats, rust};
 use crate::generate::declared_functions;
 use crate::native::{self, Profile};
 use crate::test::Tally;
@@ -35,7 +35,7 @@ pub fn header(tally: &mut Tally) -> Result<()> {
 pub fn generated(tally: &mut Tally) -> Result<()> {
     let read = || [HEADER, IMPORTS].map(|file| fs::read(files::root().join(file)).ok());
     let committed = read();
-    shell::read(&mut shell::cargo_in("mesh/ffi/generate", &["run", "--quiet"])?)?;
+    shell::read(&mut shell::cargo_in(rust::GENERATOR, &["run", "--quiet"])?)?;
     ensure!(read() == committed, "{HEADER} or {IMPORTS} was stale. It is rewritten now: commit it");
     tally.check(Ok(()))
 }

@@ -1,5 +1,6 @@
 //! The steps that Cargo runs.
 
+use std::fs;
 use std::process::Command;
 
 use anyhow::Result;
@@ -8,14 +9,14 @@ use super::{cargo, nats};
 use crate::test::Tally;
 use crate::{files, native, shell, tools};
 
-/// The crates that are outside the mesh's workspace.
-const OTHER_CRATES: [&str; 2] = ["mesh/ffi/generate", "mesh/fuzz"];
-const FUZZ_SECONDS: u32 = 30;
+// These two crates are outside the mesh's workspace.
+pub const GENERATOR: &str = "mesh/ffi/generate";
+const FUZZER: &str = "mesh/fuzz";
 
 pub fn format(tally: &mut Tally) -> Result<()> {
     tools::rust_component("fmt", "rustfmt")?;
     // `--all` would also take in the core, as a dependency by path.
-    for folder in ["mesh", "mesh/ffi", "mesh/game"].iter().chain(&OTHER_CRATES) {
+    for folder in ["mesh", "mesh/ffi", "mesh/game", GENERATOR, FUZZER] {
         tally.check(shell::run(&mut shell::cargo_in(folder, &["fmt", "--check"])?))?;
     }
     Ok(())
@@ -24,7 +25,7 @@ pub fn format(tally: &mut Tally) -> Result<()> {
 pub fn clippy(tally: &mut Tally) -> Result<()> {
     tools::rust_component("clippy", "clippy")?;
     native::install_compilers()?;
-    for folder in ["mesh"].iter().chain(&OTHER_CRATES) {
+    for folder in ["mesh", GENERATOR] {
         let mut clippy = shell::cargo_in(folder, &["clippy", "--quiet", "--workspace"])?;
         tally.check(shell::run(clippy.args(["--all-targets", "--", "--deny", "warnings"])))?;
     }
@@ -51,7 +52,20 @@ pub fn game_tests(tally: &mut Tally) -> Result<()> {
     tally.count(&mut test("mesh-game")?)
 }
 
+/// Lints the decoder's fuzz target, and runs it for a short while.
 pub fn fuzz(tally: &mut Tally) -> Result<()> {
-    let _ = (files::root(), FUZZ_SECONDS, tally);
-    anyhow::bail!("unfinished")
+    tools::rust_component("clippy", "clippy")?;
+    native::install_compilers()?;
+    let folder = files::target()?.join("mesh-fuzz");
+    let corpus = folder.join("corpus");
+    fs::create_dir_all(&corpus)?;
+    // The crate has no unsafe code for a sanitizer to watch.
+    let mut fuzz = Command::new(crate::fuzz::cargo_fuzz()?);
+    fuzz.current_dir(files::root().join("mesh")).args(["run", "--sanitizer=none", "--target-dir"]);
+    fuzz.arg(&folder).arg("decode").arg(corpus).args(["--", "-max_total_time=30", "-verbosity=0"]);
+    tally.check(shell::run(fuzz.arg("-print_final_stats=1")))?;
+
+    let mut clippy = shell::cargo_in(FUZZER, &["clippy", "--quiet", "--", "--deny", "warnings"])?;
+    tally
+        .check(shell::run(clippy.env("CARGO_TARGET_DIR", folder).env("RUSTFLAGS", "--cfg fuzzing")))
 }

@@ -155,6 +155,14 @@ namespace Nearcast.Native
         internal static extern int nearcast_mesh_gateway_send(nearcast_mesh_gateway gateway, ulong player, ulong entity, byte* bytes, nuint size);
 
         /// <summary>
+        ///  The same, to the worker that holds a place, as when a player who has no entity yet joins.
+        ///
+        ///  The message names entity 0. Repeat it until it has had its effect.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "nearcast_mesh_gateway_send_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nearcast_mesh_gateway_send_at(nearcast_mesh_gateway gateway, ulong player, double x, double y, double z, byte* bytes, nuint size);
+
+        /// <summary>
         ///  As `nearcast_world_resync`: for a client that reconnects, and must be sent everything again.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_mesh_gateway_resync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -896,7 +904,7 @@ namespace Nearcast.Native
         /// </summary>
         public ulong player;
         /// <summary>
-        ///  An entity that this worker owns.
+        ///  An entity that this worker owns, or 0 if it was sent to a place.
         /// </summary>
         public ulong entity;
         /// <summary>

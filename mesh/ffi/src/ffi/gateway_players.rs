@@ -106,6 +106,26 @@ pub unsafe extern "C" fn nearcast_mesh_gateway_send(
     })
 }
 
+/// The same, to the worker that holds a place, as when a player who has no entity yet joins.
+///
+/// The message names entity 0. Repeat it until it has had its effect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nearcast_mesh_gateway_send_at(
+    gateway: nearcast_mesh_gateway,
+    player: u64,
+    x: f64,
+    y: f64,
+    z: f64,
+    bytes: *const u8,
+    size: usize,
+) -> nearcast_status {
+    call(|| {
+        // SAFETY: the pointer rules.
+        let bytes = unsafe { array("bytes", bytes, size) }?;
+        with_gateway(gateway, |node| Ok(node.send_at(ObserverId(player), [x, y, z], bytes)?))
+    })
+}
+
 /// As `nearcast_world_resync`: for a client that reconnects, and must be sent everything again.
 #[unsafe(no_mangle)]
 pub extern "C" fn nearcast_mesh_gateway_resync(

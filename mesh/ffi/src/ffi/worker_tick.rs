@@ -86,7 +86,7 @@ impl From<&GainedZone> for nearcast_mesh_zone {
 pub struct nearcast_mesh_message {
     /// The sender.
     pub player: u64,
-    /// An entity that this worker owns.
+    /// An entity that this worker owns, or 0 if it was sent to a place.
     pub entity: u64,
     /// Where it starts in `bytes`.
     pub start: u64,
