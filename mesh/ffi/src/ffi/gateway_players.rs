@@ -2,9 +2,7 @@
 
 use mesh::Focus;
 use nearcast::EntityId;
-use nearcast::world::{
-    Ack, MAX_FOCI, MAX_TIERS, ObserverId, ObserverOptions, Tier, World,
-};
+use nearcast::world::{Ack, MAX_FOCI, MAX_TIERS, ObserverId, ObserverOptions, Tier, World};
 
 use super::boundary::{array, buffer, flag, out};
 use super::gateway::{Hosted, TABLE, nearcast_mesh_gateway, with_gateway};
