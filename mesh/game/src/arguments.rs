@@ -15,7 +15,7 @@ Usage: cargo xtask mesh [OPTION...]           start a broker and every node, pla
 
   --workers N         worker processes, 1 to 32 (default 2)
   --gateways N        gateway processes, 1 to 100 (default 3)
-  --ticks N           ticks to sail before each check, 20 a second, 1 to 100000 (default 300)
+  --ticks N           ticks to sail before each check, 1 to 100000 (default 300)
   --loss PERCENT      have the broker drop this share of messages between nodes, 0 to 30 (default 0)
   --restart-worker    sail again while a worker is killed and restarted, and check again
   --restart-gateway   the same for a gateway
@@ -25,6 +25,7 @@ Usage: cargo xtask mesh [OPTION...]           start a broker and every node, pla
 All nodes of a game must have the same --gateways, and the same sea:
 
   --name NAME         the mesh's name (default sea)
+  --rate N            ticks a second, 1 to 120 (default 20)
   --columns N         zones of 512 m from west to east, 1 to 64 (default 8)
   --rows N            zones from south to north, 1 to 64 (default 8)
   --ships N           ships that start in each zone, 0 to 10000 (default 32)
@@ -60,7 +61,15 @@ impl Arguments {
     pub fn parse() -> Result<Self> {
         let mut it = Self {
             role: Role::Launcher,
-            sea: Sea { name: "sea".into(), columns: 8, rows: 8, ships: 32, crew: 4, players: 0 },
+            sea: Sea {
+                name: "sea".into(),
+                columns: 8,
+                rows: 8,
+                ships: 32,
+                crew: 4,
+                players: 0,
+                rate: 20,
+            },
             workers: 2,
             gateways: 3,
             number: 0,
@@ -91,6 +100,7 @@ impl Arguments {
                 Long("ships") => it.sea.ships = number(&mut parser, "ships", 0..=10_000)?,
                 Long("crew") => it.sea.crew = number(&mut parser, "crew", 0..=7)?,
                 Long("players") => players = Some(number(&mut parser, "players", 0..=1_000_000)?),
+                Long("rate") => it.sea.rate = number(&mut parser, "rate", 1..=120)?,
                 Long("launched") => it.is_launched = true,
                 Long("help") | Short('h') => return Ok(Self { role: Role::Help, ..it }),
                 _ => bail!("{}\n\n{USAGE}", argument.unexpected()),

@@ -11,10 +11,8 @@ use anyhow::Result;
 use nearcast_mesh::Stats;
 
 use crate::report::{Holdings, Order, Report};
-use crate::sea::TICKS_PER_SECOND;
 
-pub const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND as u64);
-const TICKS_BETWEEN_STATUS_LINES: u64 = 2 * TICKS_PER_SECOND as u64;
+const TICKS_BETWEEN_STATUS_LINES: u64 = 40;
 
 static MUST_STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -30,6 +28,7 @@ pub fn must_stop() -> bool {
 }
 
 pub struct Clock {
+    tick: Duration,
     next_tick: Instant,
     orders: Option<Receiver<Order>>,
     unanswered: Option<Order>,
@@ -37,7 +36,7 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn start(is_launched: bool) -> Self {
+    pub fn start(tick: Duration, is_launched: bool) -> Self {
         let orders = is_launched.then(|| {
             let (sender, orders) = mpsc::channel();
             thread::spawn(move || {
@@ -49,13 +48,13 @@ impl Clock {
             });
             orders
         });
-        Self { next_tick: Instant::now(), orders, unanswered: None, is_running: !is_launched }
+        Self { tick, next_tick: Instant::now(), orders, unanswered: None, is_running: !is_launched }
     }
 
     /// Returns false once the node must stop.
     pub fn wait_for_tick(&mut self) -> bool {
         thread::sleep(self.next_tick.saturating_duration_since(Instant::now()));
-        self.next_tick = Instant::now().max(self.next_tick + TICK);
+        self.next_tick = Instant::now().max(self.next_tick + self.tick);
         self.unanswered = self.orders.as_ref().and_then(|orders| orders.try_recv().ok());
         self.is_running = self.unanswered.map_or(self.is_running, |order| order.is_running);
         !must_stop()

@@ -10,7 +10,7 @@ use nearcast_mesh::{Focus, Gateway};
 use crate::client::Client;
 use crate::clock::Clock;
 use crate::report::Holdings;
-use crate::sea::{Sea, TICKS_PER_SECOND};
+use crate::sea::Sea;
 
 type Clients = BTreeMap<ObserverId, Client>;
 
@@ -29,7 +29,7 @@ pub fn run(sea: &Sea, players: Range<u32>, mut clock: Clock) -> Result<()> {
         tell_clients(&gateway, &mut clients)?;
         for number in players.clone() {
             let (player, ship) = (ObserverId(number.into()), sea.ship_of(number));
-            let wants_to_turn = clock.is_running() && fastrand::u32(..5 * TICKS_PER_SECOND) == 0;
+            let wants_to_turn = clock.is_running() && fastrand::u32(..5 * sea.rate) == 0;
             if wants_to_turn && gateway.entity(ship).is_some() {
                 gateway.send(player, ship, b"turn")?;
             }

@@ -42,10 +42,10 @@ fn run() -> Result<()> {
 
     clock::catch_signals()?;
     match arguments.role {
-        Role::Worker => worker::run(sea, Clock::start(is_launched)),
+        Role::Worker => worker::run(sea, Clock::start(sea.tick(), is_launched)),
         Role::Gateway => {
             let players = sea.players_of(arguments.number, arguments.gateways);
-            gateway::run(sea, players, Clock::start(is_launched))
+            gateway::run(sea, players, Clock::start(sea.tick(), is_launched))
         }
         Role::Launcher => launch::play(&arguments),
         Role::Benchmark => launch::bench(),

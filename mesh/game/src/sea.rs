@@ -1,12 +1,12 @@
 //! The rules of the game, which every node shares.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use nearcast::EntityId;
 use nearcast::world::ObserverId;
 use nearcast_mesh::{Connection, Options};
 
-pub const TICKS_PER_SECOND: u32 = 20;
 const ZONE_SIZE: f64 = 512.0;
 /// A ship's id is a multiple of this, and its riders have the ids after it.
 const IDS_PER_SHIP: u64 = 8;
@@ -21,6 +21,8 @@ pub struct Sea {
     /// How many ride on every fourth ship.
     pub crew: u32,
     pub players: u32,
+    /// Ticks a second.
+    pub rate: u32,
 }
 
 impl Sea {
@@ -31,6 +33,10 @@ impl Sea {
         (options.map.origin, options.map.zone_size) = ([0.0, 0.0], ZONE_SIZE);
         (options.map.columns, options.map.rows) = (self.columns, self.rows);
         options
+    }
+
+    pub fn tick(&self) -> Duration {
+        Duration::from_secs(1) / self.rate
     }
 
     pub fn zones(&self) -> u32 {
@@ -106,7 +112,7 @@ impl Ship {
         for ((at, zones), speed) in
             [(x, sea.columns), (z, sea.rows)].into_iter().zip(&mut self.velocity)
         {
-            let next = *at + f64::from(*speed) / f64::from(TICKS_PER_SECOND);
+            let next = *at + f64::from(*speed) / f64::from(sea.rate);
             if (0.0..f64::from(zones) * ZONE_SIZE).contains(&next) {
                 *at = next;
             } else {

@@ -9,7 +9,7 @@ use nearcast_mesh::{Entity, GainedZone, Worker};
 
 use crate::clock::Clock;
 use crate::report::{Holdings, Seen};
-use crate::sea::{self, Sea, Ship, TICKS_PER_SECOND};
+use crate::sea::{self, Sea, Ship};
 
 type Ships = BTreeMap<EntityId, Ship>;
 
@@ -89,7 +89,7 @@ fn sail(worker: &mut Worker, sea: &Sea, ships: &mut Ships) -> Result<()> {
     let tick = worker.events().tick;
     for (&id, ship) in ships.iter_mut() {
         // Ships count their seconds on different ticks, which spreads the changes.
-        let is_a_second_older = (tick + id.0 / 8).is_multiple_of(TICKS_PER_SECOND.into());
+        let is_a_second_older = (tick + id.0 / 8).is_multiple_of(sea.rate.into());
         ship.seconds_at_sea += i32::from(is_a_second_older);
         if ship.sail(sea) || is_a_second_older {
             worker.set_states([(id, ship.state().as_flattened())]).into_result()?;

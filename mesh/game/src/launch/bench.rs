@@ -7,10 +7,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::cluster::{Cluster, Reports};
 use crate::report::Report;
-use crate::sea::{Sea, TICKS_PER_SECOND};
+use crate::sea::Sea;
 
 const SHIPS_PER_ZONE: u32 = 500;
 const ENTITIES_PER_GATEWAY: u32 = 50_000;
+/// Slow enough for all the processes of the largest case to share two cores.
+const TICKS_PER_SECOND: u32 = 5;
 const WARM_UP_TICKS: u32 = TICKS_PER_SECOND;
 const TIMED_TICKS: u32 = 5 * TICKS_PER_SECOND;
 const TARGET: f64 = 1.3;
@@ -32,8 +34,15 @@ pub fn bench() -> Result<()> {
     let mut costs = Vec::new();
     for (workers, columns, rows) in CASES {
         let players = columns * rows;
-        let sea =
-            Sea { name: "bench".into(), columns, rows, ships: SHIPS_PER_ZONE, crew: 0, players };
+        let sea = Sea {
+            name: "bench".into(),
+            columns,
+            rows,
+            ships: SHIPS_PER_ZONE,
+            crew: 0,
+            players,
+            rate: TICKS_PER_SECOND,
+        };
         costs.push(measure(&sea, workers)?);
     }
     println!();
@@ -67,6 +76,9 @@ fn measure(sea: &Sea, workers: u32) -> Result<f64> {
     let dearest = each.map(|work| work.nanoseconds / work.entity_ticks).fold(0.0, f64::max);
     let worker = Work::of(before.workers.iter().zip(&after.workers));
     let gateway = Work::of(before.gateways.iter().zip(&after.gateways));
+    // A gateway's work follows what workers send, however many ticks it takes that in.
+    let copies = gateway.entities / f64::from(total);
+    let received = copies * worker.entity_ticks;
     let cost = worker.nanoseconds / worker.entity_ticks;
     let percent = |work: &Work, nodes| work.nanoseconds / 1e7 / seconds / f64::from(nodes);
     println!(
@@ -76,13 +88,16 @@ fn measure(sea: &Sea, workers: u32) -> Result<f64> {
         percent(&worker, workers),
         worker.sent / worker.entity_ticks,
         worker.stored / worker.entity_ticks,
-        gateway.nanoseconds / gateway.entity_ticks,
+        gateway.nanoseconds / received,
         percent(&gateway, gateways),
-        gateway.received / gateway.entity_ticks,
-        gateway.entity_ticks / worker.entity_ticks,
+        gateway.received / received,
+        copies,
         broker * 1e9 / worker.entity_ticks,
         worker.handovers / seconds,
     );
+    if after.workers.iter().any(|worker| worker.lease_lapses > 0) {
+        println!("A lease ran out in that case, so the machine is too busy for it to count.");
+    }
     Ok(cost)
 }
 
@@ -90,7 +105,12 @@ fn measure(sea: &Sea, workers: u32) -> Result<f64> {
 fn is_whole_and_even(reports: &Reports, total: u32) -> Result<()> {
     let entities = |nodes: &[Report]| nodes.iter().map(|node| node.entities).collect::<Vec<_>>();
     let (owned, total) = (entities(&reports.workers), u64::from(total));
-    ensure!(owned.iter().sum::<u64>() == total, "the workers own {owned:?} of {total} entities");
+    let open: Vec<u64> = reports.workers.iter().map(|worker| worker.handovers_open).collect();
+    let is_whole = owned.iter().sum::<u64>() == total;
+    ensure!(
+        is_whole,
+        "the workers own {owned:?} of {total} entities, and are handing over {open:?}"
+    );
     let least = total / owned.len() as u64 / 2;
     ensure!(owned.iter().all(|&share| share >= least), "the workers' shares are uneven: {owned:?}");
     let copies = entities(&reports.gateways);
@@ -101,6 +121,7 @@ fn is_whole_and_even(reports: &Reports, total: u32) -> Result<()> {
 /// What some nodes did between two reports.
 #[derive(Default)]
 struct Work {
+    entities: f64,
     entity_ticks: f64,
     nanoseconds: f64,
     sent: f64,
@@ -115,6 +136,7 @@ impl Work {
         for (before, after) in nodes {
             let rise = |counter: fn(&Report) -> u64| (counter(after) - counter(before)) as f64;
             let entities = (before.entities + after.entities) as f64 / 2.0;
+            work.entities += entities;
             work.entity_ticks += entities * rise(|report| report.ticks);
             work.nanoseconds += rise(|report| report.cpu_time.as_nanos() as u64);
             work.sent += rise(|report| report.bytes_sent);

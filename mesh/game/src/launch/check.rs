@@ -81,7 +81,15 @@ mod tests {
 
     #[test]
     fn each_kind_of_wrong_holding_is_caught() {
-        let sea = Sea { name: String::new(), columns: 1, rows: 1, ships: 2, crew: 0, players: 1 };
+        let sea = Sea {
+            name: String::new(),
+            columns: 1,
+            rows: 1,
+            ships: 2,
+            crew: 0,
+            players: 1,
+            rate: 20,
+        };
         let at = |id, x| Seen { id, carrier: 0, position: [x, 0.0, 0.0], state: vec![1] };
         let (own, far) = (at(8, 0.0), at(16, 400.0));
         let verdict = |owned: &[&Seen], held: &[&Seen]| {

@@ -11,10 +11,11 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::broker::Broker;
-use crate::clock::{self, TICK};
+use crate::clock;
 use crate::report::{Order, Report};
 use crate::sea::Sea;
 
+const POLL: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Cluster {
@@ -64,13 +65,14 @@ impl Cluster {
     }
 
     fn command(&self, role: &str) -> Result<Command> {
-        let Sea { name, columns, rows, ships, crew, players } = &self.sea;
+        let Sea { name, columns, rows, ships, crew, players, rate } = &self.sea;
         let mut command = Command::new(env::current_exe()?);
         command.args([role, "--launched", "--name", name]);
         command.args([format!("--columns={columns}"), format!("--rows={rows}")]);
         command.args([format!("--ships={ships}"), format!("--crew={crew}")]);
         command
             .args([format!("--players={players}"), format!("--gateways={}", self.gateway_count)]);
+        command.arg(format!("--rate={rate}"));
         self.broker.introduce(&mut command);
         Ok(command)
     }
@@ -86,7 +88,7 @@ impl Cluster {
     pub fn run(&mut self, ticks: u32) -> Result<Reports> {
         let order = Order { is_running: true, wants_holdings: false };
         self.order(order)?;
-        pause(TICK * ticks)?;
+        pause(self.sea.tick() * ticks)?;
         self.order(order)
     }
 
@@ -99,7 +101,7 @@ impl Cluster {
         let start = Instant::now();
         loop {
             match check(self.order(Order { is_running: false, wants_holdings })?) {
-                Err(_) if start.elapsed() < PATIENCE => pause(5 * TICK)?,
+                Err(_) if start.elapsed() < PATIENCE => pause(5 * POLL)?,
                 outcome => return outcome.context("the mesh has not settled"),
             }
         }
@@ -110,7 +112,7 @@ fn pause(time: Duration) -> Result<()> {
     let start = Instant::now();
     while start.elapsed() < time {
         ensure!(!clock::must_stop(), "interrupted");
-        thread::sleep(TICK);
+        thread::sleep(POLL);
     }
     Ok(())
 }
@@ -141,7 +143,7 @@ impl Node {
     fn answer(&self) -> Result<Report> {
         let start = Instant::now();
         while start.elapsed() < PATIENCE {
-            let answer = self.answers.recv_timeout(TICK);
+            let answer = self.answers.recv_timeout(POLL);
             ensure!(!clock::must_stop(), "interrupted");
             match answer {
                 Ok(line) => return Ok(serde_json::from_str(&line)?),
