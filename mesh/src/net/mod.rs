@@ -68,6 +68,7 @@ impl Network {
                     Err(error) => return drop(report.send(Err(error))),
                 };
                 _ = report.send(Ok(store.part_bytes));
+                tokio::spawn(store.clone().leave_isolated_servers().in_current_span());
                 let messages = thread_bus.run(store.client.clone(), store.part_bytes);
                 tokio::select! {
                     _ = async { tokio::join!(messages, work(store)) } => {}

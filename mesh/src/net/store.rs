@@ -19,6 +19,7 @@ use crate::{Error, ErrorKind, Options, Result};
 
 /// A request that is lost, as when a server dies, is only noticed by this.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(2);
+const LONGEST_ELECTION: Duration = Duration::from_secs(10);
 pub(crate) const RETRY_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug)]
@@ -194,6 +195,23 @@ impl Store {
         let store = Self::create(options, client, self.metrics.clone()).await?;
         let bell = Bell(store.client.subscribe(store.bell_subject()).await?);
         Ok((Self { timeout: REQUEST_TIMEOUT.min(options.lease / 3), ..store }, bell))
+    }
+
+    /// A server that is cut off from its cluster still answers pings, so the client would stay on it.
+    pub(crate) async fn leave_isolated_servers(self) {
+        let mut reached_at = Instant::now();
+        loop {
+            sleep(REQUEST_TIMEOUT).await;
+            match self.get(Key::Layout).await {
+                Ok(_) => reached_at = Instant::now(),
+                Err(Failure(cause)) if reached_at.elapsed() > LONGEST_ELECTION => {
+                    tracing::warn!(cause, "JetStream is out of reach, so the node connects again");
+                    _ = self.client.force_reconnect().await;
+                    reached_at = Instant::now();
+                }
+                Err(_) => {}
+            }
+        }
     }
 
     fn bell_subject(&self) -> String {

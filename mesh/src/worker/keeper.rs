@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use futures_util::future::{join_all, try_join_all};
 use parking_lot::Mutex;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use tokio::time::sleep;
+use tokio::time::{sleep, sleep_until};
+use tracing::Instrument;
 
 use super::balance::Member;
 use super::link::{Notice, Round, Shared};
@@ -45,6 +46,7 @@ pub(super) async fn keep(
         }
         sleep(RETRY_DELAY * 5).await;
     };
+    tokio::spawn(leases.clone().leave_isolated_servers().in_current_span());
     for revocations in 0.. {
         let storage = Storage::new(&store, layout, &shared);
         let (claims, claimed) = mpsc::unbounded_channel();
@@ -118,6 +120,7 @@ impl Session<'_> {
 
     async fn run(&mut self, bell: &mut Bell) -> End {
         loop {
+            let began = Instant::now();
             let (ticked_at, is_leaving) = {
                 let shared = self.shared.lock();
                 (shared.ticked_at, shared.is_leaving)
@@ -130,8 +133,11 @@ impl Session<'_> {
                     Err(_) => self.healthy_since = Instant::now(),
                 }
             }
+            let expiries = self.slots.iter().filter_map(|slot| self.expiry(slot));
+            let due =
+                expiries.filter(|&expiry| expiry > began).fold(began + self.beat(), Instant::min);
             tokio::select! {
-                () = sleep(self.beat()) => {}
+                () = sleep_until(due.into()) => {}
                 () = self.storage.has_released.notified() => {}
                 () = bell.rung() => {}
             }
@@ -274,14 +280,14 @@ impl Session<'_> {
 
     /// A holder counts its lease from before it sent a renewal, and we count from after we saw it. The
     /// added eighth lets its last tick end, and allows for clocks that run at different speeds.
+    fn expiry(&self, slot: &Slot) -> Option<Instant> {
+        let lease = slot.lease.as_ref().filter(|lease| lease.session != self.id)?;
+        let duration = Duration::from_millis(lease.milliseconds.into());
+        Some(slot.seen_at.max(self.healthy_since) + duration + duration / BEATS_PER_LEASE)
+    }
+
     async fn revoke_expired(&mut self) -> Result<(), Failure> {
-        let is_expired = |slot: &Slot| {
-            slot.lease.as_ref().is_some_and(|lease| {
-                let duration = Duration::from_millis(lease.milliseconds.into());
-                let silence = slot.seen_at.max(self.healthy_since).elapsed();
-                lease.session != self.id && silence > duration + duration / BEATS_PER_LEASE
-            })
-        };
+        let is_expired = |slot| self.expiry(slot).is_some_and(|expiry| expiry <= Instant::now());
         let expired: Vec<_> = (0..).zip(&self.slots).filter(|(_, slot)| is_expired(slot)).collect();
         if expired.is_empty() {
             return Ok(());

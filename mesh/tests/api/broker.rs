@@ -4,6 +4,7 @@ use nearcast_mesh::Cause;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::support::broker::Broker;
+use super::support::proxy::Proxy;
 use super::*;
 
 /// How long a call computes, and how often it waits. Other programs on the machine change neither.
@@ -99,6 +100,29 @@ fn a_restart_of_the_only_broker_loses_nothing() {
     mesh.until("the player sees it", |mesh| {
         mesh.client().held.get(&1).is_some_and(|ship| ship.position == at(1050.0))
     });
+}
+
+#[test]
+fn nodes_leave_a_server_that_answers_but_cannot_reach_jetstream() {
+    let (mut broker, isolated) = (Broker::start(), Broker::with_config(""));
+    let proxy = Proxy::to(&[broker.port]);
+    let mut options = broker.options();
+    options.connection.servers = proxy.urls();
+    let mut mesh = Mesh::start(&options, 1);
+    mesh.add_gateway(&options, Focus::at(at(500.0)));
+
+    proxy.redirect(isolated.port);
+    broker.restart();
+    mesh.until("both are on the isolated server", |mesh| {
+        let stats = [mesh.workers[0].stats(), mesh.gateways[0].0.stats()];
+        stats.iter().all(|stats| {
+            stats.connected == 1 && stats.storage_errors > 1 && stats.zones <= stats.zones_waiting
+        })
+    });
+    proxy.redirect(broker.port);
+    mesh.until_shared(2);
+    mesh.add_crewed_ship(0, 500.0);
+    mesh.until_held(&[1, 2, 3]);
 }
 
 #[test]

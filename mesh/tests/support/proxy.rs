@@ -3,25 +3,30 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
 use std::thread;
 use std::time::Duration;
 
 pub(crate) struct Proxy {
     urls: Vec<String>,
+    ports: Vec<Arc<AtomicU16>>,
     is_cut: Arc<AtomicBool>,
 }
 
 impl Proxy {
     pub(crate) fn to(ports: &[u16]) -> Self {
         let is_cut = Arc::new(AtomicBool::new(false));
-        let listen = |&port: &u16| {
+        let ports: Vec<_> = ports.iter().map(|&port| Arc::new(AtomicU16::new(port))).collect();
+        let listen = |port: &Arc<AtomicU16>| {
+            let port = port.clone();
             let listener = TcpListener::bind("127.0.0.1:0").unwrap();
             let (url, is_cut) =
                 (format!("nats://{}", listener.local_addr().unwrap()), is_cut.clone());
             thread::spawn(move || {
                 for node in listener.incoming().flatten() {
-                    if let Ok(broker) = TcpStream::connect(("127.0.0.1", port)) {
+                    if let Ok(broker) =
+                        TcpStream::connect(("127.0.0.1", port.load(Ordering::Relaxed)))
+                    {
                         forward(&node, &broker, is_cut.clone());
                         forward(&broker, &node, is_cut.clone());
                     }
@@ -29,11 +34,16 @@ impl Proxy {
             });
             url
         };
-        Self { urls: ports.iter().map(listen).collect(), is_cut }
+        Self { urls: ports.iter().map(listen).collect(), ports, is_cut }
     }
 
     pub(crate) fn urls(&self) -> String {
         self.urls.join(",")
+    }
+
+    /// For new connections to its first URL.
+    pub(crate) fn redirect(&self, port: u16) {
+        self.ports[0].store(port, Ordering::Relaxed);
     }
 
     pub(crate) fn set_cut(&self, is_cut: bool) {
