@@ -1,6 +1,6 @@
 //! What the launcher and a node say to each other, as a line of JSON each.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use nearcast_mesh::{Entity, Stats};
 use serde::{Deserialize, Serialize};
@@ -12,12 +12,14 @@ pub struct Order {
     pub wants_holdings: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Report {
+    pub time: SystemTime,
     /// Of the whole process, so the network's thread counts too.
     pub cpu_time: Duration,
     pub ticks: u64,
     pub zones: u64,
+    pub zones_waiting: u64,
     pub entities: u64,
     pub handovers: u64,
     pub handovers_open: u64,
@@ -32,9 +34,11 @@ pub struct Report {
 impl Report {
     pub fn new(stats: Stats, holdings: Option<Holdings>) -> Self {
         Self {
+            time: SystemTime::now(),
             cpu_time: cpu_time::ProcessTime::now().as_duration(),
             ticks: stats.ticks,
-            zones: stats.zones - stats.zones_waiting,
+            zones: stats.zones,
+            zones_waiting: stats.zones_waiting,
             entities: stats.entities,
             handovers: stats.handovers_received,
             handovers_open: stats.handovers_open,

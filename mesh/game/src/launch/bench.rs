@@ -1,7 +1,6 @@
 //! What each kind of node costs, in CPU time and bytes, as the world and the mesh grow.
 
 use std::fs;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -47,28 +46,31 @@ pub fn bench() -> Result<()> {
     }
     println!();
     for (what, costs) in [("25,000 entities each", &costs[..4]), ("200,000 in all", &costs[3..])] {
-        let spread = costs.iter().copied().fold(0.0, f64::max)
-            / costs.iter().copied().fold(f64::MAX, f64::min);
+        print!("From 1 to 8 workers with {what}, ");
+        let Some(mut costs) = costs.iter().copied().collect::<Option<Vec<f64>>>() else {
+            println!("there is no result: the machine was too busy for the cases marked *.");
+            continue;
+        };
+        costs.sort_by(f64::total_cmp);
+        let spread = costs[costs.len() - 1] / costs[0];
         let verdict = if spread <= TARGET { "meets" } else { "MISSES" };
         println!(
-            "From 1 to 8 workers with {what}, a worker's cost for an entity of its own varies \
-             {spread:.2} times, which {verdict} the target of {TARGET}."
+            "an entity's cost varies {spread:.2} times, which {verdict} the target of {TARGET}."
         );
     }
     Ok(())
 }
 
-/// Prints a row, and returns the workers' nanoseconds for an entity and a tick.
-fn measure(sea: &Sea, workers: u32) -> Result<f64> {
+/// Prints a row, and returns the workers' nanoseconds for an entity and a tick, if they kept up.
+fn measure(sea: &Sea, workers: u32) -> Result<Option<f64>> {
     let total = sea.zones() * sea.ships;
     let gateways = total.div_ceil(ENTITIES_PER_GATEWAY);
     let mut cluster = Cluster::start(sea, workers, gateways, "")?;
     cluster.settle(false, |reports| is_whole_and_even(&reports, total))?;
 
     let before = cluster.run(WARM_UP_TICKS)?;
-    let (start, broker_before) = (Instant::now(), cpu_seconds(cluster.broker.process_id())?);
+    let broker_before = cpu_seconds(cluster.broker.process_id())?;
     let after = cluster.run(TIMED_TICKS)?;
-    let seconds = start.elapsed().as_secs_f64();
     let broker = cpu_seconds(cluster.broker.process_id())? - broker_before;
     cluster.settle(false, |reports| is_whole_and_even(&reports, total))?;
 
@@ -80,25 +82,26 @@ fn measure(sea: &Sea, workers: u32) -> Result<f64> {
     let copies = gateway.entities / f64::from(total);
     let received = copies * worker.entity_ticks;
     let cost = worker.nanoseconds / worker.entity_ticks;
-    let percent = |work: &Work, nodes| work.nanoseconds / 1e7 / seconds / f64::from(nodes);
+    let percent = |work: &Work| work.nanoseconds / 1e7 / work.seconds;
+    let seconds = worker.seconds / f64::from(workers);
+    let rate = worker.entity_ticks / f64::from(total) / seconds;
+    // Slower ticks would each bear more of the checkpoints, which go by the clock.
+    let kept_up = rate >= 0.95 * f64::from(sea.rate) && worker.lapses == 0.0;
+    let mark = if kept_up { "" } else { " *" };
     println!(
-        "| {workers} | {gateways} | {total} | {:.1} | {cost:.0} | {dearest:.0} | {:.1} | {:.1} | {:.1} \
+        "| {workers} | {gateways} | {total} | {rate:.1}{mark} | {cost:.0} | {dearest:.0} | {:.1} | {:.1} | {:.1} \
          | {:.0} | {:.1} | {:.1} | {:.2} | {:.0} | {:.0} |",
-        worker.entity_ticks / f64::from(total) / seconds,
-        percent(&worker, workers),
+        percent(&worker),
         worker.sent / worker.entity_ticks,
         worker.stored / worker.entity_ticks,
         gateway.nanoseconds / received,
-        percent(&gateway, gateways),
+        percent(&gateway),
         gateway.received / received,
         copies,
         broker * 1e9 / worker.entity_ticks,
         worker.handovers / seconds,
     );
-    if after.workers.iter().any(|worker| worker.lease_lapses > 0) {
-        println!("A lease ran out in that case, so the machine is too busy for it to count.");
-    }
-    Ok(cost)
+    Ok(kept_up.then_some(cost))
 }
 
 /// Every case must do the same work for an entity: own it once, and show it to a gateway.
@@ -113,6 +116,7 @@ fn is_whole_and_even(reports: &Reports, total: u32) -> Result<()> {
     );
     let least = total / owned.len() as u64 / 2;
     ensure!(owned.iter().all(|&share| share >= least), "the workers' shares are uneven: {owned:?}");
+    ensure!(reports.gateways.iter().all(|node| node.zones_waiting == 0), "a gateway lacks a zone");
     let copies = entities(&reports.gateways);
     ensure!(copies.iter().sum::<u64>() >= total * 9 / 10, "the gateways have only {copies:?}");
     Ok(())
@@ -123,11 +127,14 @@ fn is_whole_and_even(reports: &Reports, total: u32) -> Result<()> {
 struct Work {
     entities: f64,
     entity_ticks: f64,
+    /// On the nodes' clocks, added up.
+    seconds: f64,
     nanoseconds: f64,
     sent: f64,
     received: f64,
     stored: f64,
     handovers: f64,
+    lapses: f64,
 }
 
 impl Work {
@@ -142,6 +149,9 @@ impl Work {
             work.sent += rise(|report| report.bytes_sent);
             work.received += rise(|report| report.bytes_received);
             work.stored += rise(|report| report.bytes_stored);
+            work.seconds +=
+                after.time.duration_since(before.time).unwrap_or_default().as_secs_f64();
+            work.lapses += rise(|report| report.lease_lapses);
             work.handovers += rise(|report| report.handovers);
         }
         work
