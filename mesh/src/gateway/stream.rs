@@ -49,7 +49,10 @@ impl Stream {
         if frame.term > self.term {
             *self = Self { term: frame.term, ..Self::new(now) };
         }
-        self.heard_at = now;
+        // Old numbers count as silence, so a mesh that was wiped is heard afresh in the end.
+        if self.number.is_none_or(|number| number <= frame.number) {
+            self.heard_at = now;
+        }
         if !frame.is_snapshot {
             self.early.push_back(frame);
         } else if self.number.is_none_or(|number| number < frame.number) {

@@ -140,3 +140,11 @@ fn a_rider_is_not_set_down_in_sight_when_its_hidden_carrier_goes() {
     scene.play([frame(WEST, 1, 2, &[Event::Left { id: 2 }, Event::Removed { id: 1 }])]);
     assert_eq!(scene.gateway.world().observer(PLAYER).unwrap().held_count, 0);
 }
+
+#[test]
+fn a_mesh_that_was_wiped_is_heard_afresh() {
+    let mut scene = Scene::new();
+    scene.play([snapshot(WEST, 1, 9000, &crewed_ship(1, b"old"))]);
+    scene.play((0..200).map(|number| snapshot(WEST, 1, number, &crewed_ship(1, b"new"))));
+    assert_eq!(scene.ship(), Some(&b"new"[..]));
+}
