@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = nearcast_mesh::fuzzing::decode(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    nearcast_mesh::fuzzing::decode(input);
+});
