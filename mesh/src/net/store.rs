@@ -9,6 +9,7 @@ use async_nats::jetstream::{self, Context, kv};
 use async_nats::{Client, Subscriber};
 use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt};
+use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::connect::connect;
@@ -74,6 +75,7 @@ pub(crate) struct Store {
     pub(super) part_bytes: usize,
     pub(crate) metrics: Arc<Metrics>,
     timeout: Duration,
+    retry_turn: Arc<Mutex<()>>,
     mesh: String,
     context: Context,
     bucket: kv::Store,
@@ -167,6 +169,7 @@ impl Store {
             // Half leaves room for headers, and for the Base64 in which a stream is read.
             part_bytes: (info.max_payload / 2).clamp(256, 256 << 10),
             timeout: REQUEST_TIMEOUT,
+            retry_turn: Arc::default(),
             client,
             metrics,
             mesh,
@@ -270,6 +273,21 @@ impl Store {
         .await
     }
 
+    /// Tries until there is an answer. Retries go one at a time, or they would keep a slow broker too
+    /// busy to answer any of them in time.
+    pub(crate) async fn persist<T>(&self, attempt: impl AsyncFn() -> Option<T>) -> T {
+        if let Some(answer) = attempt().await {
+            return answer;
+        }
+        let _turn = self.retry_turn.lock().await;
+        loop {
+            match attempt().await {
+                Some(answer) => return answer,
+                None => sleep(RETRY_DELAY).await,
+            }
+        }
+    }
+
     fn checkpoint_subject(&self, zone: u32) -> String {
         format!("nearcast.{}.checkpoint.{zone}", self.mesh)
     }
@@ -283,12 +301,7 @@ impl Store {
                 let (subject, part) = (self.checkpoint_subject(zone), checkpoint.slice_ref(part));
                 Ok(self.context.publish(subject, part).await?.await?.sequence)
             };
-            places.push(loop {
-                match self.request(write()).await {
-                    Ok(place) => break place,
-                    Err(_) => sleep(RETRY_DELAY).await,
-                }
-            });
+            places.push(self.persist(async || self.request(write()).await.ok()).await);
         }
         self.metrics.bytes_stored.add(checkpoint.len());
         places

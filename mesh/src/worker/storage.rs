@@ -149,6 +149,8 @@ impl<'a> Storage<'a> {
                 tokio::spawn(async move { store.purge_before(zone, first_part).await });
             }
         }
+        // The worker has been dropped, and this thread is about to stop.
+        std::future::pending().await
     }
 
     /// Tries until it is stored. Returns the zone and its checkpoint's first place, if that is new.
@@ -165,19 +167,20 @@ impl<'a> Storage<'a> {
                 self.store.write_checkpoint(zone, &stored::encode(checkpoint)).await;
         }
         let value = stored::encode(&record);
-        let revision = loop {
-            match self.store.set(Key::Zone(zone), value.clone(), revision).await {
-                Ok(Some(revision)) => break revision,
-                // An earlier attempt may have taken effect unanswered.
-                Ok(None) => match self.store.get(Key::Zone(zone)).await {
-                    Ok(entry) if entry.value == value => break entry.revision,
-                    Ok(entry) if entry.revision != revision => return Err(Fenced),
-                    _ => {}
-                },
-                Err(_) => {}
+        let attempt = async || {
+            if let Some(written) =
+                self.store.set(Key::Zone(zone), value.clone(), revision).await.ok()?
+            {
+                return Some(Ok(written));
             }
-            sleep(RETRY_DELAY).await;
+            // An earlier attempt may have taken effect unanswered.
+            let entry = self.store.get(Key::Zone(zone)).await.ok()?;
+            if entry.value == value {
+                return Some(Ok(entry.revision));
+            }
+            (entry.revision > revision).then_some(Err(Fenced))
         };
+        let revision = self.store.persist(attempt).await?;
         self.store.metrics.bytes_stored.add(value.len());
         self.store.metrics.checkpoints.add(checkpoint.is_some().into());
         let first_part = checkpoint.and(record.checkpoint.first().copied());
