@@ -63,7 +63,7 @@ pub fn fuzz(tally: &mut Tally) -> Result<()> {
     let mut fuzz = Command::new(crate::fuzz::cargo_fuzz()?);
     fuzz.current_dir(files::root().join("mesh")).args(["run", "--sanitizer=none", "--target-dir"]);
     fuzz.arg(&folder).arg("decode").arg(corpus).args(["--", "-max_total_time=30", "-verbosity=0"]);
-    tally.check(shell::run(fuzz.arg("-print_final_stats=1")))?;
+    tally.check(shell::run(fuzz.args(["-print_funcs=0", "-print_final_stats=1"])))?;
 
     let mut clippy = shell::cargo_in(FUZZER, &["clippy", "--quiet", "--", "--deny", "warnings"])?;
     tally
