@@ -43,6 +43,9 @@ pub(super) async fn connect(
             }
         });
 
+    // The client logs the URLs that it dials.
+    let servers: Vec<_> = servers.into_iter().filter_map(without_login).collect();
+
     let unreachable = |cause: &dyn Display| {
         Error::new(ErrorKind::Unreachable, format!("cannot connect to NATS at {hosts}: {cause}"))
     };
@@ -79,6 +82,12 @@ fn servers(list: &str) -> Result<Vec<ServerAddr>> {
     };
     let servers = urls.zip(1..).map(parse).collect::<Result<Vec<_>>>()?;
     if servers.is_empty() { Err(Error::invalid("`servers` must have a URL")) } else { Ok(servers) }
+}
+
+fn without_login(server: ServerAddr) -> Option<ServerAddr> {
+    let mut url = server.into_inner();
+    url.set_password(None).and(url.set_username("")).ok()?;
+    ServerAddr::from_url(url).ok()
 }
 
 fn with_credentials(connection: &Connection, servers: &[ServerAddr]) -> Result<ConnectOptions> {

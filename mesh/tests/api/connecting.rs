@@ -78,3 +78,19 @@ fn another_map_needs_another_name() {
     options.name = "other".into();
     Gateway::connect(&options).unwrap();
 }
+
+#[test]
+fn a_login_in_a_url_is_not_logged() {
+    let logs = Recording::start();
+    for (rule, login) in [("user: game, password: hush1", "game:hush1"), ("token: hush2", "hush2")]
+    {
+        let broker = Broker::with_config(&format!(
+            "jetstream {{ store_dir: store }}\nauthorization {{ {rule} }}"
+        ));
+        let mut options = broker.options();
+        options.connection.servers = broker.url().replace("//", &format!("//{login}@"));
+        Mesh::start(&options, 1);
+        assert!(!logs.lines_with(&["async_nats", &broker.port.to_string()]).is_empty());
+    }
+    assert_eq!(logs.lines_with(&["hush"]), [""; 0]);
+}

@@ -13,6 +13,7 @@ use nearcast::EntityId;
 use nearcast::world::ObserverId;
 use nearcast_mesh::{Entity, Focus, Gateway, Message, Options, Transfer, Worker, ZoneId};
 use support::client::Client;
+use support::logs::Recording;
 use support::wait_until;
 
 const PLAYER: ObserverId = ObserverId(7);

@@ -4,12 +4,14 @@
 
 pub(crate) mod broker;
 pub(crate) mod client;
+pub(crate) mod logs;
 pub(crate) mod proxy;
 
 use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub(crate) use logs::show_logs;
 use rustix::process::{Pid, Signal, kill_process};
 
 /// Far more than anything should take, so that a busy machine fails no test.
@@ -22,18 +24,6 @@ pub(crate) fn wait_until(what: &str, mut is_met: impl FnMut() -> bool) {
     while !is_met() {
         assert!(began.elapsed() < PATIENCE, "timed out waiting until {what}");
         thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// Set `MESH_LOG` to a level, such as `info`, to see what the nodes log.
-pub(crate) fn show_logs() {
-    if let Ok(level) = std::env::var("MESH_LOG") {
-        let level: tracing::Level = level.parse().unwrap();
-        _ = tracing_subscriber::fmt()
-            .with_max_level(level)
-            .with_ansi(false)
-            .with_writer(std::io::stderr)
-            .try_init();
     }
 }
 
