@@ -21,6 +21,7 @@ use crate::{Error, ErrorKind, Options, Result};
 /// A request that is lost, as when a server dies, is only noticed by this.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(2);
 const LONGEST_ELECTION: Duration = Duration::from_secs(10);
+const BETWEEN_WARNINGS: Duration = Duration::from_secs(5);
 pub(crate) const RETRY_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug)]
@@ -275,16 +276,26 @@ impl Store {
 
     /// Tries until there is an answer. Retries go one at a time, or they would keep a slow broker too
     /// busy to answer any of them in time.
-    pub(crate) async fn persist<T>(&self, attempt: impl AsyncFn() -> Option<T>) -> T {
-        if let Some(answer) = attempt().await {
+    pub(crate) async fn persist<T>(
+        &self,
+        zone: u32,
+        attempt: impl AsyncFn() -> Result<T, Failure>,
+    ) -> T {
+        if let Ok(answer) = attempt().await {
             return answer;
         }
         let _turn = self.retry_turn.lock().await;
+        let mut warn_at = Instant::now();
         loop {
             match attempt().await {
-                Some(answer) => return answer,
-                None => sleep(RETRY_DELAY).await,
+                Ok(answer) => return answer,
+                Err(Failure(cause)) if Instant::now() >= warn_at => {
+                    tracing::warn!(zone, cause, "cannot store the zone, and keeps trying");
+                    warn_at = Instant::now() + BETWEEN_WARNINGS;
+                }
+                Err(_) => {}
             }
+            sleep(RETRY_DELAY).await;
         }
     }
 
@@ -301,7 +312,7 @@ impl Store {
                 let (subject, part) = (self.checkpoint_subject(zone), checkpoint.slice_ref(part));
                 Ok(self.context.publish(subject, part).await?.await?.sequence)
             };
-            places.push(self.persist(async || self.request(write()).await.ok()).await);
+            places.push(self.persist(zone, async || self.request(write()).await).await);
         }
         self.metrics.bytes_stored.add(checkpoint.len());
         places

@@ -24,6 +24,8 @@ use crate::net::store::{Bell, Failure, Key, RETRY_DELAY, Store};
 const BEATS_PER_LEASE: u32 = 8;
 /// A long lease must not make a worker slow to notice others.
 const LONGEST_BEAT: Duration = Duration::from_millis(320);
+/// A worker whose round takes this many lease periods stops renewing.
+const LEASES_PER_ROUND: u32 = 3;
 
 /// Why a session ended.
 enum End {
@@ -118,15 +120,30 @@ impl Session<'_> {
         self.duration.as_micros().div_ceil(1000) as u32
     }
 
+    /// Whether writes fail though renewals work. What has departed then has no owner, so another
+    /// worker must get the chance to take over.
+    fn is_stuck(&self) -> bool {
+        let since = self.storage.storing_since.get().map(|since| since.max(self.healthy_since));
+        since.is_some_and(|since| since.elapsed() > self.duration * LEASES_PER_ROUND)
+    }
+
     async fn run(&mut self, bell: &mut Bell) -> End {
+        let mut was_stuck = false;
         loop {
             let began = Instant::now();
             let (ticked_at, is_leaving) = {
                 let shared = self.shared.lock();
                 (shared.ticked_at, shared.is_leaving)
             };
+            let is_stuck = self.is_stuck();
+            if is_stuck && !was_stuck {
+                tracing::warn!(
+                    "its zones cannot be stored, so the worker stops renewing its lease"
+                );
+            }
+            was_stuck = is_stuck;
             // A game that hangs must lose its zones, though this thread lives.
-            if ticked_at.is_some_and(|then| then.elapsed() < self.duration) {
+            if !is_stuck && ticked_at.is_some_and(|then| then.elapsed() < self.duration) {
                 match self.step(is_leaving).await {
                     Ok(Some(end)) => return end,
                     Ok(None) => {}

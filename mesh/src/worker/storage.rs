@@ -1,8 +1,8 @@
 //! Claims zones and stores their rounds, each by a compare-and-set on the zone's key.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
@@ -60,11 +60,20 @@ pub(super) struct Storage<'a> {
     shared: &'a Mutex<Shared>,
     pub(super) holdings: RefCell<BTreeMap<u32, Holding>>,
     pub(super) has_released: Notify,
+    /// When the round under way began.
+    pub(super) storing_since: Cell<Option<Instant>>,
 }
 
 impl<'a> Storage<'a> {
     pub(super) fn new(store: &'a Store, layout: Layout, shared: &'a Mutex<Shared>) -> Self {
-        Self { store, layout, shared, holdings: RefCell::default(), has_released: Notify::new() }
+        Self {
+            store,
+            layout,
+            shared,
+            holdings: RefCell::default(),
+            has_released: Notify::new(),
+            storing_since: Cell::new(None),
+        }
     }
 
     pub(super) async fn claim_each(&self, mut claims: UnboundedReceiver<Claim>) {
@@ -133,11 +142,13 @@ impl<'a> Storage<'a> {
             if round.revocations != revocations {
                 continue;
             }
+            self.storing_since.set(Some(Instant::now()));
             let writes = stream::iter(round.writes).map(|write| self.write(write));
             let Ok(written) = writes.buffer_unordered(MOST_AT_ONCE).try_collect::<Vec<_>>().await
             else {
                 return;
             };
+            self.storing_since.set(None);
             for zone in round.released {
                 tracing::info!(zone, "gave up a zone");
                 self.holdings.borrow_mut().remove(&zone);
@@ -168,19 +179,20 @@ impl<'a> Storage<'a> {
         }
         let value = stored::encode(&record);
         let attempt = async || {
-            if let Some(written) =
-                self.store.set(Key::Zone(zone), value.clone(), revision).await.ok()?
-            {
-                return Some(Ok(written));
+            if let Some(written) = self.store.set(Key::Zone(zone), value.clone(), revision).await? {
+                return Ok(Ok(written));
             }
             // An earlier attempt may have taken effect unanswered.
-            let entry = self.store.get(Key::Zone(zone)).await.ok()?;
+            let entry = self.store.get(Key::Zone(zone)).await?;
             if entry.value == value {
-                return Some(Ok(entry.revision));
+                return Ok(Ok(entry.revision));
             }
-            (entry.revision > revision).then_some(Err(Fenced))
+            let is_fenced = entry.revision > revision;
+            is_fenced
+                .then_some(Err(Fenced))
+                .ok_or_else(|| Failure("the zone's key was read too early".to_owned()))
         };
-        let revision = self.store.persist(attempt).await?;
+        let revision = self.store.persist(zone, attempt).await?;
         self.store.metrics.bytes_stored.add(value.len());
         self.store.metrics.checkpoints.add(checkpoint.is_some().into());
         let first_part = checkpoint.and(record.checkpoint.first().copied());

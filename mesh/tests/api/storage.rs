@@ -94,3 +94,31 @@ fn old_checkpoints_are_deleted() {
         })
     });
 }
+
+#[test]
+fn a_worker_that_cannot_store_says_why_and_lets_another_take_over() {
+    let (broker, logs) = (Broker::start(), Recording::start());
+    let mut options = broker.options();
+    (options.name, options.lease) = ("full".into(), Duration::from_secs(1));
+    let limit_messages = |max_message_size| {
+        broker.with_client(async |_, context| {
+            let stream = context.get_stream("nearcast-full-checkpoints").await.unwrap();
+            let mut config = stream.cached_info().config.clone();
+            config.max_message_size = max_message_size;
+            context.update_stream(config).await.unwrap();
+        })
+    };
+    let mut mesh = Mesh::start(&options, 2);
+    mesh.add_crewed_ship(0, 500.0);
+    mesh.until_stored();
+
+    limit_messages(1000);
+    mesh.workers[0].set_states([(SHIP, &[0; 2000][..])]).into_result().unwrap();
+    mesh.until("the other has the ship", |mesh| mesh.workers[1].entity(SHIP).is_some());
+    assert_eq!(mesh.workers[1].entity(SHIP).unwrap().state, b"ship");
+    assert_eq!((ids(&mesh.lost), mesh.workers[0].zones().count()), (vec![3, 2, 1], 0));
+    assert!(!logs.lines_with(&["WARN", "cannot store the zone", "exceeds maximum"]).is_empty());
+
+    limit_messages(-1);
+    mesh.until_shared(2);
+}
