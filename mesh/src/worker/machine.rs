@@ -31,8 +31,6 @@ pub(super) struct Zone {
     pub(super) checkpoint_due: Instant,
     /// The first tick before which it had a change that no checkpoint has been begun for.
     pub(super) changed_by: Option<u64>,
-    /// The same for the checkpoint under way.
-    pub(super) writing_since: Option<u64>,
     pub(super) is_releasing: bool,
 }
 
@@ -55,6 +53,9 @@ pub(super) struct Machine {
     /// Whether a revocation has cost it zones since it began to leave.
     pub(super) left_unstored: bool,
     pub(super) is_storing: bool,
+    /// The least `changed_by` that waits for a round to be stored. It outlives a zone that is released
+    /// or revoked.
+    pub(super) writing_since: Option<u64>,
     pub(super) round_due: Instant,
     pub(super) revocations: u64,
     /// Zones to give up that were never opened.
@@ -85,6 +86,7 @@ impl Machine {
             has_left: false,
             left_unstored: false,
             is_storing: false,
+            writing_since: None,
             round_due: now,
             revocations: 0,
             declined: Vec::new(),
@@ -122,8 +124,11 @@ impl Machine {
     }
 
     pub(super) fn stored_tick(&self) -> u64 {
-        let unstored = self.zones.values().flat_map(|zone| [zone.changed_by, zone.writing_since]);
-        unstored.flatten().min().map_or(self.events.tick, |tick| tick - 1)
+        self.first_unstored().map_or(self.events.tick, |tick| tick - 1)
+    }
+
+    fn first_unstored(&self) -> Option<u64> {
+        self.zones.values().filter_map(|zone| zone.changed_by).chain(self.writing_since).min()
     }
 
     pub(super) fn note_changes(&mut self) {
@@ -164,6 +169,7 @@ impl Machine {
     fn start_over(&mut self) {
         self.suspend();
         self.left_unstored |= self.is_leaving && (self.is_storing || !self.zones.is_empty());
+        self.writing_since = self.first_unstored();
         let zones = mem::take(&mut self.zones).into_keys();
         self.outbox.subscriptions.extend(zones.map(|zone| (Address::Zone(zone), false)));
         self.scene = Scene::new(self.layout);
@@ -182,9 +188,9 @@ impl Machine {
             }
             Notice::Stored => {
                 self.is_storing = false;
+                self.writing_since = None;
                 let mut receipts = Vec::new();
                 for (&number, zone) in &mut self.zones {
-                    zone.writing_since = None;
                     zone.ledger.end_write(number, now, &mut receipts);
                 }
                 receipts
@@ -206,7 +212,6 @@ impl Machine {
             has_checkpoint: false,
             checkpoint_due: now,
             changed_by: None,
-            writing_since: None,
             is_releasing: false,
         };
         self.zones.insert(number, zone);

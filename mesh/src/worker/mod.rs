@@ -183,8 +183,15 @@ impl Worker {
             && shared.lease_ends.is_some_and(|end| Instant::now() < end)
     }
 
-    /// The latest tick that a death cannot undo: what was done before it, to the entities that the
-    /// worker owns now, is stored.
+    /// The latest tick whose earlier changes are stored, so that a death cannot undo them. It never falls.
+    ///
+    /// To wait for a change, note the last tick's number when you make it. The change is safe once this
+    /// is greater. The wait is void once the entity has been in [`Events::lost`], even if it has come
+    /// back: the change may have been undone, so read the entity's state to find out. For a removal, it
+    /// is void once the entity's zone has been in [`Events::zones_lost`].
+    ///
+    /// When a revoked lease undoes changes, this stays before them until the worker has stored a zone
+    /// again. Then it must pass them, to speak for later changes.
     pub fn stored_tick(&self) -> u64 {
         self.machine.stored_tick()
     }

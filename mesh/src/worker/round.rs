@@ -181,7 +181,7 @@ impl Machine {
             if zone.has_checkpoint { 1.0 } else { 1.0 - (f64::from(number) * 0.618).fract() };
         zone.checkpoint_due = now + self.checkpoint_interval.mul_f64(share);
         zone.has_checkpoint = true;
-        zone.writing_since = zone.changed_by.take();
+        self.writing_since = self.writing_since.into_iter().chain(zone.changed_by.take()).min();
 
         self.members.clear();
         self.scene.collect_zone(number, &mut self.members);

@@ -1,6 +1,7 @@
 //! The protocol with no broker, so that thousands of faults take a second.
 
 mod balance;
+mod rounds;
 mod simulation;
 
 use fastrand::Rng;

@@ -291,7 +291,7 @@ impl Simulation {
         let mut entities = BTreeMap::new();
         for (number, Node { machine, owned, .. }) in self.nodes.iter().enumerate() {
             assert!(machine.zones.values().all(|zone| zone.ledger.open_entities() == 0));
-            assert_eq!(machine.stored_tick(), machine.events.tick);
+            assert!(machine.zones.is_empty() || machine.stored_tick() == machine.events.tick);
             for entity in owned.iter().map(|&id| machine.scene.record(id).unwrap().entity()) {
                 assert_eq!(
                     self.zones[self.layout.zone_of(entity.position) as usize].holder,
