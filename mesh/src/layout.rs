@@ -1,4 +1,5 @@
 //! What all nodes of a mesh must agree on: where the zones are, and how numbers become whole steps.
+//! With it go the node's own radius and margin, which are not stored.
 
 use nearcast::world::{Axes, Reach, World, WorldOptions};
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,13 @@ pub(crate) struct Layout {
     /// Which of x, y and z count for distance.
     axes: [bool; 3],
     steps_per_unit: f64,
+    #[serde(skip)]
+    pub(crate) view: View,
+}
+
+/// The settings of a world that may differ between nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct View {
     pub(crate) radius: f64,
     pub(crate) margin: f64,
 }
@@ -46,9 +54,12 @@ impl Layout {
             axes: [true, world.axes != Axes::Xz, world.axes != Axes::Xy],
             steps_per_unit: f64::from(1_u32 << world.precision.max(0))
                 / f64::from(1_u32 << (-world.precision).max(0)),
-            radius: world.radius,
-            margin: world.margin,
+            view: View { radius: world.radius, margin: world.margin },
         })
+    }
+
+    pub(crate) fn with_view(self, view: View) -> Self {
+        Self { view, ..self }
     }
 
     pub(crate) fn zone_count(&self) -> u32 {
@@ -115,6 +126,6 @@ impl Layout {
 
     /// Whether a root may be seen by players whose gateway does not watch its zone.
     pub(crate) fn is_wide(&self, rules: &Rules) -> bool {
-        rules.reach != Reach::Near || rules.radius > self.radius
+        rules.reach != Reach::Near || rules.radius > self.view.radius
     }
 }

@@ -83,8 +83,8 @@ impl fmt::Debug for Connection {
 
 /// A node's settings, fixed when it starts. Start from the default and set fields.
 ///
-/// The first node of a mesh stores `map` and the `axes`, `precision`, `radius` and `margin` of `world`.
-/// A node that differs in those is refused.
+/// The first node of a mesh stores `map` and the `axes` and `precision` of `world`. A node that differs in
+/// those is refused. The rest may differ, and a player sees by the `world` of its gateway.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::record::{Handover, Record};
 use super::{Malformed, as_bytes, decode, require, try_items};
 use crate::MAX_STATE_BYTES;
-use crate::layout::Layout;
+use crate::layout::{Layout, View};
 
 /// Who a message is for: the end of its subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +90,8 @@ pub(crate) enum Message {
         to: u32,
         number: u64,
     },
+    /// A worker's radius and margin, which say how far from a zone its near channel can matter.
+    View(View),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,6 +142,9 @@ impl Message {
             Self::Input { bytes, .. } => require(bytes.len() <= MAX_STATE_BYTES),
             Self::Handover(handover) => handover.check(layout),
             Self::Receipt { from, to, .. } => check_zone(*from.max(to)),
+            Self::View(View { radius, margin }) => {
+                require([radius, margin].iter().all(|value| (0.0..f64::INFINITY).contains(value)))
+            }
         }?;
         Ok(message)
     }

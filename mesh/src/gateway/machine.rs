@@ -11,7 +11,7 @@ use super::Focus;
 use super::replica::Replica;
 use super::stream::Stream;
 use crate::format::wire::{Address, Channel, Frame, Message};
-use crate::layout::Layout;
+use crate::layout::{Layout, View};
 use crate::net::bus::Outbox;
 use crate::stats::Metrics;
 use crate::{Entity, Error, Options, Result};
@@ -31,6 +31,21 @@ struct Watch {
     renew_at: Instant,
 }
 
+/// The greatest of the values that workers have announced lately.
+#[derive(Debug, Default)]
+struct Greatest {
+    value: f64,
+    lasts_until: Option<Instant>,
+}
+
+impl Greatest {
+    fn hear(&mut self, value: f64, now: Instant, patience: Duration) {
+        if value >= self.value || self.lasts_until.is_none_or(|end| now > end) {
+            *self = Self { value, lasts_until: Some(now + patience) };
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Machine {
     id: u64,
@@ -38,6 +53,8 @@ pub(crate) struct Machine {
     /// A world that lets entities linger holds them out to twice the leave radius.
     linger_factor: f64,
     patience: Duration,
+    workers_radius: Greatest,
+    workers_margin: Greatest,
     metrics: Arc<Metrics>,
     pub(super) replica: Replica,
     players: BTreeMap<ObserverId, Vec<Focus>>,
@@ -59,6 +76,8 @@ impl Machine {
             layout,
             linger_factor: if options.world.linger > 0 { 2.0 } else { 1.0 },
             patience: LEAST_PATIENCE.max(options.lease * 4),
+            workers_radius: Greatest::default(),
+            workers_margin: Greatest::default(),
             metrics,
             replica: Replica::new(&options.world, layout)?,
             players: BTreeMap::new(),
@@ -116,6 +135,10 @@ impl Machine {
             match message {
                 Message::Frame(frame) => self.receive(frame, now),
                 Message::Locate { zone } => need(&mut self.watches, &mut self.outbox, zone, now),
+                Message::View(View { radius, margin }) => {
+                    self.workers_radius.hear(radius, now, self.patience);
+                    self.workers_margin.hear(margin, now, self.patience);
+                }
                 _ => {}
             }
         }
@@ -145,7 +168,8 @@ impl Machine {
     }
 
     fn watch_around_players(&mut self, now: Instant) {
-        let Layout { radius, margin, .. } = self.layout;
+        let radius = self.layout.view.radius.max(self.workers_radius.value);
+        let margin = self.layout.view.margin.max(self.workers_margin.value);
         for focus in self.players.values().flatten() {
             let position = match focus.entity {
                 EntityId::NONE => Some(focus.position),

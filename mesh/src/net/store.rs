@@ -124,11 +124,12 @@ impl Store {
             let text = format!("JetStream cannot open the mesh `{}`: {cause}", options.name);
             return Err(Error::new(ErrorKind::Storage, text));
         };
-        let fault = match stored::decode::<Layout>(&stored) {
-            Ok(stored) if stored == layout => return Ok(store),
-            Ok(stored) => format!("has {stored:?}, and this node has {layout:?}"),
-            Err(cause) => format!("cannot be read: {cause}"),
-        };
+        let fault =
+            match stored::decode::<Layout>(&stored).map(|stored| stored.with_view(layout.view)) {
+                Ok(stored) if stored == layout => return Ok(store),
+                Ok(stored) => format!("has {stored:?}, and this node has {layout:?}"),
+                Err(cause) => format!("cannot be read: {cause}"),
+            };
         Err(Error::new(ErrorKind::Mismatch, format!("the mesh `{}` {fault}", options.name)))
     }
 

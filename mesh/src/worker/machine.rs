@@ -22,6 +22,8 @@ use crate::layout::Layout;
 use crate::net::bus::Outbox;
 use crate::stats::Metrics;
 
+const BETWEEN_VIEWS: Duration = Duration::from_millis(500);
+
 #[derive(Debug)]
 pub(super) struct Zone {
     term: u64,
@@ -57,6 +59,7 @@ pub(super) struct Machine {
     /// or revoked.
     pub(super) writing_since: Option<u64>,
     pub(super) round_due: Instant,
+    view_due: Instant,
     pub(super) revocations: u64,
     /// Zones to give up that were never opened.
     pub(super) declined: Vec<u32>,
@@ -88,6 +91,7 @@ impl Machine {
             is_storing: false,
             writing_since: None,
             round_due: now,
+            view_due: now,
             revocations: 0,
             declined: Vec::new(),
             members: Vec::new(),
@@ -268,7 +272,10 @@ impl Machine {
                 let (player, entity) = (ObserverId(player), EntityId(entity));
                 self.events.messages.push(events::Message { player, entity, bytes: bytes.into() });
             }
-            Message::Input { .. } | Message::Frame(_) | Message::Locate { .. } => {}
+            Message::Input { .. }
+            | Message::Frame(_)
+            | Message::Locate { .. }
+            | Message::View(_) => {}
         }
     }
 
@@ -286,6 +293,10 @@ impl Machine {
     }
 
     fn send(&mut self, now: Instant) {
+        if now >= self.view_due {
+            self.view_due = now + BETWEEN_VIEWS;
+            self.outbox.send(Address::Wide, Message::View(self.layout.view));
+        }
         for (&number, zone) in &mut self.zones {
             let scene = &self.scene;
             zone.ledger.send_due(now, |to| !scene.is_open(to), &mut self.outbox);

@@ -89,7 +89,7 @@ impl Machine {
                 return false;
             }
             let is_near =
-                self.layout.zones_near(position, self.layout.margin).any(|zone| zone == from);
+                self.layout.zones_near(position, self.layout.view.margin).any(|zone| zone == from);
             if is_near && now < *noticed_at.get_or_insert(now) + BORDER_PATIENCE {
                 return true;
             }

@@ -94,3 +94,19 @@ fn a_login_in_a_url_is_not_logged() {
     }
     assert_eq!(logs.lines_with(&["hush"]), [""; 0]);
 }
+
+#[test]
+fn nodes_may_differ_in_radius_and_margin() {
+    let broker = Broker::start();
+    let mut options = broker.options();
+    (options.world.radius, options.world.margin) = (900.0, 50.0);
+    let mut mesh = Mesh::start(&options, 1);
+    // To this worker the tower is near, and the gateway's own radius is far short of its zone.
+    let mut tower = Entity::new(EntityId(4), at(1100.0), b"tower");
+    tower.options.radius = 800.0;
+    let rocks = [(5, 450.0), (6, 700.0)].map(|(id, x)| Entity::new(EntityId(id), at(x), b"rock"));
+    mesh.workers[0].add_entities(rocks.into_iter().chain([tower])).into_result().unwrap();
+    (options.world.radius, options.world.margin) = (100.0, 5.0);
+    mesh.add_gateway(&options, Focus::at(at(400.0)));
+    mesh.until_held(&[4, 5]);
+}
