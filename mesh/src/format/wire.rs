@@ -117,9 +117,10 @@ pub(crate) enum Event<'a> {
         #[serde(serialize_with = "as_bytes")]
         state: &'a [u8],
     },
-    /// It has gone to another channel.
+    /// It has gone to another channel, of the zone `to`.
     Left {
         id: u64,
+        to: u32,
     },
     /// It has gone from the game.
     Removed {
@@ -169,7 +170,8 @@ impl Event<'_> {
                 require(layout.check_position(layout.position(*steps)).is_ok())
             }
             Self::State { state, .. } => require(state.len() <= MAX_STATE_BYTES),
-            Self::Left { .. } | Self::Removed { .. } => Ok(()),
+            Self::Left { to, .. } => require(*to < layout.zone_count()),
+            Self::Removed { .. } => Ok(()),
         }
     }
 }

@@ -8,7 +8,7 @@ use nearcast::EntityId;
 use nearcast::world::{self, MAX_FOCI, ObserverId, ObserverOptions, World};
 
 use super::Focus;
-use super::replica::Replica;
+use super::replica::{GRACE, Orphan, Replica};
 use super::stream::Stream;
 use crate::format::wire::{Address, Channel, Frame, Message};
 use crate::layout::{Layout, View};
@@ -144,7 +144,14 @@ impl Machine {
         }
         self.watch_around_players(now);
         self.tend_streams(now);
-        self.replica.finish(now)?;
+        self.replica.finish(now, |&Orphan { since, to, was_wide, .. }| {
+            let Some(to) = to.filter(|_| now < since + self.patience) else { return false };
+            // An empty wide channel is silent, so only the near one can show that the zone lives.
+            if was_wide {
+                need(&mut self.watches, &mut self.outbox, to, now);
+            }
+            self.watches.get(&to).is_some_and(|watch| !watch.stream.has_been_current(since, GRACE))
+        })?;
         self.replica.world.tick()?;
         self.metrics.entities.set(self.replica.len());
         self.metrics.zones.set(self.watches.len());

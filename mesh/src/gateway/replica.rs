@@ -3,7 +3,6 @@
 //! Each channel's events are in order, but two channels' are not, so for a while an entity may be in
 //! both or in neither. Every channel's copy is kept, and the one with the most hops is shown.
 
-use std::collections::VecDeque;
 use std::mem;
 use std::time::{Duration, Instant};
 
@@ -18,8 +17,8 @@ use crate::format::record::{Record, Rules};
 use crate::format::wire::{Channel, Event, Frame};
 use crate::layout::Layout;
 
-/// How long an entity that is in no channel stays, so that players see no gap in a handover.
-const GRACE: Duration = Duration::from_secs(1);
+/// How long an entity that is in no channel stays at least, so that players see no gap in a handover.
+pub(super) const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 struct Copy {
@@ -31,17 +30,27 @@ struct Copy {
     state: Vec<u8>,
 }
 
+/// An entity that its channel has let go.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Orphan {
+    id: u64,
+    pub(super) since: Instant,
+    /// The zone that it went to, unless that was missed.
+    pub(super) to: Option<u32>,
+    pub(super) was_wide: bool,
+}
+
 #[derive(Debug)]
 struct Entry {
     shown: Copy,
     /// Set once the shown copy's channel has let it go, with no other to take its place.
-    leaves_at: Option<Instant>,
+    left_at: Option<Instant>,
     others: Vec<Copy>,
 }
 
 impl Entry {
     fn is_shown_by(&self, channel: Channel) -> bool {
-        self.shown.channel == channel && self.leaves_at.is_none()
+        self.shown.channel == channel && self.left_at.is_none()
     }
 
     fn other(&mut self, channel: Channel) -> Option<&mut Copy> {
@@ -56,8 +65,8 @@ pub(super) struct Replica {
     entries: HashMap<u64, Entry>,
     /// By the channel's index.
     members: Vec<HashSet<u64>>,
-    /// In the order of their `leaves_at`. Some have been claimed since.
-    orphans: VecDeque<(Instant, u64)>,
+    /// Some have been claimed since.
+    orphans: Vec<Orphan>,
     has_removed: bool,
     /// Entities whose carrier may come later in the frame.
     boarding: Vec<u64>,
@@ -74,7 +83,7 @@ impl Replica {
             layout,
             entries: HashMap::default(),
             members: vec![HashSet::default(); layout.zone_count() as usize * 2],
-            orphans: VecDeque::new(),
+            orphans: Vec::new(),
             has_removed: false,
             boarding: Vec::new(),
             moves: Vec::new(),
@@ -118,7 +127,7 @@ impl Replica {
         }
         unlisted.retain(|id| !self.members[channel.index()].contains(id));
         for id in unlisted {
-            self.drop_copy(channel, id, Some(now + GRACE));
+            self.drop_copy(channel, id, Some((now, None)));
         }
         self.board() && fits
     }
@@ -131,18 +140,33 @@ impl Replica {
         self.board();
     }
 
-    /// Brings the world up to date with the frames that have been applied.
-    pub(super) fn finish(&mut self, now: Instant) -> Result<()> {
-        while let Some((due, id)) = self.orphans.pop_front_if(|(due, _)| *due <= now) {
-            if self.entries.get(&id).is_some_and(|entry| entry.leaves_at == Some(due)) {
+    /// Brings the world up to date with the frames that have been applied. An orphan stays past its
+    /// grace while it `may_arrive`.
+    pub(super) fn finish(
+        &mut self,
+        now: Instant,
+        mut may_arrive: impl FnMut(&Orphan) -> bool,
+    ) -> Result<()> {
+        let mut orphans = mem::take(&mut self.orphans);
+        orphans.retain(|orphan @ &Orphan { id, since, .. }| {
+            if now < since + GRACE {
+                return true;
+            }
+            if self.entries.get(&id).is_none_or(|entry| entry.left_at != Some(since)) {
+                return false;
+            }
+            let stays = may_arrive(orphan);
+            if !stays {
                 self.remove(id);
             }
-        }
+            stays
+        });
+        self.orphans = orphans;
         // The world would set down an orphan whose carrier has gone, and so might show what that hid.
         while mem::take(&mut self.has_removed) {
             for place in 0..self.orphans.len() {
-                let id = self.orphans[place].1;
-                let orphan = self.entries.get(&id).filter(|entry| entry.leaves_at.is_some());
+                let id = self.orphans[place].id;
+                let orphan = self.entries.get(&id).filter(|entry| entry.left_at.is_some());
                 let is_set_down = |entry: &Entry| {
                     let carrier = EntityId(entry.shown.carrier);
                     self.world.entity(EntityId(id)).is_ok_and(|info| info.carrier != carrier)
@@ -181,13 +205,13 @@ impl Replica {
                     entry.other(channel)?.state = state.to_vec();
                 }
             }
-            Event::Left { id } | Event::Removed { id } => {
+            Event::Left { id, to } => {
                 self.members[channel.index()].take(&id)?;
-                self.drop_copy(
-                    channel,
-                    id,
-                    matches!(event, Event::Left { .. }).then(|| now + GRACE),
-                );
+                self.drop_copy(channel, id, Some((now, Some(to))));
+            }
+            Event::Removed { id } => {
+                self.members[channel.index()].take(&id)?;
+                self.drop_copy(channel, id, None);
             }
         }
         Some(())
@@ -203,12 +227,12 @@ impl Replica {
                 // An earlier entity of this id may have a move waiting.
                 self.moves.push((EntityId(id), position));
                 self.boarding.extend((carrier != 0).then_some(id));
-                self.entries.insert(id, Entry { shown: copy, leaves_at: None, others: Vec::new() });
+                self.entries.insert(id, Entry { shown: copy, left_at: None, others: Vec::new() });
             }
             return;
         };
         entry.others.retain(|other| other.channel != channel);
-        let replaces = entry.leaves_at.take().is_some() || entry.shown.channel == channel;
+        let replaces = entry.left_at.take().is_some() || entry.shown.channel == channel;
         if replaces || hops > entry.shown.hops {
             self.show(id, copy, !replaces);
         } else {
@@ -216,21 +240,22 @@ impl Replica {
         }
     }
 
-    /// With no `leaves_at` it goes at once, unless another channel has it.
-    fn drop_copy(&mut self, channel: Channel, id: u64, leaves_at: Option<Instant>) {
+    /// `left` says when it left, and for which zone. Without that it goes at once, unless another channel
+    /// has it.
+    fn drop_copy(&mut self, channel: Channel, id: u64, left: Option<(Instant, Option<u32>)>) {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         if !entry.is_shown_by(channel) {
             return entry.others.retain(|other| other.channel != channel);
         }
         let newest = (0..entry.others.len()).max_by_key(|&place| entry.others[place].hops);
-        match (newest, leaves_at) {
+        match (newest, left) {
             (Some(place), _) => {
                 let copy = entry.others.swap_remove(place);
                 self.show(id, copy, false);
             }
-            (None, Some(due)) => {
-                entry.leaves_at = leaves_at;
-                self.orphans.push_back((due, id));
+            (None, Some((since, to))) => {
+                entry.left_at = Some(since);
+                self.orphans.push(Orphan { id, since, to, was_wide: channel.is_wide });
             }
             (None, None) => self.remove(id),
         }
@@ -260,7 +285,7 @@ impl Replica {
         while let Some(id) = self.boarding.pop() {
             let Some(entry) = self.entries.get(&id) else { continue };
             if self.world.set_carrier(EntityId(id), EntityId(entry.shown.carrier)).is_err() {
-                fits &= entry.leaves_at.is_some();
+                fits &= entry.left_at.is_some();
                 self.remove(id);
             }
         }

@@ -20,6 +20,8 @@ pub(super) struct Stream {
     /// A snapshot comes by another subject, so the frames after it may overtake it.
     early: VecDeque<Frame>,
     pub(super) heard_at: Instant,
+    /// When it was last found not to be current.
+    behind_at: Instant,
     ask_at: Instant,
     retry: Duration,
 }
@@ -31,6 +33,7 @@ impl Stream {
             number: None,
             early: VecDeque::new(),
             heard_at: now,
+            behind_at: now,
             ask_at: now,
             retry: FIRST_RETRY,
         }
@@ -48,6 +51,9 @@ impl Stream {
         }
         if frame.term > self.term {
             *self = Self { term: frame.term, ..Self::new(now) };
+        }
+        if !self.is_current(now) {
+            self.behind_at = now;
         }
         // Old numbers count as silence, so a mesh that was wiped is heard afresh in the end.
         if self.number.is_none_or(|number| number <= frame.number) {
@@ -86,6 +92,12 @@ impl Stream {
 
     pub(super) fn is_current(&self, now: Instant) -> bool {
         !self.has_gap() && now < self.heard_at + LONGEST_SILENCE
+    }
+
+    /// Whether it has been current for `span` after `start`. Only a frame can show that, since a dead
+    /// worker's channel seems current for a while.
+    pub(super) fn has_been_current(&self, start: Instant, span: Duration) -> bool {
+        !self.has_gap() && self.heard_at >= start.max(self.behind_at) + span
     }
 
     /// Whether to ask for a snapshot now. It asks less and less often.

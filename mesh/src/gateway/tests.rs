@@ -17,7 +17,7 @@ const PLAYER: ObserverId = ObserverId(1);
 /// Two of the zones that meet at the origin.
 const WEST: u32 = 35;
 const EAST: u32 = 36;
-const FAREWELL: [Event; 2] = [Event::Left { id: 2 }, Event::Left { id: 1 }];
+const FAREWELL: [Event; 2] = [Event::Left { id: 2, to: EAST }, Event::Left { id: 1, to: EAST }];
 
 fn put(id: u64, carrier: u64, hops: u64, state: &[u8]) -> Event<'_> {
     Event::Put(Record { carrier, hops, ..Record::new(&Entity::new(EntityId(id), [0.0; 3], state)) })
@@ -92,7 +92,39 @@ fn a_handover_is_unseen_whichever_zone_is_heard_first() {
 
 #[test]
 fn a_ship_that_arrives_nowhere_leaves_after_its_crew() {
-    assert_eq!(Scene::new().play([frame(WEST, 1, 1, &FAREWELL)]).wait(10).leaves, [2, 1]);
+    let heartbeats = (1..=12).map(|number| frame(EAST, 1, number, &[]));
+    assert_eq!(Scene::new().play([frame(WEST, 1, 1, &FAREWELL)]).play(heartbeats).leaves, [2, 1]);
+}
+
+#[test]
+fn a_ship_that_goes_to_an_unwatched_zone_leaves_after_a_second() {
+    let farewell = [2, 1].map(|id| Event::Left { id, to: 0 });
+    assert_eq!(Scene::new().play([frame(WEST, 1, 1, &farewell)]).wait(10).leaves, [2, 1]);
+}
+
+#[test]
+fn a_ship_handed_to_a_dead_worker_stays_through_the_takeover() {
+    let mut scene = Scene::new();
+    scene.play([frame(WEST, 1, 1, &FAREWELL)]).wait(35).play([snapshot(EAST, 2, 0, &[])]);
+    scene.play([frame(EAST, 2, 1, &[])]).wait(4);
+    scene.play([frame(EAST, 2, 2, &crewed_ship(2, b"east"))]).wait(30);
+    assert_eq!((scene.ship(), &scene.leaves[..]), (Some(&b"east"[..]), &[][..]));
+}
+
+#[test]
+fn a_ship_handed_to_a_zone_that_stays_silent_leaves_in_the_end() {
+    let wide = |frame| Frame { channel: Channel { zone: WEST, is_wide: true }, ..frame };
+    let far_farewell = [2, 1].map(|id| Event::Left { id, to: 0 });
+    let from_wide = vec![
+        wide(snapshot(WEST, 1, 0, &crewed_ship(2, b"wide"))),
+        frame(WEST, 1, 1, &FAREWELL),
+        wide(frame(WEST, 1, 1, &far_farewell)),
+    ];
+    for frames in [vec![frame(WEST, 1, 1, &FAREWELL)], from_wide] {
+        let mut scene = Scene::new();
+        assert!(scene.play(frames).wait(140).leaves.is_empty());
+        assert_eq!(scene.wait(20).leaves, [2, 1]);
+    }
 }
 
 #[test]
@@ -137,7 +169,7 @@ fn a_rider_is_not_set_down_in_sight_when_its_hidden_carrier_goes() {
     let mut cloaked = Entity::new(EntityId(1), [0.0; 3], b"");
     cloaked.options.layers = 2;
     scene.play([frame(WEST, 1, 1, &[Event::Put(Record::new(&cloaked))])]);
-    scene.play([frame(WEST, 1, 2, &[Event::Left { id: 2 }, Event::Removed { id: 1 }])]);
+    scene.play([frame(WEST, 1, 2, &[Event::Left { id: 2, to: EAST }, Event::Removed { id: 1 }])]);
     assert_eq!(scene.gateway.world().observer(PLAYER).unwrap().held_count, 0);
 }
 

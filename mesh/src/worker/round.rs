@@ -122,7 +122,7 @@ impl Machine {
         }
         let records = self.members.iter().filter_map(|id| self.scene.record(id.0));
         records.for_each(|record| append(list, &record));
-        self.scene.hand_over(&self.members);
+        self.scene.hand_over(&self.members, to);
         self.metrics.handovers_sent.add(self.members.len());
         self.report_lost(Cause::Handover);
         true

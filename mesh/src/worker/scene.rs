@@ -202,9 +202,9 @@ impl Scene {
     }
 
     /// For a unit that has been put in a handover.
-    pub(super) fn hand_over(&mut self, members: &[EntityId]) {
+    pub(super) fn hand_over(&mut self, members: &[EntityId], to: u32) {
         for &EntityId(id) in members.iter().rev() {
-            self.withdraw(id, &Event::Left { id });
+            self.withdraw(id, &Event::Left { id, to });
             self.forget(id);
         }
     }
@@ -302,7 +302,8 @@ impl Scene {
         }
         let mut members = Vec::new();
         self.collect_unit(id, &mut members);
-        members.iter().rev().for_each(|&EntityId(id)| self.withdraw(id, &Event::Left { id }));
+        let to = channel.zone;
+        members.iter().rev().for_each(|&EntityId(id)| self.withdraw(id, &Event::Left { id, to }));
         members.iter().for_each(|member| self.announce(member.0, channel));
     }
 
