@@ -36,6 +36,12 @@ pub(crate) fn append(list: &mut Vec<u8>, item: &impl Serialize) {
     postcard::to_io(item, list).expect("these types always encode, and a vector takes any bytes");
 }
 
+/// How many bytes [`append`] would add.
+pub(crate) fn encoded_size(item: &impl Serialize) -> usize {
+    postcard::serialize_with_flavor(item, postcard::ser_flavors::Size::default())
+        .expect("these types always encode")
+}
+
 fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Malformed> {
     match postcard::take_from_bytes(bytes) {
         Ok((value, [])) => Ok(value),

@@ -27,7 +27,8 @@ pub(super) fn options() -> Options {
 pub fn decode(mut input: &[u8]) -> usize {
     let (options, mut now) = (options(), Instant::now());
     let layout = options.check().unwrap();
-    let mut worker = Machine::new(layout, Duration::from_millis(100), 1000, Arc::default(), now);
+    let mut worker =
+        Machine::new(layout, Duration::from_millis(100), 1000, 1 << 20, Arc::default(), now);
     worker.notices.push_back(Notice::Gained { zone: 0, term: 1, checkpoint: None });
     let mut gateway = gateway::machine::Machine::new(1, &options, layout, Arc::default()).unwrap();
     gateway.add_player(ObserverId(1), &Default::default()).unwrap();

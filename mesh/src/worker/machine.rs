@@ -1,7 +1,7 @@
 //! A worker's protocol, with no network and no clock: messages and notices go in, and messages and
 //! rounds come out.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -42,6 +42,10 @@ pub(super) struct Machine {
     pub(super) checkpoint_interval: Duration,
     /// A longer journal would not fit in a zone's key.
     pub(super) most_journal_bytes: usize,
+    /// A larger handover might never get through the queues.
+    pub(super) most_handover_bytes: usize,
+    /// Roots that have been logged as too large to depart.
+    pub(super) oversized: BTreeSet<u64>,
     pub(super) metrics: Arc<Metrics>,
     pub(super) scene: Scene,
     pub(super) zones: BTreeMap<u32, Zone>,
@@ -71,6 +75,7 @@ impl Machine {
         layout: Layout,
         checkpoint_interval: Duration,
         most_journal_bytes: usize,
+        queue_bytes: usize,
         metrics: Arc<Metrics>,
         now: Instant,
     ) -> Self {
@@ -78,6 +83,9 @@ impl Machine {
             layout,
             checkpoint_interval,
             most_journal_bytes,
+            // The rest is for the frames that share the queue.
+            most_handover_bytes: queue_bytes / 4 * 3,
+            oversized: BTreeSet::new(),
             metrics,
             scene: Scene::new(layout),
             zones: BTreeMap::new(),

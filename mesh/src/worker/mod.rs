@@ -66,6 +66,7 @@ impl Worker {
             layout,
             options.checkpoint_interval,
             network.part_bytes / 2,
+            options.queue_bytes,
             network.metrics.clone(),
             Instant::now(),
         );

@@ -13,7 +13,7 @@ use super::machine::Machine;
 use crate::ZoneId;
 use crate::format::record::{Handover, Record};
 use crate::format::wire::{Address, Channel};
-use crate::format::{append, items};
+use crate::format::{append, encoded_size, items};
 
 /// Bounds the rate of writes, whatever the tick rate.
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(50);
@@ -105,6 +105,7 @@ impl Machine {
                 None => true,
             }
         });
+        self.oversized.retain(|id| strays.contains_key(id));
         self.scene.strays = strays;
         departures
     }
@@ -116,11 +117,24 @@ impl Machine {
         if self.members.iter().any(|id| self.scene.entities[&id.0].stored_in != from) {
             return false;
         }
-        let list = departures.entry((from, to)).or_default();
-        if list.len() > FULL_HANDOVER_BYTES {
+        let records = self.members.iter().filter_map(|id| self.scene.record(id.0));
+        let bytes: usize = records.clone().map(|record| encoded_size(&record)).sum();
+        if bytes > self.most_handover_bytes {
+            if self.oversized.insert(root) {
+                tracing::error!(
+                    entity = root,
+                    bytes,
+                    from,
+                    to,
+                    "an entity cannot be handed over: with its riders it is over 3/4 of `queue_bytes`"
+                );
+            }
             return false;
         }
-        let records = self.members.iter().filter_map(|id| self.scene.record(id.0));
+        let list = departures.entry((from, to)).or_default();
+        if list.len() > FULL_HANDOVER_BYTES || list.len() + bytes > self.most_handover_bytes {
+            return false;
+        }
         records.for_each(|record| append(list, &record));
         self.scene.hand_over(&self.members, to);
         self.metrics.handovers_sent.add(self.members.len());

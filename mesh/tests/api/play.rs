@@ -246,3 +246,23 @@ fn metrics_are_in_prometheus_format() {
         "# HELP nearcast_mesh_ticks_total Ticks.\n# TYPE nearcast_mesh_ticks_total counter\n"
     ));
 }
+
+#[test]
+fn a_unit_too_large_for_the_queue_stays_and_blocks_nobody() {
+    let (broker, logs) = (Broker::start(), Recording::start());
+    let mut options = broker.options();
+    options.queue_bytes = 1 << 20;
+    let mut mesh = Mesh::start(&options, 2);
+    let (cargo, raft) = (vec![0; 600 << 10], EntityId(4));
+    mesh.add_crewed_ship(0, 900.0);
+    mesh.workers[0].set_states([(SHIP, &cargo[..]), (SAILOR, &cargo[..])]).into_result().unwrap();
+    mesh.place(0, SHIP, 1500.0);
+    mesh.until_stored();
+    mesh.workers[0].add_entities([Entity::new(raft, at(1500.0), b"")]).into_result().unwrap();
+    mesh.until("the raft has crossed", |mesh| mesh.workers[1].entity(raft).is_some());
+    assert_eq!(mesh.workers[0].entities().count(), 3);
+    assert_eq!(logs.lines_with(&["cannot be handed over", "`queue_bytes`"]).len(), 1);
+
+    mesh.workers[0].set_states([(SAILOR, &b"light"[..])]).into_result().unwrap();
+    mesh.until("the lighter ship has crossed", |mesh| mesh.workers[1].entity(PARROT).is_some());
+}

@@ -20,7 +20,8 @@ impl Node {
     /// It holds zone 0, with entity 1 stored there.
     fn new() -> Self {
         let (layout, now) = (options().check().unwrap(), Instant::now());
-        let machine = Machine::new(layout, Duration::from_secs(60), 1 << 30, Arc::default(), now);
+        let machine =
+            Machine::new(layout, Duration::from_secs(60), 1 << 30, 1 << 20, Arc::default(), now);
         let mut node = Self { machine, now };
         node.tick([Notice::Gained { zone: 0, term: 1, checkpoint: None }]);
         node.add(1, 10.0, b"");

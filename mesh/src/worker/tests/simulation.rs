@@ -80,8 +80,14 @@ impl Simulation {
     }
 
     fn new_node(&self) -> Node {
-        let machine =
-            Machine::new(self.layout, Duration::from_millis(600), 1500, Arc::default(), self.now);
+        let machine = Machine::new(
+            self.layout,
+            Duration::from_millis(600),
+            1500,
+            1 << 20,
+            Arc::default(),
+            self.now,
+        );
         Node { machine, round: None, has_lease: true, owned: BTreeSet::new() }
     }
 
