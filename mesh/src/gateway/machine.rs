@@ -172,6 +172,12 @@ impl Machine {
             fits
         });
         self.metrics.messages_stale.add((!is_current).into());
+        // If a recovery has brought the entity back there, the snapshot shows it.
+        for Channel { zone, is_wide } in self.replica.outdated.drain(..) {
+            let near = self.watches.get_mut(&zone).map(|watch| &mut watch.stream);
+            let stream = if is_wide { self.wide.get_mut(&zone) } else { near };
+            stream.into_iter().for_each(Stream::require_snapshot);
+        }
     }
 
     fn watch_around_players(&mut self, now: Instant) {

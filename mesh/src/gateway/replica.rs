@@ -67,6 +67,8 @@ pub(super) struct Replica {
     members: Vec<HashSet<u64>>,
     /// Some have been claimed since.
     orphans: Vec<Orphan>,
+    /// Channels that have had a copy discarded, and so need a snapshot.
+    pub(super) outdated: Vec<Channel>,
     has_removed: bool,
     /// Entities whose carrier may come later in the frame.
     boarding: Vec<u64>,
@@ -84,6 +86,7 @@ impl Replica {
             entries: HashMap::default(),
             members: vec![HashSet::default(); layout.zone_count() as usize * 2],
             orphans: Vec::new(),
+            outdated: Vec::new(),
             has_removed: false,
             boarding: Vec::new(),
             moves: Vec::new(),
@@ -211,6 +214,7 @@ impl Replica {
             }
             Event::Removed { id } => {
                 self.members[channel.index()].take(&id)?;
+                self.discard_older(channel, id);
                 self.drop_copy(channel, id, None);
             }
         }
@@ -237,6 +241,18 @@ impl Replica {
             self.show(id, copy, !replaces);
         } else {
             entry.others.push(copy);
+        }
+    }
+
+    /// Copies from before a channel's must not stand in for an entity that has gone from the game.
+    fn discard_older(&mut self, channel: Channel, id: u64) {
+        let Some(entry) = self.entries.get_mut(&id).filter(|entry| entry.is_shown_by(channel))
+        else {
+            return;
+        };
+        for copy in entry.others.extract_if(.., |copy| copy.hops < entry.shown.hops) {
+            self.members[copy.channel.index()].remove(&id);
+            self.outdated.push(copy.channel);
         }
     }
 

@@ -86,6 +86,11 @@ impl Stream {
         true
     }
 
+    /// Applies no more frames until a snapshot has come.
+    pub(super) fn require_snapshot(&mut self) {
+        self.number = None;
+    }
+
     pub(super) fn has_gap(&self) -> bool {
         self.number.is_none()
     }

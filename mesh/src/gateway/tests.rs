@@ -180,3 +180,15 @@ fn a_mesh_that_was_wiped_is_heard_afresh() {
     scene.play((0..200).map(|number| snapshot(WEST, 1, number, &crewed_ship(1, b"new"))));
     assert_eq!(scene.ship(), Some(&b"new"[..]));
 }
+
+#[test]
+fn a_removed_ship_is_not_replaced_by_an_older_copy() {
+    let mut scene = Scene::new();
+    let sinking = [2, 1].map(|id| Event::Removed { id });
+    scene.play([frame(EAST, 1, 1, &crewed_ship(2, b"east")), frame(EAST, 1, 2, &sinking)]);
+    assert_eq!((scene.ship(), &scene.leaves[..]), (None, &[2, 1][..]));
+    scene.play([frame(WEST, 1, 1, &crewed_ship(1, b"late"))]);
+    assert_eq!(scene.ship(), None);
+    scene.play([snapshot(WEST, 1, 1, &crewed_ship(1, b"recovered"))]);
+    assert_eq!(scene.ship(), Some(&b"recovered"[..]));
+}
