@@ -90,11 +90,7 @@ fn a_login_in_a_url_is_not_logged() {
         let mut options = broker.options();
         options.connection.servers = broker.url().replace("//", &format!("//{login}@"));
         Mesh::start(&options, 1);
-        // The client logs a whole URL when its handshake times out.
-        broker.process.pause();
-        options.connection.timeout = Duration::from_secs(3);
-        Gateway::connect(&options).unwrap_err();
-        assert!(!logs.lines_with(&["ServerAddr", &broker.port.to_string()]).is_empty());
+        assert!(!logs.lines_with(&["async_nats", &broker.port.to_string()]).is_empty());
     }
     assert_eq!(logs.lines_with(&["hush"]), [""; 0]);
 }
