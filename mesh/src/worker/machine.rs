@@ -1,7 +1,7 @@
 //! A worker's protocol, with no network and no clock: messages and notices go in, and messages and
 //! rounds come out.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -22,6 +22,8 @@ use crate::layout::Layout;
 use crate::net::bus::Outbox;
 use crate::stats::Metrics;
 
+const BETWEEN_VIEWS: Duration = Duration::from_millis(500);
+
 #[derive(Debug)]
 pub(super) struct Zone {
     term: u64,
@@ -31,8 +33,6 @@ pub(super) struct Zone {
     pub(super) checkpoint_due: Instant,
     /// The first tick before which it had a change that no checkpoint has been begun for.
     pub(super) changed_by: Option<u64>,
-    /// The same for the checkpoint under way.
-    pub(super) writing_since: Option<u64>,
     pub(super) is_releasing: bool,
 }
 
@@ -42,6 +42,10 @@ pub(super) struct Machine {
     pub(super) checkpoint_interval: Duration,
     /// A longer journal would not fit in a zone's key.
     pub(super) most_journal_bytes: usize,
+    /// A larger handover might never get through the queues.
+    pub(super) most_handover_bytes: usize,
+    /// Roots that have been logged as too large to depart.
+    pub(super) oversized: BTreeSet<u64>,
     pub(super) metrics: Arc<Metrics>,
     pub(super) scene: Scene,
     pub(super) zones: BTreeMap<u32, Zone>,
@@ -55,7 +59,11 @@ pub(super) struct Machine {
     /// Whether a revocation has cost it zones since it began to leave.
     pub(super) left_unstored: bool,
     pub(super) is_storing: bool,
+    /// The least `changed_by` that waits for a round to be stored. It outlives a zone that is released
+    /// or revoked.
+    pub(super) writing_since: Option<u64>,
     pub(super) round_due: Instant,
+    view_due: Instant,
     pub(super) revocations: u64,
     /// Zones to give up that were never opened.
     pub(super) declined: Vec<u32>,
@@ -67,6 +75,7 @@ impl Machine {
         layout: Layout,
         checkpoint_interval: Duration,
         most_journal_bytes: usize,
+        queue_bytes: usize,
         metrics: Arc<Metrics>,
         now: Instant,
     ) -> Self {
@@ -74,6 +83,9 @@ impl Machine {
             layout,
             checkpoint_interval,
             most_journal_bytes,
+            // The rest is for the frames that share the queue.
+            most_handover_bytes: queue_bytes / 4 * 3,
+            oversized: BTreeSet::new(),
             metrics,
             scene: Scene::new(layout),
             zones: BTreeMap::new(),
@@ -85,7 +97,9 @@ impl Machine {
             has_left: false,
             left_unstored: false,
             is_storing: false,
+            writing_since: None,
             round_due: now,
+            view_due: now,
             revocations: 0,
             declined: Vec::new(),
             members: Vec::new(),
@@ -122,8 +136,11 @@ impl Machine {
     }
 
     pub(super) fn stored_tick(&self) -> u64 {
-        let unstored = self.zones.values().flat_map(|zone| [zone.changed_by, zone.writing_since]);
-        unstored.flatten().min().map_or(self.events.tick, |tick| tick - 1)
+        self.first_unstored().map_or(self.events.tick, |tick| tick - 1)
+    }
+
+    fn first_unstored(&self) -> Option<u64> {
+        self.zones.values().filter_map(|zone| zone.changed_by).chain(self.writing_since).min()
     }
 
     pub(super) fn note_changes(&mut self) {
@@ -164,6 +181,7 @@ impl Machine {
     fn start_over(&mut self) {
         self.suspend();
         self.left_unstored |= self.is_leaving && (self.is_storing || !self.zones.is_empty());
+        self.writing_since = self.first_unstored();
         let zones = mem::take(&mut self.zones).into_keys();
         self.outbox.subscriptions.extend(zones.map(|zone| (Address::Zone(zone), false)));
         self.scene = Scene::new(self.layout);
@@ -182,9 +200,9 @@ impl Machine {
             }
             Notice::Stored => {
                 self.is_storing = false;
+                self.writing_since = None;
                 let mut receipts = Vec::new();
                 for (&number, zone) in &mut self.zones {
-                    zone.writing_since = None;
                     zone.ledger.end_write(number, now, &mut receipts);
                 }
                 receipts
@@ -206,7 +224,6 @@ impl Machine {
             has_checkpoint: false,
             checkpoint_due: now,
             changed_by: None,
-            writing_since: None,
             is_releasing: false,
         };
         self.zones.insert(number, zone);
@@ -263,7 +280,10 @@ impl Machine {
                 let (player, entity) = (ObserverId(player), EntityId(entity));
                 self.events.messages.push(events::Message { player, entity, bytes: bytes.into() });
             }
-            Message::Input { .. } | Message::Frame(_) | Message::Locate { .. } => {}
+            Message::Input { .. }
+            | Message::Frame(_)
+            | Message::Locate { .. }
+            | Message::View(_) => {}
         }
     }
 
@@ -281,6 +301,10 @@ impl Machine {
     }
 
     fn send(&mut self, now: Instant) {
+        if now >= self.view_due {
+            self.view_due = now + BETWEEN_VIEWS;
+            self.outbox.send(Address::Wide, Message::View(self.layout.view));
+        }
         for (&number, zone) in &mut self.zones {
             let scene = &self.scene;
             zone.ledger.send_due(now, |to| !scene.is_open(to), &mut self.outbox);

@@ -13,7 +13,7 @@ use super::machine::Machine;
 use crate::ZoneId;
 use crate::format::record::{Handover, Record};
 use crate::format::wire::{Address, Channel};
-use crate::format::{append, items};
+use crate::format::{append, encoded_size, items};
 
 /// Bounds the rate of writes, whatever the tick rate.
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(50);
@@ -89,7 +89,7 @@ impl Machine {
                 return false;
             }
             let is_near =
-                self.layout.zones_near(position, self.layout.margin).any(|zone| zone == from);
+                self.layout.zones_near(position, self.layout.view.margin).any(|zone| zone == from);
             if is_near && now < *noticed_at.get_or_insert(now) + BORDER_PATIENCE {
                 return true;
             }
@@ -105,6 +105,7 @@ impl Machine {
                 None => true,
             }
         });
+        self.oversized.retain(|id| strays.contains_key(id));
         self.scene.strays = strays;
         departures
     }
@@ -116,13 +117,26 @@ impl Machine {
         if self.members.iter().any(|id| self.scene.entities[&id.0].stored_in != from) {
             return false;
         }
-        let list = departures.entry((from, to)).or_default();
-        if list.len() > FULL_HANDOVER_BYTES {
+        let records = self.members.iter().filter_map(|id| self.scene.record(id.0));
+        let bytes: usize = records.clone().map(|record| encoded_size(&record)).sum();
+        if bytes > self.most_handover_bytes {
+            if self.oversized.insert(root) {
+                tracing::error!(
+                    entity = root,
+                    bytes,
+                    from,
+                    to,
+                    "an entity cannot be handed over: with its riders it is over 3/4 of `queue_bytes`"
+                );
+            }
             return false;
         }
-        let records = self.members.iter().filter_map(|id| self.scene.record(id.0));
+        let list = departures.entry((from, to)).or_default();
+        if list.len() > FULL_HANDOVER_BYTES || list.len() + bytes > self.most_handover_bytes {
+            return false;
+        }
         records.for_each(|record| append(list, &record));
-        self.scene.hand_over(&self.members);
+        self.scene.hand_over(&self.members, to);
         self.metrics.handovers_sent.add(self.members.len());
         self.report_lost(Cause::Handover);
         true
@@ -181,7 +195,7 @@ impl Machine {
             if zone.has_checkpoint { 1.0 } else { 1.0 - (f64::from(number) * 0.618).fract() };
         zone.checkpoint_due = now + self.checkpoint_interval.mul_f64(share);
         zone.has_checkpoint = true;
-        zone.writing_since = zone.changed_by.take();
+        self.writing_since = self.writing_since.into_iter().chain(zone.changed_by.take()).min();
 
         self.members.clear();
         self.scene.collect_zone(number, &mut self.members);

@@ -80,8 +80,14 @@ impl Simulation {
     }
 
     fn new_node(&self) -> Node {
-        let machine =
-            Machine::new(self.layout, Duration::from_millis(600), 1500, Arc::default(), self.now);
+        let machine = Machine::new(
+            self.layout,
+            Duration::from_millis(600),
+            1500,
+            1 << 20,
+            Arc::default(),
+            self.now,
+        );
         Node { machine, round: None, has_lease: true, owned: BTreeSet::new() }
     }
 
@@ -291,7 +297,7 @@ impl Simulation {
         let mut entities = BTreeMap::new();
         for (number, Node { machine, owned, .. }) in self.nodes.iter().enumerate() {
             assert!(machine.zones.values().all(|zone| zone.ledger.open_entities() == 0));
-            assert_eq!(machine.stored_tick(), machine.events.tick);
+            assert!(machine.zones.is_empty() || machine.stored_tick() == machine.events.tick);
             for entity in owned.iter().map(|&id| machine.scene.record(id).unwrap().entity()) {
                 assert_eq!(
                     self.zones[self.layout.zone_of(entity.position) as usize].holder,
