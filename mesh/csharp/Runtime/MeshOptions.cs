@@ -7,8 +7,8 @@ namespace Nearcast
 {
     /// <summary>A node's settings, fixed when it starts.</summary>
     /// <remarks>
-    /// The first node of a mesh stores the map's origin and zones, <see cref="Axes"/>, <see cref="Precision"/>,
-    /// <see cref="Radius"/> and <see cref="Margin"/>. A node that differs in those is refused.
+    /// The first node of a mesh stores the map's origin and zones, <see cref="Axes"/> and <see cref="Precision"/>.
+    /// A node that differs in those is refused.
     /// </remarks>
     public sealed unsafe class MeshOptions
     {

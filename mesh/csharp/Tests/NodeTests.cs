@@ -200,7 +200,7 @@ namespace Nearcast.Tests
 
             string stranger = Path.Combine(Path.GetDirectoryName(Setting("NATS_CA")), "stranger.pem");
             Assert.AreEqual(MeshError.Denied, Refusal<MeshException>(options => options.Password = "pässword", "credentials").Error);
-            Assert.AreEqual(MeshError.Mismatch, Refusal<MeshException>(options => options.Radius = 90, "90").Error);
+            Assert.AreEqual(MeshError.Mismatch, Refusal<MeshException>(options => options.ZoneSize = 900, "900").Error);
             Assert.AreEqual(MeshError.Unreachable, Refusal<MeshException>(options => options.TlsCaFile = stranger, "certificate").Error);
             Refusal<ArgumentException>(options => options.Servers = "nats://127.0.0.1:port", "`servers`");
             Refusal<ArgumentException>(options => options.TlsKeyFile = "absent-é.key", "absent-é.key");

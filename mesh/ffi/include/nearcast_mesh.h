@@ -145,14 +145,6 @@ typedef struct nearcast_mesh_options {
    */
   uint32_t rows;
   /**
-   * As in `nearcast_world_options`, for each gateway's world.
-   */
-  double radius;
-  /**
-   * As in `nearcast_world_options`.
-   */
-  double margin;
-  /**
    * As in `nearcast_world_options`. The ground is x and y with `NEARCAST_AXES_XY`, else x and z.
    */
   uint32_t axes;
@@ -160,6 +152,14 @@ typedef struct nearcast_mesh_options {
    * As in `nearcast_world_options`. Positions reach gateways in whole steps.
    */
   int32_t precision;
+  /**
+   * As in `nearcast_world_options`, for each gateway's world.
+   */
+  double radius;
+  /**
+   * As in `nearcast_world_options`.
+   */
+  double margin;
   /**
    * As in `nearcast_world_options`.
    */

@@ -622,14 +622,6 @@ namespace Nearcast.Native
         /// </summary>
         public uint rows;
         /// <summary>
-        ///  As in `nearcast_world_options`, for each gateway's world.
-        /// </summary>
-        public double radius;
-        /// <summary>
-        ///  As in `nearcast_world_options`.
-        /// </summary>
-        public double margin;
-        /// <summary>
         ///  As in `nearcast_world_options`. The ground is x and y with `NEARCAST_AXES_XY`, else x and z.
         /// </summary>
         public uint axes;
@@ -637,6 +629,14 @@ namespace Nearcast.Native
         ///  As in `nearcast_world_options`. Positions reach gateways in whole steps.
         /// </summary>
         public int precision;
+        /// <summary>
+        ///  As in `nearcast_world_options`, for each gateway's world.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  As in `nearcast_world_options`.
+        /// </summary>
+        public double margin;
         /// <summary>
         ///  As in `nearcast_world_options`.
         /// </summary>

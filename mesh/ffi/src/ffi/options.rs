@@ -36,14 +36,14 @@ pub struct nearcast_mesh_options {
     pub columns: u32,
     /// How many there are along the ground's other axis. The default is 8.
     pub rows: u32,
-    /// As in `nearcast_world_options`, for each gateway's world.
-    pub radius: f64,
-    /// As in `nearcast_world_options`.
-    pub margin: f64,
     /// As in `nearcast_world_options`. The ground is x and y with `NEARCAST_AXES_XY`, else x and z.
     pub axes: u32,
     /// As in `nearcast_world_options`. Positions reach gateways in whole steps.
     pub precision: i32,
+    /// As in `nearcast_world_options`, for each gateway's world.
+    pub radius: f64,
+    /// As in `nearcast_world_options`.
+    pub margin: f64,
     /// As in `nearcast_world_options`.
     pub linger: u32,
     /// As in `nearcast_world_options`: the threads that work on a gateway's tick.
