@@ -250,9 +250,20 @@ impl Replica {
         else {
             return;
         };
-        for copy in entry.others.extract_if(.., |copy| copy.hops < entry.shown.hops) {
-            self.members[copy.channel.index()].remove(&id);
-            self.outdated.push(copy.channel);
+        let older = entry.others.iter().filter(|copy| copy.hops < entry.shown.hops);
+        let mut discarded: Vec<_> = older.map(|copy| (copy.channel, id)).collect();
+        // Their riders there go too, or the world would set them down in sight.
+        while let Some((channel, id)) = discarded.pop() {
+            let members = &mut self.members[channel.index()];
+            members.remove(&id);
+            let is_aboard = |member: &&u64| {
+                let entry = self.entries.get(member).into_iter();
+                let mut copies = entry.flat_map(|entry| entry.others.iter().chain([&entry.shown]));
+                copies.any(|copy| copy.channel == channel && copy.carrier == id)
+            };
+            discarded.extend(members.iter().filter(is_aboard).map(|&rider| (channel, rider)));
+            self.drop_copy(channel, id, None);
+            self.outdated.push(channel);
         }
     }
 

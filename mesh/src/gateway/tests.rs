@@ -192,3 +192,10 @@ fn a_removed_ship_is_not_replaced_by_an_older_copy() {
     scene.play([snapshot(WEST, 1, 1, &crewed_ship(1, b"recovered"))]);
     assert_eq!(scene.ship(), Some(&b"recovered"[..]));
 }
+
+#[test]
+fn the_riders_of_a_discarded_copy_go_with_it() {
+    let mut scene = Scene::new();
+    scene.play([frame(EAST, 1, 1, &[put(1, 0, 2, b"east"), Event::Removed { id: 1 }])]);
+    assert_eq!(scene.gateway.world().observer(PLAYER).unwrap().held_count, 0);
+}
