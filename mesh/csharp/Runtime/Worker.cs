@@ -29,7 +29,7 @@ namespace Nearcast
         /// <summary>Whether its lease holds at this moment. Ask before an act that others cannot ignore, such as a payment: the process may have been paused since the last tick.</summary>
         public bool HoldsLease => Info.holds_lease != 0;
 
-        /// <summary>The latest tick that a death cannot undo: what was done before it, to the entities that the worker owns now, is stored.</summary>
+        /// <summary>The latest tick whose earlier changes are stored. A wait for it is void once the entity has been lost or, for a removal, once its zone has.</summary>
         public long StoredTick => (long)Info.stored_tick;
 
         /// <summary>Whether it has finished leaving, so that disposing it loses nothing.</summary>

@@ -33,8 +33,8 @@ pub struct nearcast_mesh_worker_info {
     /// 1 if its lease holds at this moment. Ask before an act that others cannot ignore, such as a
     /// payment: the process may have been paused since the last tick.
     pub holds_lease: u32,
-    /// The latest tick that a death cannot undo: what was done before it, to the entities that the
-    /// worker owns now, is stored.
+    /// The latest tick whose earlier changes are stored. A wait for it is void once the entity has been
+    /// lost or, for a removal, once its zone has.
     pub stored_tick: u64,
     /// 1 once it has finished leaving, so that destroying it loses nothing.
     pub has_left: u32,
