@@ -302,8 +302,8 @@ typedef struct nearcast_mesh_worker_info {
    */
   uint32_t holds_lease;
   /**
-   * The latest tick that a death cannot undo: what was done before it, to the entities that the
-   * worker owns now, is stored.
+   * The latest tick whose earlier changes are stored. A wait for it is void once the entity has been
+   * lost or, for a removal, once its zone has.
    */
   uint64_t stored_tick;
   /**

@@ -794,8 +794,8 @@ namespace Nearcast.Native
         /// </summary>
         public uint holds_lease;
         /// <summary>
-        ///  The latest tick that a death cannot undo: what was done before it, to the entities that the
-        ///  worker owns now, is stored.
+        ///  The latest tick whose earlier changes are stored. A wait for it is void once the entity has been
+        ///  lost or, for a removal, once its zone has.
         /// </summary>
         public ulong stored_tick;
         /// <summary>
