@@ -120,3 +120,23 @@ func test_a_client_may_reconnect_to_a_2d_game():
 	nearcast.set_node_owner(thing(server, old), id(client))
 	await settle()
 	same([Parts.spawned(client), "Far" in history[client]], [[str(old), "Near"], false])
+
+
+func test_a_ship_that_leaves_and_returns_within_one_frame_of_a_client_brings_its_crew():
+	start()
+	build = func(title):
+		var node := standard(title)
+		if title == "Ship":
+			Parts.spawner(node, build_at)
+		return node
+	var client := await join(0)
+	var ship := spawn("Ship", 0)
+	await settle()
+	var sailor := spawn("Sailor", 1, ship)
+	await settle()
+	for x in [500, 0]:
+		ship.position.x = x
+		sailor.position.x = x
+		nearcast.update()
+	await settle()
+	same(sees(client), ["Sailor", "Ship"])

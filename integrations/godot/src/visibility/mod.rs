@@ -8,6 +8,7 @@ mod network;
 mod place;
 mod plan;
 mod sight;
+mod spawners;
 mod switch;
 mod tracking;
 mod update;
@@ -90,6 +91,7 @@ pub struct NearcastVisibility {
     branch: Option<Branch>,
     sight: Sight,
     new_synchronizers: Vec<Gd<Node>>,
+    former_spawners: spawners::FormerSpawners,
     #[init(val = Some(Plan::default()))]
     plan: Option<Plan>,
     log: Log,

@@ -6,6 +6,7 @@ use godot::prelude::*;
 
 use crate::arguments::from_2d;
 
+pub const SPAWNER: &str = "MultiplayerSpawner";
 pub const SYNCHRONIZER: &str = "MultiplayerSynchronizer";
 const PHYSICS_BODIES: [&str; 2] = ["PhysicsBody3D", "PhysicsBody2D"];
 /// Nodes that are seen at any distance.
@@ -154,6 +155,6 @@ pub fn spawner_of(node: &Gd<Node>) -> Option<Gd<Node>> {
     let spawner = listeners
         .iter_shared()
         .filter_map(|connection| connection.at("callable").to::<Callable>().object())
-        .find(|listener| listener.is_class("MultiplayerSpawner"));
+        .find(|listener| listener.is_class(SPAWNER));
     spawner.map(Gd::cast)
 }

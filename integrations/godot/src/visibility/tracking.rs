@@ -16,6 +16,10 @@ type Manager = Gd<NearcastVisibility>;
 pub fn node_added(manager: &mut Manager, node: Gd<Node>) {
     let Some(branch) = manager.bind().branch.clone() else { return };
     manager.bind_mut().sight.entities.set_present(node.instance_id(), true);
+    let replaced = manager.bind_mut().former_spawners.replaced_by(&node);
+    if let Some(spawner) = replaced {
+        spawner.free();
+    }
     if node.is_class(SYNCHRONIZER) && !Switch::is_gate(&node) {
         manager.bind_mut().new_synchronizers.push(node.clone());
         add_synchronizer(manager, &branch, node.clone());
@@ -88,6 +92,7 @@ pub fn review_new_synchronizers(manager: &mut Manager, branch: &Branch) {
 
 pub fn node_removed(manager: &mut Manager, node: &Gd<Node>) {
     manager.bind_mut().sight.entities.set_present(node.instance_id(), false);
+    manager.bind_mut().former_spawners.note(node);
     release(manager, node, true);
 }
 
