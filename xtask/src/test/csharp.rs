@@ -118,7 +118,8 @@ pub fn full_aot(tally: &mut Tally) -> Result<()> {
     }
     for assembly in &assemblies {
         // Mono's default numbers of trampolines are too few for these tests.
-        let aot = "--aot=full,ntrampolines=32768,nrgctx-trampolines=32768,nimt-trampolines=4096";
+        let aot = "--aot=full,ntrampolines=32768,nrgctx-trampolines=32768,nimt-trampolines=4096,\
+                   ngsharedvt-trampolines=8192";
         shell::read(&mut mono([aot, &name(assembly)])?)?;
     }
     let traces = files::with_extension("tests/traces/core", &["trace"])?;
