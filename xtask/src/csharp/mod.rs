@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::files;
 pub use compile::Assembly;
 pub use runtime::{Runtime, mono_libraries, nunit_console, with_library};
 
@@ -37,12 +36,9 @@ pub fn editor() -> Result<PathBuf> {
 }
 
 /// The networking frameworks: each has an adapter in the package, and stand-ins here.
-fn frameworks() -> impl Iterator<Item = &'static str> {
-    let has_adapter = |name: &&str| files::root().join("unity-package/Runtime").join(name).exists();
-    ["Mirror", "FishNet", "Netcode"].into_iter().filter(has_adapter)
-}
+const FRAMEWORKS: [&str; 3] = ["Mirror", "FishNet", "Netcode"];
 
-/// A framework's stand-ins, and its adapter, which sees only the public API.
+/// A framework's stand-ins, and its adapter.
 fn framework(name: &str) -> Result<[PathBuf; 2]> {
     let sources = [format!("bindings/csharp/{name}StandIns")];
     let stand_ins = Assembly::library(&format!("{name}StandIns"), &sources);
@@ -56,7 +52,7 @@ fn framework(name: &str) -> Result<[PathBuf; 2]> {
 /// What a Unity project with every framework has: the package's assemblies, and the stand-ins under them.
 pub fn unity_project() -> Result<Vec<PathBuf>> {
     let mut assemblies = vec![core()?, unity_stand_ins()?, engine()?, editor()?];
-    for name in frameworks() {
+    for name in FRAMEWORKS {
         assemblies.extend(framework(name)?);
     }
     Ok(assemblies)

@@ -26,8 +26,7 @@ pub fn check(tally: &mut Tally) -> Result<()> {
 
 /// Returns the archive, and the name of the one folder in it.
 fn write(dist: &Path, profile: Profile) -> Result<(PathBuf, String)> {
-    let id = shell::read(&mut cargo(&["pkgid", "--package", "nearcast-mesh"])?)?;
-    let version = id.trim().rsplit(['#', '@']).next().unwrap_or_default();
+    let version = crate::package::version_from(cargo(&["pkgid", "--package", "nearcast-mesh"])?)?;
     let name = format!("nearcast-mesh-{version}-{OS}-{ARCH}");
     let stage = files::fresh_folder(files::target()?.join("mesh/stage"))?.join(&name);
     let add = |file: &Path, folder: &str| {

@@ -188,7 +188,12 @@ impl Packages {
 }
 
 pub fn version() -> Result<String> {
-    let id = shell::read(&mut shell::cargo(&["pkgid", "--package", "nearcast"]))?;
+    version_from(shell::cargo(&["pkgid", "--package", "nearcast"]))
+}
+
+/// The version in what a `cargo pkgid` command prints.
+pub fn version_from(mut pkgid: Command) -> Result<String> {
+    let id = shell::read(&mut pkgid)?;
     Ok(id.trim().rsplit(['#', '@']).next().unwrap_or_default().to_owned())
 }
 

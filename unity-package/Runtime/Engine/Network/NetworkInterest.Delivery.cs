@@ -105,14 +105,14 @@ namespace Nearcast
             for (int next = stack.Count - 1; next >= first && client.IsReady && !IsDisposed; next--)
             {
                 TrackedObject member = stack[next];
+                if (!member.IsTracked) continue;
                 if (member != item)
                 {
-                    if (!member.IsTracked || IsShown(client.Connection, member) == isShown) continue;
+                    if (IsShown(client.Connection, member) == isShown) continue;
                     scene.Unsettle(member);
                 }
                 try
                 {
-                    if (!member.IsTracked) continue;
                     if (isShown) Show(client.Connection, member);
                     else Hide(client.Connection, member);
                 }
