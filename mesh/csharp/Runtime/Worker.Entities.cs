@@ -21,7 +21,7 @@ namespace Nearcast
         /// <exception cref="MeshException">The worker holds no zone.</exception>
         public void AddEntity(ulong entity, Double3 position, ReadOnlySpan<byte> state = default, in EntityOptions options = default, ulong carrier = 0)
         {
-            nearcast_mesh_entity_options fields = ToNative(options);
+            nearcast_entity_options fields = ToNative(options);
             fixed (byte* first = state.Rows())
                 Check(nearcast_mesh_worker_add_entity(handle, entity, position.X, position.Y, position.Z, carrier, &fields, first, (nuint)state.Length));
         }
@@ -35,15 +35,15 @@ namespace Nearcast
         /// <summary>Replaces an entity's options.</summary>
         public void SetEntityOptions(ulong entity, in EntityOptions options)
         {
-            nearcast_mesh_entity_options fields = ToNative(options);
+            nearcast_entity_options fields = ToNative(options);
             Check(nearcast_mesh_worker_set_entity_options(handle, entity, &fields));
         }
 
         /// <summary>Reads an entity's options.</summary>
         public EntityOptions GetEntityOptions(ulong entity)
         {
-            nearcast_mesh_entity_options found;
-            Check(nearcast_mesh_worker_get_entity_options(handle, entity, &found, (nuint)sizeof(nearcast_mesh_entity_options)));
+            nearcast_entity_options found;
+            Check(nearcast_mesh_worker_get_entity_options(handle, entity, &found, (nuint)sizeof(nearcast_entity_options)));
             return new EntityOptions
             {
                 Scope = found.scope,
@@ -100,13 +100,11 @@ namespace Nearcast
         public ResultList<ulong> GetEntities() =>
             Refill(owned, (bits, items, capacity, count) => nearcast_mesh_worker_entities(Handle(bits), (ulong*)items, capacity, count));
 
-        private static nearcast_mesh_entity_options ToNative(in EntityOptions options)
+        private static nearcast_entity_options ToNative(in EntityOptions options)
         {
-            nearcast_mesh_entity_options fields;
-            MeshLibrary.Check(nearcast_mesh_entity_options_init(&fields, (nuint)sizeof(nearcast_mesh_entity_options)));
-            (fields.scope, fields.radius, fields.reach, fields.group) = (options.Scope, options.Radius, (uint)options.Reach, options.Group);
-            (fields.owner, fields.layers, fields.required_layers) = (options.Owner, options.Layers, options.RequiredLayers);
-            return fields;
+            nearcast_entity_options fields;
+            MeshLibrary.Check(nearcast_mesh_entity_options_init(&fields, (nuint)sizeof(nearcast_entity_options)));
+            return options.Over(fields);
         }
 
         private BatchReport SetStates(ReadOnlySpan<ulong> ids, Span<byte> states, uint* sizes)

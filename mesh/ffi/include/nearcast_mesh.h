@@ -237,45 +237,6 @@ typedef struct nearcast_mesh_options {
 } nearcast_mesh_options;
 
 /**
- * Who may see an entity, as in `nearcast_entity_options`. Fill it with
- * `nearcast_mesh_entity_options_init` first.
- */
-typedef struct nearcast_mesh_entity_options {
-  /**
-   * The size of this struct in bytes.
-   */
-  uint32_t size;
-  /**
-   * A `NEARCAST_REACH_*`, by default NEAR.
-   */
-  uint32_t reach;
-  /**
-   * Its scope. A rider has its outermost carrier's. The default is 0.
-   */
-  uint64_t scope;
-  /**
-   * A player that holds it at any distance, on whichever gateway. The default, 0, is none.
-   */
-  uint64_t owner;
-  /**
-   * Its own enter radius. The default, 0, is none.
-   */
-  double radius;
-  /**
-   * A player must have one of these bits. The default is 1.
-   */
-  uint32_t layers;
-  /**
-   * A player must have all of these bits. The default is 0.
-   */
-  uint32_t required_layers;
-  /**
-   * A player must be in this group. The default, 0, is everybody's.
-   */
-  uint64_t group;
-} nearcast_mesh_entity_options;
-
-/**
  * Holds some zones, and owns the entities in them.
  *
  * On each step of the game, call `nearcast_mesh_worker_tick`, apply its lists, simulate, and pass on
@@ -591,10 +552,9 @@ nearcast_status nearcast_mesh_take_log(char *text, size_t capacity, size_t *size
 nearcast_status nearcast_mesh_options_init(struct nearcast_mesh_options *options, size_t size);
 
 /**
- * Fills `options` with the defaults. `size` is its `sizeof`.
+ * The same as `nearcast_entity_options_init`, for a program that links only this library.
  */
-nearcast_status nearcast_mesh_entity_options_init(struct nearcast_mesh_entity_options *options,
-                                                  size_t size);
+nearcast_status nearcast_mesh_entity_options_init(nearcast_entity_options *options, size_t size);
 
 /**
  * Connects, and creates the mesh if it is new. `options` may be null, for the defaults.
@@ -656,7 +616,7 @@ nearcast_status nearcast_mesh_worker_add_entity(struct nearcast_mesh_worker work
                                                 double y,
                                                 double z,
                                                 uint64_t carrier,
-                                                const struct nearcast_mesh_entity_options *options,
+                                                const nearcast_entity_options *options,
                                                 const uint8_t *state,
                                                 size_t state_size);
 
@@ -678,14 +638,14 @@ nearcast_status nearcast_mesh_worker_set_carrier(struct nearcast_mesh_worker wor
  */
 nearcast_status nearcast_mesh_worker_set_entity_options(struct nearcast_mesh_worker worker,
                                                         uint64_t entity,
-                                                        const struct nearcast_mesh_entity_options *options);
+                                                        const nearcast_entity_options *options);
 
 /**
  * Reads an entity's options. `size` is the `sizeof` of `options`.
  */
 nearcast_status nearcast_mesh_worker_get_entity_options(struct nearcast_mesh_worker worker,
                                                         uint64_t entity,
-                                                        struct nearcast_mesh_entity_options *options,
+                                                        nearcast_entity_options *options,
                                                         size_t size);
 
 /**

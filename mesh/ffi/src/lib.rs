@@ -20,3 +20,4 @@ mod mix;
 mod simd;
 
 use error::{BatchReport, Error, ErrorKind, Result};
+use nearcast::world;

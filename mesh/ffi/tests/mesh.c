@@ -157,7 +157,7 @@ static void bad_arguments_are_named_and_change_nothing(void) {
     const double positions[3][3] = {{1, 0, 1}, {130, 0, 100}, {NAN, 0, 0}};
     const uint32_t sizes[2] = {1, 1};
     nearcast_focus foci[NEARCAST_MAX_FOCI + 1] = {{0}};
-    nearcast_mesh_entity_options options;
+    nearcast_entity_options options;
     nearcast_batch_report report;
     nearcast_mesh_entity ship;
     uint8_t state[4];

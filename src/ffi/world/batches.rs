@@ -1,6 +1,6 @@
 //! Adding and removing many of a world's entities in one call.
 
-use super::entities::nearcast_entity_options;
+use super::entity_options::nearcast_entity_options;
 use super::{nearcast_world, options_or_defaults, with_world};
 use crate::ffi::boundary::{Outcome, array, call, read_options, strided};
 use crate::ffi::library::nearcast_status;

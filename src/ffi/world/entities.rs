@@ -1,12 +1,14 @@
 //! A world's entities and their positions.
 
+use super::entity_options::REACHES;
+pub use super::entity_options::nearcast_entity_options;
 use super::{choose, constant_of, nearcast_world, options_or_defaults, with_world};
+use crate::EntityId;
 use crate::ffi::boundary::{
     Options, Outcome, array, call, init_options, optional_out, strided, write_sized,
 };
 use crate::ffi::library::{nearcast_batch_report, nearcast_status};
-use crate::world::{Coordinate, EntityOptions, ObserverId, Reach};
-use crate::{EntityId, Result};
+use crate::world::{Coordinate, ObserverId};
 
 /// An entity is seen from within the enter radius.
 pub const NEARCAST_REACH_NEAR: u32 = 0;
@@ -14,59 +16,6 @@ pub const NEARCAST_REACH_NEAR: u32 = 0;
 pub const NEARCAST_REACH_SCOPE: u32 = 1;
 /// An entity is seen from every scope.
 pub const NEARCAST_REACH_WORLD: u32 = 2;
-
-/// In the order of their constants.
-const REACHES: [Reach; 3] = [Reach::Near, Reach::Scope, Reach::World];
-
-/// The fields of a new entity. Fill it with `nearcast_entity_options_init` first.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct nearcast_entity_options {
-    /// The size of this struct in bytes.
-    pub size: u32,
-    /// A `NEARCAST_REACH_*`, by default NEAR.
-    pub reach: u32,
-    /// The scene, match or instance that it is in. The default is 0.
-    pub scope: u64,
-    /// An observer that holds it at any distance, and need not exist yet. The default, 0, is none.
-    pub owner: u64,
-    /// Its own enter radius, which beats the focus's and the world's. The default, 0, is none.
-    pub radius: f64,
-    /// An observer must have one of these bits. The default is 1, and 0 makes it owner-only.
-    pub layers: u32,
-    /// An observer must have all of these bits. The default is 0.
-    pub required_layers: u32,
-    /// An observer must be in this group. The default, 0, is everybody's.
-    pub group: u64,
-}
-
-// SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
-unsafe impl Options for nearcast_entity_options {
-    const FIRST_SIZE: usize = 40;
-
-    fn defaults() -> Self {
-        let EntityOptions { scope, radius, reach, owner, layers, required_layers, group } =
-            EntityOptions::default();
-        Self {
-            size: 0,
-            reach: constant_of(&REACHES, reach),
-            scope,
-            owner: owner.0,
-            radius,
-            layers,
-            required_layers,
-            group,
-        }
-    }
-}
-
-impl nearcast_entity_options {
-    pub(super) fn checked(self) -> Result<EntityOptions> {
-        let Self { scope, radius, layers, required_layers, group, .. } = self;
-        let (reach, owner) = (choose("reach", &REACHES, self.reach)?, ObserverId(self.owner));
-        Ok(EntityOptions { scope, radius, reach, owner, layers, required_layers, group })
-    }
-}
 
 /// An entity as it is now. Lengths and positions have been cut to whole steps.
 ///

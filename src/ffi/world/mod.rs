@@ -1,5 +1,7 @@
 //! The world: its handle, its options, and the calls that make and destroy one.
 
+mod entity_options;
+
 pub mod entities;
 
 pub mod batches;

@@ -91,10 +91,10 @@ namespace Nearcast.Native
 
 
         /// <summary>
-        ///  Fills `options` with the defaults. `size` is its `sizeof`.
+        ///  The same as `nearcast_entity_options_init`, for a program that links only this library.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_mesh_entity_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_mesh_entity_options_init(nearcast_mesh_entity_options* options, nuint size);
+        internal static extern int nearcast_mesh_entity_options_init(nearcast_entity_options* options, nuint size);
 
         /// <summary>
         ///  Connects, and creates the mesh if it is new. `options` may be null, for the defaults.
@@ -337,7 +337,7 @@ namespace Nearcast.Native
         ///  checkpoints, and to gateways. An entity that is outside this worker's zones is handed over.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_mesh_worker_add_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_mesh_worker_add_entity(nearcast_mesh_worker worker, ulong entity, double x, double y, double z, ulong carrier, nearcast_mesh_entity_options* options, byte* state, nuint state_size);
+        internal static extern int nearcast_mesh_worker_add_entity(nearcast_mesh_worker worker, ulong entity, double x, double y, double z, ulong carrier, nearcast_entity_options* options, byte* state, nuint state_size);
 
         /// <summary>
         ///  Removes an entity from the game. Its riders get off where they are.
@@ -355,13 +355,13 @@ namespace Nearcast.Native
         ///  Replaces an entity's options.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_mesh_worker_set_entity_options", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_mesh_worker_set_entity_options(nearcast_mesh_worker worker, ulong entity, nearcast_mesh_entity_options* options);
+        internal static extern int nearcast_mesh_worker_set_entity_options(nearcast_mesh_worker worker, ulong entity, nearcast_entity_options* options);
 
         /// <summary>
         ///  Reads an entity's options. `size` is the `sizeof` of `options`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "nearcast_mesh_worker_get_entity_options", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nearcast_mesh_worker_get_entity_options(nearcast_mesh_worker worker, ulong entity, nearcast_mesh_entity_options* options, nuint size);
+        internal static extern int nearcast_mesh_worker_get_entity_options(nearcast_mesh_worker worker, ulong entity, nearcast_entity_options* options, nuint size);
 
         /// <summary>
         ///  Moves entities. Each position is x, y and z, and a stride is the distance in bytes between rows.
@@ -444,47 +444,6 @@ namespace Nearcast.Native
         internal static extern int nearcast_mesh_worker_messages(nearcast_mesh_worker worker, nearcast_mesh_message* messages, nuint capacity, nuint* count, byte* bytes, nuint byte_capacity, nuint* size);
 
 
-    }
-
-    /// <summary>
-    ///  Who may see an entity, as in `nearcast_entity_options`. Fill it with
-    ///  `nearcast_mesh_entity_options_init` first.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct nearcast_mesh_entity_options
-    {
-        /// <summary>
-        ///  The size of this struct in bytes.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  A `NEARCAST_REACH_*`, by default NEAR.
-        /// </summary>
-        public uint reach;
-        /// <summary>
-        ///  Its scope. A rider has its outermost carrier's. The default is 0.
-        /// </summary>
-        public ulong scope;
-        /// <summary>
-        ///  A player that holds it at any distance, on whichever gateway. The default, 0, is none.
-        /// </summary>
-        public ulong owner;
-        /// <summary>
-        ///  Its own enter radius. The default, 0, is none.
-        /// </summary>
-        public double radius;
-        /// <summary>
-        ///  A player must have one of these bits. The default is 1.
-        /// </summary>
-        public uint layers;
-        /// <summary>
-        ///  A player must have all of these bits. The default is 0.
-        /// </summary>
-        public uint required_layers;
-        /// <summary>
-        ///  A player must be in this group. The default, 0, is everybody's.
-        /// </summary>
-        public ulong group;
     }
 
     /// <summary>

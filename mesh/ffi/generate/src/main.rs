@@ -6,8 +6,13 @@ use std::fs;
 const EXPORTS: &str = "../src/ffi";
 /// The file and the types that `nearcast.h` and the core's C# imports declare.
 const CORE_FILE: &str = "library.rs";
-const CORE_TYPES: [&str; 4] =
-    ["nearcast_status", "nearcast_batch_report", "nearcast_focus", "nearcast_tier"];
+const CORE_TYPES: [&str; 5] = [
+    "nearcast_status",
+    "nearcast_entity_options",
+    "nearcast_batch_report",
+    "nearcast_focus",
+    "nearcast_tier",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     header("../include/nearcast_mesh.h")?;

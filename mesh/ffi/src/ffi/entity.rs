@@ -2,69 +2,15 @@
 
 use mesh::Entity;
 use nearcast::EntityId;
-use nearcast::world::{EntityOptions, ObserverId, Reach};
 
-use super::boundary::{Buffer, Options, Out, buffer, init_options, out, strided};
-use super::library::{choose, constant_of, nearcast_status};
+use super::boundary::{Buffer, Out, buffer, init_options, out, strided};
+use super::entity_options::nearcast_entity_options;
+use super::library::nearcast_status;
 use super::status::{Outcome, call};
 
 /// The most bytes of state that one entity may have, or one message to it: 16 MiB.
 pub const NEARCAST_MESH_MAX_STATE_BYTES: u32 = 16777216;
 const _: () = assert!(NEARCAST_MESH_MAX_STATE_BYTES as usize == mesh::MAX_STATE_BYTES);
-
-/// In the order of their constants.
-const REACHES: [Reach; 3] = [Reach::Near, Reach::Scope, Reach::World];
-
-/// Who may see an entity, as in `nearcast_entity_options`. Fill it with
-/// `nearcast_mesh_entity_options_init` first.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct nearcast_mesh_entity_options {
-    /// The size of this struct in bytes.
-    pub size: u32,
-    /// A `NEARCAST_REACH_*`, by default NEAR.
-    pub reach: u32,
-    /// Its scope. A rider has its outermost carrier's. The default is 0.
-    pub scope: u64,
-    /// A player that holds it at any distance, on whichever gateway. The default, 0, is none.
-    pub owner: u64,
-    /// Its own enter radius. The default, 0, is none.
-    pub radius: f64,
-    /// A player must have one of these bits. The default is 1.
-    pub layers: u32,
-    /// A player must have all of these bits. The default is 0.
-    pub required_layers: u32,
-    /// A player must be in this group. The default, 0, is everybody's.
-    pub group: u64,
-}
-
-// SAFETY: it is `repr(C)`, starts with its size, and has only numbers.
-unsafe impl Options for nearcast_mesh_entity_options {
-    const FIRST_SIZE: usize = 40;
-
-    fn defaults() -> Self {
-        EntityOptions::default().into()
-    }
-}
-
-impl From<EntityOptions> for nearcast_mesh_entity_options {
-    fn from(options: EntityOptions) -> Self {
-        let EntityOptions { scope, radius, layers, required_layers, group, .. } = options;
-        let (reach, owner) = (constant_of(&REACHES, options.reach), options.owner.0);
-        Self { size: 0, reach, scope, owner, radius, layers, required_layers, group }
-    }
-}
-
-impl nearcast_mesh_entity_options {
-    pub(super) fn checked(self) -> Outcome<EntityOptions> {
-        let mut options = EntityOptions::default();
-        options.reach = choose("reach", &REACHES, self.reach)?;
-        (options.scope, options.owner) = (self.scope, ObserverId(self.owner));
-        (options.radius, options.group) = (self.radius, self.group);
-        (options.layers, options.required_layers) = (self.layers, self.required_layers);
-        Ok(options)
-    }
-}
 
 /// An entity that has been read from a node. All fields are 0 if the node does not have it.
 #[repr(C)]
@@ -136,10 +82,10 @@ impl<Ids: Iterator<Item = EntityId> + Clone> Request<'_, Ids> {
     }
 }
 
-/// Fills `options` with the defaults. `size` is its `sizeof`.
+/// The same as `nearcast_entity_options_init`, for a program that links only this library.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nearcast_mesh_entity_options_init(
-    options: *mut nearcast_mesh_entity_options,
+    options: *mut nearcast_entity_options,
     size: usize,
 ) -> nearcast_status {
     // SAFETY: the pointer rules.

@@ -11,6 +11,9 @@
 #[path = "../../../../src/ffi/boundary/mod.rs"]
 mod boundary;
 
+#[path = "../../../../src/ffi/world/entity_options.rs"]
+mod entity_options;
+
 mod library;
 
 // The header declares its functions in the order of these groups.
@@ -31,3 +34,5 @@ mod gateway;
 mod gateway_players;
 mod gateway_tick;
 mod listing;
+
+use library::{choose, constant_of};

@@ -5,7 +5,8 @@ use nearcast::EntityId;
 
 use super::boundary::{Failure, array, buffer, optional_out, options_or_defaults, out};
 use super::boundary::{read_options, strided, write_sized};
-use super::entity::{nearcast_mesh_entity, nearcast_mesh_entity_options, request};
+use super::entity::{nearcast_mesh_entity, request};
+use super::entity_options::nearcast_entity_options;
 use super::library::{NEARCAST_ERROR_UNKNOWN_ID, nearcast_batch_report, nearcast_status};
 use super::status::{Outcome, announce, call};
 use super::worker::{nearcast_mesh_worker, with_worker};
@@ -45,7 +46,7 @@ pub unsafe extern "C" fn nearcast_mesh_worker_add_entity(
     y: f64,
     z: f64,
     carrier: u64,
-    options: *const nearcast_mesh_entity_options,
+    options: *const nearcast_entity_options,
     state: *const u8,
     state_size: usize,
 ) -> nearcast_status {
@@ -83,7 +84,7 @@ pub extern "C" fn nearcast_mesh_worker_set_carrier(
 pub unsafe extern "C" fn nearcast_mesh_worker_set_entity_options(
     worker: nearcast_mesh_worker,
     entity: u64,
-    options: *const nearcast_mesh_entity_options,
+    options: *const nearcast_entity_options,
 ) -> nearcast_status {
     call(|| {
         // SAFETY: the pointer rules.
@@ -97,7 +98,7 @@ pub unsafe extern "C" fn nearcast_mesh_worker_set_entity_options(
 pub unsafe extern "C" fn nearcast_mesh_worker_get_entity_options(
     worker: nearcast_mesh_worker,
     entity: u64,
-    options: *mut nearcast_mesh_entity_options,
+    options: *mut nearcast_entity_options,
     size: usize,
 ) -> nearcast_status {
     call(|| {

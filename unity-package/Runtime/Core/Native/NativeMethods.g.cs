@@ -2891,46 +2891,6 @@ namespace Nearcast.Native
     }
 
     /// <summary>
-    ///  The fields of a new entity. Fill it with `nearcast_entity_options_init` first.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct nearcast_entity_options
-    {
-        /// <summary>
-        ///  The size of this struct in bytes.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  A `NEARCAST_REACH_*`, by default NEAR.
-        /// </summary>
-        public uint reach;
-        /// <summary>
-        ///  The scene, match or instance that it is in. The default is 0.
-        /// </summary>
-        public ulong scope;
-        /// <summary>
-        ///  An observer that holds it at any distance, and need not exist yet. The default, 0, is none.
-        /// </summary>
-        public ulong owner;
-        /// <summary>
-        ///  Its own enter radius, which beats the focus's and the world's. The default, 0, is none.
-        /// </summary>
-        public double radius;
-        /// <summary>
-        ///  An observer must have one of these bits. The default is 1, and 0 makes it owner-only.
-        /// </summary>
-        public uint layers;
-        /// <summary>
-        ///  An observer must have all of these bits. The default is 0.
-        /// </summary>
-        public uint required_layers;
-        /// <summary>
-        ///  An observer must be in this group. The default, 0, is everybody's.
-        /// </summary>
-        public ulong group;
-    }
-
-    /// <summary>
     ///  An entity as it is now. Lengths and positions have been cut to whole steps.
     ///
     ///  Later releases may append fields.
@@ -2990,6 +2950,46 @@ namespace Nearcast.Native
         ///  Set to 0. It makes the size the same on every platform.
         /// </summary>
         public uint reserved;
+    }
+
+    /// <summary>
+    ///  The fields of a new entity. Fill it with `nearcast_entity_options_init` first.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct nearcast_entity_options
+    {
+        /// <summary>
+        ///  The size of this struct in bytes.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `NEARCAST_REACH_*`, by default NEAR.
+        /// </summary>
+        public uint reach;
+        /// <summary>
+        ///  The scene, match or instance that it is in. The default is 0.
+        /// </summary>
+        public ulong scope;
+        /// <summary>
+        ///  An observer that holds it at any distance, and need not exist yet. The default, 0, is none.
+        /// </summary>
+        public ulong owner;
+        /// <summary>
+        ///  Its own enter radius, which beats the focus's and the world's. The default, 0, is none.
+        /// </summary>
+        public double radius;
+        /// <summary>
+        ///  An observer must have one of these bits. The default is 1, and 0 makes it owner-only.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  An observer must have all of these bits. The default is 0.
+        /// </summary>
+        public uint required_layers;
+        /// <summary>
+        ///  An observer must be in this group. The default, 0, is everybody's.
+        /// </summary>
+        public ulong group;
     }
 
     /// <summary>
