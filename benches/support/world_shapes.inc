@@ -1,5 +1,5 @@
 /*
- * The World workloads, one a line, which the C, Rust and C# generators all read: name, entities,
+ * The World workloads, one a line: name, entities,
  * observers, half-width in metres, clusters, ships, one mover in how many, respawns a tick, whether
  * some entities have other radii and layers, variant, and the checksums of the enters and leaves.
  */

@@ -1,8 +1,9 @@
 /*
  * The World workloads: a server that ticks interest ten times a second, for 100 ticks.
  *
- * All arithmetic is on integers, so that a port to any language makes the same calls and gets the
- * same checksums. workload_plan draws a tick, and workload_play makes its calls: time only that.
+ * All arithmetic is on integers, so every machine makes the same calls and gets the same checksums.
+ * workload_plan draws a tick, and workload_play makes its calls: time only that. Drawing calls
+ * nothing in Nearcast, so benches/plan can hand the same ticks to other subjects.
  */
 #ifndef NEARCAST_WORLD_WORKLOAD_H
 #define NEARCAST_WORLD_WORKLOAD_H
@@ -11,7 +12,7 @@
 
 #include <inttypes.h>
 
-enum { WORKLOAD_TICKS = 100, WORKLOAD_FIRST_TIMED_TICK = 41, STEPS_PER_METRE = 64 };
+enum { WORKLOAD_TICKS = 100, WORKLOAD_FIRST_TIMED_TICK = 41, STEPS_PER_METRE = 64, WHOLE_SCOPE = -1 };
 
 typedef enum workload_variant {
     PLAIN,
@@ -58,6 +59,15 @@ typedef struct workload_actor {
     int32_t at[3], velocity[3], home[3];
     uint32_t layers;
 } workload_actor;
+
+/* What stays the same when an actor respawns. */
+typedef struct workload_traits {
+    /* In metres, or 0 for the world's, or WHOLE_SCOPE. */
+    int32_t radius;
+    uint32_t layers;
+    /* The observer that owns it and looks from it, or 0. */
+    uint32_t observer, observer_layers, budget;
+} workload_traits;
 
 typedef struct workload_respawn {
     uint32_t index;
@@ -176,19 +186,33 @@ static inline void workload_place(const workload *w, uint64_t *random, int32_t a
     at[1] = 0;
 }
 
-static inline nearcast_entity_options workload_options(const workload *w, uint32_t i) {
+static inline workload_traits workload_traits_of(const workload *w, uint32_t i) {
     const workload_shape *shape = &w->shape;
     uint32_t first_extra = shape->observers + 10 * shape->ships;
+    workload_traits traits = {0, 1, 0, 0, 0};
+    if (i < shape->observers) {
+        traits.observer = i + 1;
+        traits.observer_layers = i % 4 == 0 ? 3 : 1;
+        traits.budget = shape->variant == TWO_FOCI_AND_BUDGET ? 32 : 0;
+    }
+    if (!shape->has_extras || i < first_extra) return traits;
+
+    if (i >= shape->entities - 4) traits.radius = WHOLE_SCOPE;
+    else if (i >= shape->entities - 20) traits.radius = 500;
+    else if (shape->variant == WIDE_RADII && i < first_extra + 2000) traits.radius = 2000;
+    else if (i % 8 == 1) traits.radius = 40;
+    else if (i % 64 == 4) traits.layers = 2;
+    return traits;
+}
+
+static inline nearcast_entity_options workload_options(const workload *w, uint32_t i) {
+    workload_traits traits = workload_traits_of(w, i);
     nearcast_entity_options options;
     MUST(nearcast_entity_options_init(&options, sizeof options));
-    if (i < shape->observers) options.owner = i + 1;
-    if (!shape->has_extras || i < first_extra) return options;
-
-    if (i >= shape->entities - 4) options.reach = NEARCAST_REACH_SCOPE;
-    else if (i >= shape->entities - 20) options.radius = 500;
-    else if (shape->variant == WIDE_RADII && i < first_extra + 2000) options.radius = 2000;
-    else if (i % 8 == 1) options.radius = 40;
-    else if (i % 64 == 4) options.layers = 2;
+    options.owner = traits.observer;
+    options.layers = traits.layers;
+    if (traits.radius == WHOLE_SCOPE) options.reach = NEARCAST_REACH_SCOPE;
+    else options.radius = traits.radius;
     return options;
 }
 
@@ -197,7 +221,7 @@ static inline void workload_spawn(workload *w, uint32_t i) {
     workload_place(w, &w->random, actor->at);
     workload_steer(w, i);
     actor->id = workload_scatter(w, ++w->last_id);
-    actor->layers = workload_options(w, i).layers;
+    actor->layers = workload_traits_of(w, i).layers;
     actor->scope = 0;
     if (w->shape.variant == IN_3D) actor->at[1] = draw_around(&w->variant_random, 40 * STEPS_PER_METRE);
     if (w->shape.variant == TWO_FOCI_AND_BUDGET) workload_place(w, &w->variant_random, actor->home);
@@ -267,8 +291,8 @@ static inline void workload_make_room(workload *w, size_t observers, size_t ids)
     w->ids = (uint64_t *)workload_allocate(w->id_capacity = ids, sizeof *w->ids);
 }
 
-/* Makes the world and fills it. `options` supplies the tuning. */
-static inline void workload_start(workload *w, const workload_shape *shape, nearcast_world_options options) {
+/* Draws the actors as they are before the first tick. */
+static inline void workload_populate(workload *w, const workload_shape *shape) {
     memset(w, 0, sizeof *w);
     w->shape = *shape;
     w->random = 1;
@@ -280,6 +304,15 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     w->relayered = (uint32_t *)workload_allocate(shape->entities / 100, sizeof *w->relayered);
     w->row_ids = (uint64_t *)workload_allocate(shape->entities, sizeof *w->row_ids);
     w->row_positions = (float(*)[3])workload_allocate(shape->entities, sizeof *w->row_positions);
+    for (uint32_t cluster = 0; cluster < shape->clusters; cluster++) {
+        for (int axis = 0; axis < 2; axis++) w->centres[cluster][axis] = draw_around(&w->random, workload_edge(w));
+    }
+    for (uint32_t i = 0; i < shape->entities; i++) workload_spawn(w, i);
+}
+
+/* Makes the world and fills it. `options` supplies the tuning. */
+static inline void workload_start(workload *w, const workload_shape *shape, nearcast_world_options options) {
+    workload_populate(w, shape);
     workload_make_room(w, shape->observers, (size_t)shape->observers * (shape->clusters > 0 ? 1000 : 2000));
     w->own_bytes = process_bytes("VmRSS:");
 
@@ -287,13 +320,7 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     options.linger = 10;
     MUST(nearcast_world_create(&options, &w->world));
     if (shape->variant == ON_A_CORNER) MUST(nearcast_world_set_origin(w->world, 128.0 / 3, 0, 128.0 / 3));
-    for (uint32_t cluster = 0; cluster < shape->clusters; cluster++) {
-        for (int axis = 0; axis < 2; axis++) w->centres[cluster][axis] = draw_around(&w->random, workload_edge(w));
-    }
-    for (uint32_t i = 0; i < shape->entities; i++) {
-        workload_spawn(w, i);
-        workload_add(w, i, &w->actors[i]);
-    }
+    for (uint32_t i = 0; i < shape->entities; i++) workload_add(w, i, &w->actors[i]);
     for (uint32_t i = 0; i < shape->entities; i++) {
         uint32_t ship = workload_carrier(w, i);
         if (ship == 0) continue;
@@ -302,9 +329,9 @@ static inline void workload_start(workload *w, const workload_shape *shape, near
     }
     nearcast_observer_options observer;
     MUST(nearcast_observer_options_init(&observer, sizeof observer));
-    observer.budget = shape->variant == TWO_FOCI_AND_BUDGET ? 32 : 0;
     for (uint32_t i = 0; i < shape->observers; i++) {
-        observer.layers = i % 4 == 0 ? 3 : 1;
+        observer.layers = workload_traits_of(w, i).observer_layers;
+        observer.budget = workload_traits_of(w, i).budget;
         MUST(nearcast_world_add_observer(w->world, i + 1, &observer));
         workload_focus(w, i, &w->actors[i]);
     }
@@ -403,25 +430,32 @@ static inline void workload_play(workload *w) {
     workload_tick(w);
 }
 
-/* Adds the tick's lists to the checksums, in which order does not count. */
+/* Adds one list of this tick to the checksums, in which order does not count. */
+static inline void workload_tally_list(workload *w, uint64_t observer, const uint64_t *ids, size_t count, int are_leaves) {
+    uint64_t salt = mix64(mix64(w->tick) + observer), sum = 0;
+    for (size_t i = 0; i < count; i++) sum += mix64(salt + workload_serial(w, ids[i]));
+    *(are_leaves ? &w->sums.leave_sum : &w->sums.enter_sum) += sum;
+    *(are_leaves ? &w->sums.leaves : &w->sums.enters) += count;
+}
+
 static inline void workload_tally(workload *w) {
     for (size_t n = 0; n < w->change_count; n++) {
         const nearcast_world_change *change = &w->changes[n];
-        uint64_t salt = mix64(mix64(w->tick) + change->observer);
-        for (uint32_t i = 0; i < change->leave_count + change->enter_count; i++) {
-            uint64_t entry = mix64(salt + workload_serial(w, w->ids[change->first + i]));
-            *(i < change->leave_count ? &w->sums.leave_sum : &w->sums.enter_sum) += entry;
-        }
-        w->sums.leaves += change->leave_count;
-        w->sums.enters += change->enter_count;
+        const uint64_t *leaves = &w->ids[change->first];
+        workload_tally_list(w, change->observer, leaves, change->leave_count, 1);
+        workload_tally_list(w, change->observer, leaves + change->leave_count, change->enter_count, 0);
     }
+}
+
+static inline void workload_free(workload *w) {
+    void *buffers[] = {w->actors, w->respawns, w->newcomers, w->old_ids, w->relayered,
+                       w->row_ids, w->row_positions, w->changes, w->ids};
+    for (size_t n = 0; n < sizeof buffers / sizeof *buffers; n++) free(buffers[n]);
 }
 
 static inline void workload_finish(workload *w) {
     MUST(nearcast_world_destroy(w->world));
-    void *buffers[] = {w->actors, w->respawns, w->newcomers, w->old_ids, w->relayered,
-                       w->row_ids, w->row_positions, w->changes, w->ids};
-    for (size_t n = 0; n < sizeof buffers / sizeof *buffers; n++) free(buffers[n]);
+    workload_free(w);
 }
 
 /* Ends the program unless the checksums of all the ticks are the `expected` ones. */

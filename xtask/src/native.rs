@@ -117,17 +117,28 @@ impl Program {
 
     /// Builds it beside the shared library, where every system's loader finds that.
     pub fn build(&self, profile: Profile) -> Result<Command> {
+        self.link(profile, format!("{}{EXE_SUFFIX}", self.name), false).map(Command::new)
+    }
+
+    /// Builds it as a shared library, in the same folder.
+    pub fn build_library(&self, profile: Profile) -> Result<PathBuf> {
+        self.link(profile, format!("{DLL_PREFIX}{}{DLL_SUFFIX}", self.name), true)
+    }
+
+    fn link(&self, profile: Profile, file: String, is_library: bool) -> Result<PathBuf> {
         let library = library(profile)?;
         let folder = library.parent().context("the library has no folder")?;
-        let program = folder.join(format!("{}{EXE_SUFFIX}", self.name));
+        let product = folder.join(file);
 
         let own_folders = self.sources.iter().filter_map(|source| source.parent());
         let mut inputs: Vec<PathBuf> = own_folders.map(Path::to_owned).collect();
         inputs.extend(HEADER_FOLDERS.iter().chain(&["xtask/src/native.rs"]).map(PathBuf::from));
-        if files::is_stale(&program, &inputs)? {
-            shell::read(&mut self.compile_command(profile, folder, &program)?)?;
+        if files::is_stale(&product, &inputs)? {
+            let mut compile = self.compile_command(profile, folder, &product)?;
+            let shared = if cfg!(target_env = "msvc") { "/LD" } else { "-shared" };
+            shell::read(compile.args(is_library.then_some(shared)))?;
         }
-        Ok(Command::new(program))
+        Ok(product)
     }
 
     fn compile_command(&self, profile: Profile, folder: &Path, program: &Path) -> Result<Command> {

@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using Nearcast;
 
@@ -42,7 +43,7 @@ internal sealed class ManagedGrid : ISubject
 
     public void Follow(ulong observer, ulong entity) => observers[(int)observer - 1].Focus = entities[entity].Ship ?? entities[entity];
 
-    public void Tick(ulong[] ids, Float3[] positions)
+    public void Tick(Span<ulong> ids, Span<Float3> positions)
     {
         for (int row = 0; row < ids.Length; row++)
         {
@@ -59,12 +60,12 @@ internal sealed class ManagedGrid : ISubject
         }
     }
 
-    public void Tally(int tick, Checksums sums)
+    public void Tally(Plan plan)
     {
         foreach (Observer observer in observers)
         {
-            foreach (ulong entity in observer.Leaves) sums.Add(tick, observer.Id, entity, isLeave: true);
-            foreach (ulong entity in observer.Enters) sums.Add(tick, observer.Id, entity, isLeave: false);
+            foreach (ulong entity in observer.Leaves) plan.Tally(observer.Id, entity, isLeave: true);
+            foreach (ulong entity in observer.Enters) plan.Tally(observer.Id, entity, isLeave: false);
         }
     }
 

@@ -1,3 +1,4 @@
+using System;
 using Nearcast;
 
 /// <summary>The workloads on Nearcast, through its public C# API.</summary>
@@ -15,18 +16,18 @@ internal sealed class NearcastWorld : ISubject
 
     public void Follow(ulong observer, ulong entity) => world.SetFocus(observer, Focus.Following(entity));
 
-    public void Tick(ulong[] ids, Float3[] positions)
+    public void Tick(Span<ulong> ids, Span<Float3> positions)
     {
         world.SetPositions(ids, positions);
         world.Tick();
     }
 
-    public void Tally(int tick, Checksums sums)
+    public void Tally(Plan plan)
     {
         foreach (ObserverChange change in world.Changes)
         {
-            foreach (ulong entity in change.Leaves) sums.Add(tick, change.Observer, entity, isLeave: true);
-            foreach (ulong entity in change.Enters) sums.Add(tick, change.Observer, entity, isLeave: false);
+            foreach (ulong entity in change.Leaves) plan.Tally(change.Observer, entity, isLeave: true);
+            foreach (ulong entity in change.Enters) plan.Tally(change.Observer, entity, isLeave: false);
         }
     }
 

@@ -6,18 +6,17 @@
 mod game;
 mod glue;
 mod indexes;
+mod plan;
 mod searches;
-mod shape;
 
 use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::{Result, bail, ensure};
 
-use game::{Game, TICKS};
 use glue::World;
 use indexes::{FlatSpatial, Index, Kiddo, SortedGrid};
-use shape::Shape;
+use plan::Plan;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -27,19 +26,19 @@ fn main() -> Result<()> {
     let [subject, workload, runs] = &arguments[..] else {
         bail!("usage: nearcast-peers SUBJECT[:SIZE] WORKLOAD RUNS, or searches [CASE...]");
     };
-    let shape = Shape::named(workload)?;
+
     let (subject, size) = match subject.split_once(':') {
         Some((subject, size)) => (subject, size.parse()?),
         None => (subject.as_str(), best_size(subject, workload)),
     };
     ensure!(size > 0, "a size cannot be 0");
     (0..runs.parse()?).try_for_each(|_: u32| match (subject, size) {
-        ("grid", _) => run(&shape, SortedGrid::new(size)),
-        ("flat_spatial", _) => run(&shape, FlatSpatial::new(size)),
-        ("kiddo", 32) => run(&shape, Kiddo::<32>::default()),
-        ("kiddo", 128) => run(&shape, Kiddo::<128>::default()),
-        ("kiddo", 512) => run(&shape, Kiddo::<512>::default()),
-        ("kiddo", 2048) => run(&shape, Kiddo::<2048>::default()),
+        ("grid", _) => run(workload, SortedGrid::new(size)),
+        ("flat_spatial", _) => run(workload, FlatSpatial::new(size)),
+        ("kiddo", 32) => run(workload, Kiddo::<32>::default()),
+        ("kiddo", 128) => run(workload, Kiddo::<128>::default()),
+        ("kiddo", 512) => run(workload, Kiddo::<512>::default()),
+        ("kiddo", 2048) => run(workload, Kiddo::<2048>::default()),
         _ => bail!("a subject is grid, flat_spatial or kiddo, whose size is 32, 128, 512 or 2048"),
     })
 }
@@ -54,21 +53,20 @@ fn best_size(subject: &str, workload: &str) -> u16 {
     }
 }
 
-fn run(shape: &Shape, index: impl Index) -> Result<()> {
-    let mut game = Game::new(shape);
+fn run(workload: &str, index: impl Index) -> Result<()> {
+    let mut plan = Plan::open(workload)?;
     let own_bytes = process_bytes("VmRSS:");
     let mut world = World::new(index);
-    game.fill(&mut world);
+    game::fill(&mut world, plan.tick().spawns);
     let mut times = Vec::new();
-    for _ in 0..TICKS {
-        game.plan();
+    while plan.advance() {
         let start = Instant::now();
-        game.play(&mut world)?;
+        game::play(&mut world, &plan.tick())?;
         times.push(start.elapsed().as_nanos().to_string());
-        game.tally(&world);
+        for (observer, (leaves, enters)) in (1..).zip(world.changes()) {
+            plan.tally(observer, leaves, enters);
+        }
     }
-    let (found, expected) = (game.sums, shape.expected);
-    ensure!(found == expected, "the checksums are {found}, but should be {expected}");
     println!("{} bytes={}", times.join(" "), process_bytes("VmHWM:") - own_bytes);
     Ok(())
 }

@@ -5,10 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::game::{Game, mix};
-use crate::glue::STEPS_PER_METRE;
+use crate::glue::{STEPS_PER_METRE, steps};
 use crate::indexes::{FlatSpatial, Kiddo, Nearest, Point};
-use crate::shape::Shape;
+use crate::plan::{Plan, Spawn};
 
 const TICKS: usize = 3;
 const ENTITIES_FOR_EACH_SEARCH: usize = 10;
@@ -34,12 +33,7 @@ pub fn run(parts: &[String]) -> Result<()> {
         if !names.iter().any(|name| is_chosen(name, parts)) {
             continue;
         }
-        let shape = Shape::named(workload)?;
-        let mut game = Game::new(&shape);
-        let ticks = [(); TICKS].map(|()| {
-            game.plan();
-            game.root_positions()
-        });
+        let ticks = root_positions(Plan::open(workload)?);
         let kiddo = [play(Kiddo::<32>::default(), &ticks)?, play(Kiddo::<128>::default(), &ticks)?];
         let flat = [play(FlatSpatial::new(32), &ticks)?, play(FlatSpatial::new(64), &ticks)?];
         for (kind, name) in names.iter().enumerate().filter(|(_, name)| is_chosen(name, parts)) {
@@ -54,6 +48,26 @@ pub fn run(parts: &[String]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Where each entity is on the ground after each tick, in steps. A passenger is where its ship is.
+fn root_positions(mut plan: Plan) -> [Vec<[i32; 2]>; TICKS] {
+    // In these workloads everything moves, so the rows are in the order of the first ids, from 1.
+    let root = |spawn: &Spawn| if spawn.carrier == 0 { spawn.id } else { spawn.carrier };
+    let rows: Vec<usize> =
+        plan.tick().spawns.iter().map(|spawn| root(spawn) as usize - 1).collect();
+    [(); TICKS].map(|()| {
+        plan.advance();
+        let positions = plan.tick().positions;
+        rows.iter().map(|&row| [0, 2].map(|axis| steps(positions[row][axis]))).collect()
+    })
+}
+
+/// As `mix64` in `bench.h`.
+fn mix(mut value: u64) -> u64 {
+    value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    value = (value ^ value >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    value ^ value >> 31
 }
 
 /// As `is_chosen_at_its_size` in `bench.h`.

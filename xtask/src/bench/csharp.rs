@@ -9,7 +9,7 @@ use super::table::{Table, time, times};
 use super::ticks::{Entrant, Turns};
 use super::{Suite, Work, Yardstick, spawn, world};
 use crate::csharp::{self, Assembly, Runtime};
-use crate::native::Profile;
+use crate::native::{Profile, Program};
 
 pub const SUITE: Suite = Suite { name: "csharp", yardstick: Yardstick::Shuffled, work, tables };
 
@@ -69,6 +69,7 @@ const INDEX_CASES: [IndexCase; 12] = [
 ];
 
 pub fn world_program(runtime: Runtime, subject: &str, profile: Profile) -> Result<Command> {
+    Program::from_folder("benches/plan")?.build_library(profile)?;
     let mut command =
         runtime.run(&csharp::program("WorldBench", "benches/csharp/world")?, profile)?;
     command.arg(subject);

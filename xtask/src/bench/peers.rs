@@ -10,7 +10,7 @@ use super::table::{Table, memory, time, times};
 use super::ticks::{Entrant, Turns};
 use super::{Suite, Work, Yardstick, csharp, scaling, views, world};
 use crate::csharp::Runtime;
-use crate::native::Profile;
+use crate::native::{self, Profile};
 use crate::test::Tally;
 use crate::{files, shell, tools};
 
@@ -130,6 +130,7 @@ pub fn format(tally: &mut Tally) -> Result<()> {
 /// Lints the peers, and has each play `tiny`.
 pub fn check(tally: &mut Tally) -> Result<()> {
     tools::rust_component("clippy", "clippy")?;
+    native::install_compilers()?;
     tally.check(shell::run(&mut cargo(&["clippy", "--quiet", "--", "--deny", "warnings"])?))?;
     build()?;
     tally.check(views::check_searches())?;
@@ -146,6 +147,7 @@ pub fn check_sums(tally: &mut Tally) -> Result<()> {
 }
 
 fn build() -> Result<()> {
+    native::install_compilers()?;
     // World picks its instruction set as it runs, so the peers get this processor's too.
     let mut build = cargo(&["build", "--release", "--locked"])?;
     shell::run(build.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-cpu=native"))

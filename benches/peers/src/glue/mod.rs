@@ -195,7 +195,7 @@ impl<I: Index> World<I> {
 }
 
 /// Infinity becomes [`UNBOUNDED`].
-fn steps(metres: f32) -> i32 {
+pub fn steps(metres: f32) -> i32 {
     (metres * STEPS_PER_METRE as f32) as i32
 }
 
