@@ -6,6 +6,7 @@ mod arena;
 mod bench;
 mod bevy;
 mod csharp;
+mod debian;
 mod dotnet;
 mod files;
 mod fuzz;

@@ -28,7 +28,8 @@ pub fn write(dist: &Path) -> Result<PathBuf> {
         files::copy(&root.join(licence), &addon.join(licence).with_extension("txt"))?;
     }
     let is_binding = |row: &str| row.starts_with("| godot") && row.contains("| MPL-2.0 |");
-    let notices = package::notices(include_str!("notices.md"), cargo(&["tree"])?, is_binding)?;
+    let notices =
+        package::licences::notices(include_str!("notices.md"), cargo(&["tree"])?, is_binding)?;
     fs::write(addon.join("THIRD-PARTY-NOTICES.md"), notices)?;
 
     let zip = dist.join(format!("nearcast-godot-{}-{platform}.zip", package::version()?));

@@ -7,13 +7,12 @@ mod broker;
 #[path = "../../../mesh/game/tests/support/secure.rs"]
 mod secure;
 
-use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::{files, shell, tools};
+use crate::debian::{self, Source};
+use crate::{files, tools};
 pub use secure::SecureBroker;
 
 const BROKER: &str = "nats-server";
@@ -34,30 +33,7 @@ pub fn program() -> Result<PathBuf> {
         return Ok(std::path::absolute(program)?);
     }
     ensure!(std::env::var_os("NATS_SERVER").is_none(), "NATS_SERVER is not the path of a program");
-    let folder = tools::cache()?.join(BROKER);
-    let program = folder.join(BROKER);
-    if program.exists() {
-        return Ok(program);
-    }
-    ensure!(which::which("apt-get").is_ok(), "{BROKER} is missing. Install it, and put it on PATH");
-    eprintln!("Installing {BROKER} into {}", folder.display());
-    let scratch = folder.join("download");
-    if scratch.exists() {
-        fs::remove_dir_all(&scratch)?;
-    }
-    fs::create_dir_all(scratch.join("lists/partial"))?;
-    // With package lists of its own, apt needs no root.
-    for task in [&["update"][..], &["download", BROKER]] {
-        let mut apt_get = Command::new("apt-get");
-        for (setting, place) in [("Dir::State::Lists", "lists"), ("Dir::Cache", "")] {
-            apt_get.arg("-o").arg(format!("{setting}={}", scratch.join(place).display()));
-        }
-        shell::run(apt_get.arg("-qq").args(task).current_dir(&scratch))?;
-    }
-    for package in files::with_extension(&scratch, &["deb"])? {
-        shell::run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(&scratch))?;
-    }
-    fs::rename(scratch.join("usr/sbin").join(BROKER), &program)?;
-    fs::remove_dir_all(scratch)?;
-    Ok(program)
+    let folder = debian::unpacked(BROKER, Source::System)
+        .with_context(|| format!("{BROKER} is missing. Install it, and put it on PATH"))?;
+    Ok(folder.join("usr/sbin").join(BROKER))
 }

@@ -1,15 +1,16 @@
 //! The mesh's archive for this machine: the C library, its headers and the C# bindings.
 
 use std::env::consts::{ARCH, OS};
-use std::fs;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{Built, c, cargo, csharp};
 use crate::native::Profile;
+use crate::package::licences;
 use crate::test::Tally;
-use crate::{archive, files, generate, shell};
+use crate::{archive, files, generate};
 
 pub fn package(dist: &Path) -> Result<()> {
     println!("{}", write(dist, Profile::Release)?.0.display());
@@ -48,38 +49,9 @@ fn write(dist: &Path, profile: Profile) -> Result<(PathBuf, String)> {
     add(&library, "unity/NearcastMesh/Plugins")?;
     add("LICENSE-APACHE".as_ref(), "")?;
     add("LICENSE-MIT".as_ref(), "")?;
-    copy_licences(&stage.join("third-party"))?;
+    licences::copy(cargo, "nearcast-mesh-ffi", &stage.join("third-party"))?;
 
     let archive = dist.join(format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" }));
     archive::pack(&stage, &archive)?;
     Ok((archive, name))
-}
-
-/// Lists each crate that is linked in, and copies its licence files.
-fn copy_licences(folder: &Path) -> Result<()> {
-    let mut tree = cargo(&["tree", "--package", "nearcast-mesh-ffi", "--prefix", "none"])?;
-    tree.args(["--no-dedupe", "--edges", "normal,no-proc-macro", "--format", "{p}: {l}"]);
-    let tree = shell::read(&mut tree)?;
-    let mut crates: Vec<&str> = tree.lines().filter(|row| !row.starts_with("nearcast")).collect();
-    crates.sort_unstable();
-    crates.dedup();
-
-    let mut metadata = cargo(&["metadata", "--format-version=1", "--filter-platform"])?;
-    let metadata = shell::read(metadata.arg(env!("HOST_TARGET")))?.replace("\\\\", "/");
-    let sources = metadata.split('"').filter_map(|text| text.strip_suffix("/Cargo.toml"));
-    for row in &crates {
-        let name = row.split(':').next().unwrap_or_default().replace(" v", "-");
-        let source = sources.clone().map(Path::new).find(|source| source.ends_with(&name));
-        let source = source.with_context(|| format!("cannot find the source of {name}"))?;
-        let mut licences = files::under(source)?;
-        licences.retain(|file| {
-            let name = files::stem(file).to_uppercase();
-            ["LICENSE", "LICENCE", "COPYING", "NOTICE"].iter().any(|start| name.starts_with(start))
-        });
-        ensure!(!licences.is_empty() || row.contains("Apache-2.0"), "{row} has no licence text");
-        for file in licences {
-            files::copy(&file, &folder.join(&name).join(file.strip_prefix(source)?))?;
-        }
-    }
-    Ok(fs::write(folder.join("crates.txt"), crates.join("\n") + "\n")?)
 }

@@ -4,6 +4,7 @@ mod audit;
 pub mod build;
 pub mod cross;
 pub mod git;
+pub mod licences;
 pub mod platform;
 pub mod request;
 mod upm;
@@ -132,7 +133,7 @@ impl Packages {
 
     fn write_notices(&self) -> Result<()> {
         let tree = shell::cargo(&["tree", "--package", "nearcast"]);
-        let text = notices(include_str!("notices.md"), tree, |_| false)?;
+        let text = licences::notices(include_str!("notices.md"), tree, |_| false)?;
         Ok(fs::write(self.notices(), text)?)
     }
 
@@ -195,24 +196,6 @@ pub fn version() -> Result<String> {
 pub fn version_from(mut pkgid: Command) -> Result<String> {
     let id = shell::read(&mut pkgid)?;
     Ok(id.trim().rsplit(['#', '@']).next().unwrap_or_default().to_owned())
-}
-
-/// `head`, and a table row for each crate that a `cargo tree` command finds on any platform. Each
-/// must be under the Apache licence, unless `has_licence` says that the package holds its own.
-pub fn notices(head: &str, mut tree: Command, has_licence: fn(&str) -> bool) -> Result<String> {
-    tree.args(["--prefix", "none", "--no-dedupe"]);
-    tree.args(["--edges", "normal,no-proc-macro", "--format", "| {p} | {l} | {r} |"]);
-    tree.args(Platform::ALL.iter().flat_map(|platform| ["--target", platform.triple]));
-    let tree = shell::read(&mut tree)?;
-    let mut crates: Vec<&str> = tree.lines().collect();
-    crates.retain(|row| !row.is_empty() && !row.starts_with("| nearcast"));
-    crates.sort_unstable();
-    crates.dedup();
-    for row in &crates {
-        let is_covered = row.contains("Apache-2.0") || has_licence(row);
-        ensure!(is_covered, "packages need the licence text of {row}");
-    }
-    Ok(head.to_owned() + &crates.join("\n") + "\n")
 }
 
 fn announce(package: &Path) -> Result<()> {

@@ -145,7 +145,7 @@ pub struct Options {
     #[arg(value_name = "STEP", value_parser = PossibleValuesParser::new(steps().map(|step| step.name)))]
     named: Vec<String>,
     /// Add the slow steps
-    #[arg(long)]
+    #[arg(long, conflicts_with = "named")]
     all: bool,
 }
 
