@@ -1,5 +1,6 @@
 //! The recipes of `docs/recipes.md`. Each sets a scene, applies its recipe, and asserts the outcome.
 
+mod frames;
 mod hiding;
 mod places;
 mod ranges;
@@ -8,6 +9,8 @@ mod searches;
 mod teams;
 
 fn main() -> nearcast::Result<()> {
+    frames::updates()?;
+    frames::respawns()?;
     teams::fog_of_war()?;
     teams::spectator()?;
     teams::party()?;

@@ -28,6 +28,16 @@ pub(crate) fn fog_of_war() -> Result<()> {
     world.set_entity_radius(blue_tank, 400.0)?;
     move_to(&mut world, scout, 300.0)?;
     assert_eq!(seen(&mut world, ALICE)?, [scout, red_tank]);
+
+    const RED_STEALTH: u32 = 1 << 1;
+    for ally in [red, ALICE] {
+        world.set_observer_layers(ally, VISIBLE | RED_STEALTH)?;
+    }
+    world.set_entity_layers(scout, RED_STEALTH)?;
+
+    move_to(&mut world, scout, 499.0)?;
+    assert_eq!(seen(&mut world, ALICE)?, [scout, red_tank, blue_tank]);
+    assert_eq!(seen(&mut world, BOB)?, [blue_tank]);
     Ok(())
 }
 
