@@ -1,7 +1,6 @@
 //! A world's entities and their positions.
 
-use super::entity_options::REACHES;
-pub use super::entity_options::nearcast_entity_options;
+use super::entity_options::{REACHES, nearcast_entity_options};
 use super::{choose, constant_of, nearcast_world, options_or_defaults, with_world};
 use crate::EntityId;
 use crate::ffi::boundary::{

@@ -1,6 +1,6 @@
 //! The world: its handle, its options, and the calls that make and destroy one.
 
-mod entity_options;
+pub mod entity_options;
 
 pub mod entities;
 

@@ -1,7 +1,8 @@
 //! Batches that take effect whole or not at all.
 
 use nearcast::ffi::world::batches::*;
-use nearcast::ffi::world::entities::{nearcast_entity_options, nearcast_world_set_carriers};
+use nearcast::ffi::world::entities::nearcast_world_set_carriers;
+use nearcast::ffi::world::entity_options::nearcast_entity_options;
 use nearcast::ffi::world::observers::{nearcast_override, nearcast_world_set_overrides};
 use nearcast::world::EntityOptions;
 

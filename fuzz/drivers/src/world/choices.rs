@@ -1,6 +1,7 @@
 //! Ids, places and fields: mostly those of a plausible game, and often just on a boundary.
 
 use nearcast::ffi::world::entities::*;
+use nearcast::ffi::world::entity_options::nearcast_entity_options;
 
 use super::Trial;
 use super::model::{Anchor, EDGE, Point, View};

@@ -2,6 +2,7 @@
 
 use nearcast::ErrorKind;
 use nearcast::ffi::world::entities::*;
+use nearcast::ffi::world::entity_options::nearcast_entity_options;
 use nearcast::world::{EntityOptions, ObserverId, Reach};
 
 use super::Trial;

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::ptr::{null, null_mut};
 
-pub(crate) use crate::ffi::world::{batches::*, entities::*, observers::*, queries::*, tick::*, *};
+pub(crate) use crate::ffi::world::{
+    batches::*, entities::*, entity_options::*, observers::*, queries::*, tick::*, *,
+};
 pub(crate) use crate::ffi::world::{find::*, updates::*, views::*};
 pub(crate) use crate::ffi::{grid::*, handover::*, index::*, index_batch::*, index_read::*};
 pub(crate) use crate::ffi::{library::*, picture::*, publisher::*, publisher_batch::*};
