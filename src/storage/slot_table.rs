@@ -3,6 +3,10 @@
 //! A key that finds its bucket full goes on to the next, and each bucket counts the keys that have
 //! passed it. So a removal moves nothing, and a lookup nearly always reads one line. The hash is
 //! fixed: the caller does not choose slots, and the table's order may then reach a result.
+//!
+//! **Never fill a growing table in the order of another.** The keys would all fall at one end, which
+//! takes quadratic time. Reserve for all of them first, sort them, or give the two tables different
+//! multipliers.
 
 use super::Slot;
 use crate::bits::bits;
@@ -42,14 +46,14 @@ pub(crate) type Rehash<V> = Vec<(u32, V)>;
 /// an entry and its value are, until the next resize.
 #[derive(Debug, Default)]
 #[repr(C)]
-pub(crate) struct SlotTable<V> {
+pub(crate) struct SlotTable<V, const MULTIPLIER: u64 = GOLDEN_GAMMA> {
     len: u32,
     lacks_values: bool,
     buckets: Vec<Bucket>,
     values: Vec<Values<V>>,
 }
 
-impl<V: Copy + Default> SlotTable<V> {
+impl<V: Copy + Default, const MULTIPLIER: u64> SlotTable<V, MULTIPLIER> {
     /// A table that spends no memory on values until [`Self::add_values`].
     pub(crate) fn without_values() -> Self {
         Self { lacks_values: true, ..Self::default() }
@@ -305,7 +309,7 @@ impl<V: Copy + Default> SlotTable<V> {
 
     #[inline(always)]
     fn home(&self, slot: Slot) -> usize {
-        let mixed = (u64::from(slot).wrapping_mul(GOLDEN_GAMMA) >> 32) as u32;
+        let mixed = (u64::from(slot).wrapping_mul(MULTIPLIER) >> 32) as u32;
         ((u64::from(mixed) * self.buckets.len() as u64) >> 32) as usize
     }
 

@@ -356,6 +356,27 @@ static void world_with_idle_spectators(uint64_t n) {
     }
 }
 
+// One spectator has a budget, and one has two sources. Both join once the source holds everything.
+static void world_with_late_spectators(uint64_t n) {
+    World world = plaza(n);
+    REQUIRE(MUST(world.tick()).enter_count == n);
+    for (uint64_t id = 2; id <= 4; id++) MUST(world.add_observer(id));
+    MUST(world.set_observer_budget(2, 10));
+    MUST(world.share(2, 1));
+    MUST(world.share(3, 1));
+    MUST(world.share(3, 4));
+    REQUIRE(MUST(world.tick()).enter_count == n + 10);
+}
+
+static void world_with_an_override_on_all_that_is_held(uint64_t n) {
+    World world = plaza(n);
+    REQUIRE(MUST(world.tick()).enter_count == n);
+    List<uint64_t> held;
+    MUST(world.held(1, held));
+    for (uint64_t id : held) MUST(world.set_override(1, id, NEARCAST_OVERRIDE_NEVER));
+    REQUIRE(MUST(world.tick()).leave_count == n);
+}
+
 // Entities 1 to n, each too far from the next to be seen from it.
 static World countryside(uint64_t n) {
     World world = plaza(0);
@@ -536,6 +557,8 @@ static const struct {
     {"world_sources_from_the_bottom", world_sources<from_the_bottom>},
     {"world_sources_by_halves", world_sources<by_halves>},
     {"world_spectators", world_sources<passengers>},
+    {"world_with_late_spectators", world_with_late_spectators},
+    {"world_with_an_override_on_all_that_is_held", world_with_an_override_on_all_that_is_held},
     {"world_with_many_sources", world_with_many_sources},
     {"world_with_idle_spectators", world_with_idle_spectators},
     {"world_with_many_views", world_with_many_views},

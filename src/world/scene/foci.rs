@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use crate::bits::Marks;
+use crate::bits::{BitSet, Marks};
 use crate::storage::{NONE, Slot};
 use crate::world::spatial::{Located, Tree};
 use crate::world::store::{Entities, Observer};
@@ -252,6 +252,8 @@ pub(crate) struct Foci {
     /// As [`ActiveFocus::list_followed`] gives them.
     pub(crate) followed: Vec<Vec<Slot>>,
     pub(crate) has_inactive: Vec<bool>,
+    /// Those with a view that follows an entity. The others cost nothing when entities change.
+    pub(crate) followers: BitSet,
 }
 
 impl Foci {
@@ -259,6 +261,7 @@ impl Foci {
         memory::grow_with(&mut self.active, end, FocusSet::default)?;
         memory::grow_with(&mut self.last, end, FocusSet::default)?;
         memory::grow_with(&mut self.followed, end, Vec::new)?;
+        self.followers.grow_to(end)?;
         memory::grow_to(&mut self.has_inactive, end, false)
     }
 

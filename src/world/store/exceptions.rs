@@ -7,6 +7,10 @@ use crate::storage::{LinkedLists, NONE, Rehash, Slot, SlotTable};
 use crate::world::options::Override;
 use crate::{Result, memory};
 
+/// The fraction of √2. Callers set overrides in the order of `held`, which is that of a table with
+/// the usual multiplier.
+const ROOT_TWO: u64 = 0x6A09_E667_F3BC_C909;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Exception {
     pub(crate) observer: u32,
@@ -29,7 +33,7 @@ pub(crate) struct Exceptions {
     /// The entities whose list is not empty.
     listed: BitSet,
     /// Each observer's nodes.
-    tables: Vec<SlotTable<u32>>,
+    tables: Vec<SlotTable<u32, ROOT_TWO>>,
     /// The pairs whose override has changed, in one list.
     changed: LinkedLists<(u32, Slot)>,
     last_changed: Option<u32>,

@@ -72,10 +72,14 @@ pub(super) fn gather(
             out,
         )?;
     }
+    // Edits list whole tables, whose order must not reach another table. A new observer has none of
+    // its own.
+    let lists_tables = is_edited
+        && (!viewer.observer.edits.is_new || scene.store.shares.source_count(viewer.number) != 0);
     if viewer.foci.all().len() > 1
         || viewer.has_counts
         || viewer.observer.cap.count != 0
-        || is_edited && !viewer.observer.edits.is_new
+        || lists_tables
     {
         out.slots.sort_unstable();
         out.slots.dedup();

@@ -189,16 +189,22 @@ fn copy_observers(old: &Scene, new: &mut Scene, numbers: &[u32], slots: &[Slot])
         copy.cap = observer.cap;
         memory::extend(&mut copy.views, observer.views.iter().copied())?;
         memory::extend(&mut copy.groups, observer.groups.iter().copied())?;
+        let count = old.exceptions.of_observer(old_number).count();
+        if count > 0 {
+            exceptions.reserve(count, entities.slot_count())?;
+            exceptions.reserve_for(number, count)?;
+        }
         for (slot, exception) in old.exceptions.of_observer(old_number) {
-            exceptions.reserve(1, entities.slot_count())?;
-            exceptions.reserve_for(number, 1)?;
             exceptions.set_override(number, slots[slot as usize], exception.rule);
         }
     }
-    let end = new.store.observers.number_count();
+    let (end, mut sources) = (new.store.observers.number_count(), Vec::new());
     // Sources first, so that no search for a loop has anywhere to go.
     for &(_, receiver) in levels.receivers() {
-        for source in old.shares.sources(receiver) {
+        // They come in the order of one table, and go into another.
+        memory::extend(&mut sources, old.shares.sources(receiver))?;
+        sources.sort_unstable();
+        for source in sources.drain(..) {
             new.store.shares.add(numbers[receiver as usize], numbers[source as usize], end)?;
         }
     }

@@ -4,7 +4,7 @@ use crate::bits::Marks;
 use crate::storage::{NONE, Slot};
 use crate::world::scene::{ActiveFocus, FocusSet, Scene};
 use crate::world::spatial::{Hit, Probe, Spatial};
-use crate::{Result, memory};
+use crate::{EntityId, Result, memory};
 
 #[derive(Debug, Default)]
 pub(super) struct Follower {
@@ -22,15 +22,30 @@ pub(super) fn update_foci(
     claims: &mut Vec<(u32, Slot)>,
     hits: &mut Vec<Hit>,
 ) -> Result<bool> {
-    let (entities, observers) = (&scene.store.entities, &scene.store.observers);
-    let has_changes = !entities.changed().is_empty();
-    let is_still = !has_changes && entities.positions.moved.is_empty();
-    let count = if is_still { observers.changed().list().len() } else { observers.number_count() };
-
+    let mut followers = std::mem::take(&mut scene.foci.followers);
     let mut has_vantage_changed = false;
-    for index in 0..count {
+    let mut renew = |scene: &mut Scene, number: u32| -> Result<()> {
+        let was_empty = scene.foci.active[number as usize].is_empty();
+        follower.resolve(scene, number, hits)?;
+        has_vantage_changed |= scene.foci.active[number as usize].is_empty() != was_empty;
+        follower.list_followed(scene, number, claims)
+    };
+    for index in 0..scene.store.observers.changed().list().len() {
+        let number = scene.store.observers.changed().list()[index];
+        let observer = &scene.store.observers[number];
+        if observer.edits.views {
+            followers.set(number, observer.views.iter().any(|view| view.follows != EntityId::NONE));
+            renew(scene, number)?;
+        }
+    }
+
+    let has_changes = !scene.store.entities.changed().is_empty();
+    let is_still = !has_changes && scene.store.entities.positions.moved.is_empty();
+    for number in (!is_still).then(|| followers.iter()).into_iter().flatten() {
         let (entities, observers) = (&scene.store.entities, &scene.store.observers);
-        let number = if is_still { observers.changed().list()[index] } else { index as u32 };
+        if observers.changed().contains(number) && observers[number].edits.views {
+            continue;
+        }
         let set = &mut scene.foci.active[number as usize];
         let is_stale = |focus: &ActiveFocus| {
             let (changed, relinked) = (entities.changed(), entities.relinked());
@@ -38,14 +53,10 @@ pub(super) fn update_foci(
                 || changed.contains(focus.root)
                 || relinked.contains(focus.followed)
         };
-        if observers.changed().contains(number) && observers[number].edits.views
-            || has_changes
-                && (scene.foci.has_inactive[number as usize] || set.all().iter().any(is_stale))
+        if has_changes
+            && (scene.foci.has_inactive[number as usize] || set.all().iter().any(is_stale))
         {
-            let was_empty = set.is_empty();
-            follower.resolve(scene, number, hits)?;
-            follower.list_followed(scene, number, claims)?;
-            has_vantage_changed |= scene.foci.active[number as usize].is_empty() != was_empty;
+            renew(scene, number)?;
             continue;
         }
         let mut has_moved = false;
@@ -61,6 +72,7 @@ pub(super) fn update_foci(
             set.index()?;
         }
     }
+    scene.foci.followers = followers;
     Ok(has_vantage_changed)
 }
 

@@ -12,18 +12,17 @@ pub(super) fn begin(
     holdings: &mut Holdings,
     scratch: &mut Rehash<u32>,
 ) -> Result<()> {
-    if viewer.observer.edits.everything {
-        holdings.shared.clear();
-        for source in viewer.scene.store.shares.sources(viewer.number).filter(|_| viewer.has_counts)
-        {
-            viewer
-                .scene
-                .pairs
-                .read(source)
-                .table
-                .slots()
-                .try_for_each(|slot| add(&mut holdings.shared, slot, scratch))?;
-        }
+    if !viewer.observer.edits.everything {
+        return Ok(());
+    }
+    let (scene, counts) = (viewer.scene, &mut holdings.shared);
+    counts.clear();
+    if viewer.has_counts {
+        let sources = || scene.store.shares.sources(viewer.number).map(|it| scene.pairs.read(it));
+        // They come in the order of tables, so all the room is made first.
+        let most = sources().fold(0, |sum: usize, source| sum.saturating_add(source.table.len()));
+        counts.reserve(most.min(scene.store.entities.slot_count()), scratch)?;
+        sources().for_each(|source| source.table.slots().for_each(|slot| add(counts, slot)));
     }
     Ok(())
 }
@@ -40,7 +39,8 @@ pub(super) fn read_news(
     for &item in &viewer.scene.pairs.read(source).news {
         let slot = item & SLOT_BITS;
         if counts && item & ENTERED != 0 {
-            add(&mut holdings.shared, slot, scratch)?;
+            holdings.shared.reserve(1, scratch)?;
+            add(&mut holdings.shared, slot);
         } else if counts && item & LEFT != 0 {
             subtract(&mut holdings.shared, slot);
         }
@@ -52,12 +52,12 @@ pub(super) fn read_news(
     Ok(())
 }
 
-fn add(counts: &mut SlotTable<u32>, slot: Slot, scratch: &mut Rehash<u32>) -> Result<()> {
+/// Needs room for one more.
+fn add(counts: &mut SlotTable<u32>, slot: Slot) {
     match counts.find(slot) {
         Some(place) => *counts.value_mut(place) += 1,
-        None => counts.reserve(1, scratch).map(|()| counts.insert(slot, 1))?,
+        None => counts.insert(slot, 1),
     }
-    Ok(())
 }
 
 fn subtract(counts: &mut SlotTable<u32>, slot: Slot) {
